@@ -1,0 +1,178 @@
+package abi
+
+import "encoding/json"
+
+// ManifestSection is the name of the custom section that holds a Manifest as JSON.
+const ManifestSection = "playwarden.manifest"
+
+// Manifest describes the plugins in one Wasm file.
+type Manifest struct {
+	// ABI is the version that the plugins were written against.
+	ABI     int      `json:"abi"`
+	Plugins []Plugin `json:"plugins"`
+}
+
+// Plugin describes one plugin. Of Module, Strategy and Callback, only the one for its kind counts.
+type Plugin struct {
+	// Name is a short name, or a full one such as ansible.builtin.copy, which answers to its last part too.
+	Name    string   `json:"name"`
+	Aliases []string `json:"aliases,omitempty"`
+	Kind    Kind     `json:"kind"`
+
+	Summary     string `json:"summary,omitempty"`
+	Description string `json:"description,omitempty"`
+	Example     string `json:"example,omitempty"`
+
+	Capabilities []Capability `json:"capabilities,omitempty"`
+	// Options are a module's parameters, a strategy's play variables or a callback's settings.
+	Options []Option `json:"options,omitempty"`
+	Rules
+
+	Module   ModuleSpec   `json:"module,omitzero"`
+	Strategy StrategySpec `json:"strategy,omitzero"`
+	Callback CallbackSpec `json:"callback,omitzero"`
+}
+
+// Capability is a kind of effect that a plugin asks for.
+type Capability string
+
+// The capabilities. All but CapController act on a module's one target.
+const (
+	CapRead    Capability = "read"
+	CapWrite   Capability = "write"
+	CapExecute Capability = "execute"
+	CapNetwork Capability = "network"
+	// CapController reaches the controller's files that the plugin's own options name, and no others.
+	CapController Capability = "controller"
+)
+
+// Type is what the engine converts an option's value to.
+type Type string
+
+// The types, with Ansible's names and conversions.
+const (
+	TypeString Type = "str"
+	// TypePath is a string in which the engine expands ~ and $NAME on the target.
+	TypePath  Type = "path"
+	TypeBool  Type = "bool"
+	TypeInt   Type = "int"
+	TypeFloat Type = "float"
+	TypeList  Type = "list"
+	TypeDict  Type = "dict"
+	TypeRaw   Type = "raw"
+	TypeJSON  Type = "json"
+	TypeBytes Type = "bytes"
+	TypeBits  Type = "bits"
+)
+
+// Option describes one named value that a plugin takes. The plugin gets it under Name, converted, and with its default.
+type Option struct {
+	Name        string   `json:"name"`
+	Aliases     []string `json:"aliases,omitempty"`
+	Description string   `json:"description,omitempty"`
+	// Type defaults to TypeString. Elements is the type of a list's items.
+	Type     Type              `json:"type,omitempty"`
+	Elements Type              `json:"elements,omitempty"`
+	Required bool              `json:"required,omitempty"`
+	Default  json.RawMessage   `json:"default,omitempty"`
+	Choices  []json.RawMessage `json:"choices,omitempty"`
+	// Secret keeps the value out of all output.
+	Secret bool `json:"secret,omitempty"`
+	// Unsupported, if set, says why the option is refused. Giving it any value but its default is an error.
+	Unsupported string `json:"unsupported,omitempty"`
+	// Controller marks the value as a path on the controller.
+	Controller *ControllerPath `json:"controller,omitempty"`
+
+	// Options and Rules describe the keys of a dict, or of each dict in a list.
+	Options []Option `json:"options,omitempty"`
+	Rules
+
+	// Env and Config are where a callback's option comes from: environment variables, then ansible.cfg keys written
+	// as section.key. The first that is set wins.
+	Env    []string `json:"env,omitempty"`
+	Config []string `json:"config,omitempty"`
+}
+
+// ControllerPath says how an option's path on the controller may be used. A default never counts as such a path.
+type ControllerPath struct {
+	// Write allows writing at and under the path. Without it the path is for reading.
+	Write bool `json:"write,omitempty"`
+	// Folder is searched for a relative path beside the role and the playbook: files or templates.
+	Folder string `json:"folder,omitempty"`
+	// Unless names a bool option, such as remote_src, that makes the path one on the target.
+	Unless string `json:"unless,omitempty"`
+	// FirstWord says that the value is a command line, whose first word is the path.
+	FirstWord bool `json:"first_word,omitempty"`
+}
+
+// Rules tie options to each other.
+type Rules struct {
+	MutuallyExclusive [][]string          `json:"mutually_exclusive,omitempty"`
+	RequiredTogether  [][]string          `json:"required_together,omitempty"`
+	RequiredOneOf     [][]string          `json:"required_one_of,omitempty"`
+	RequiredIf        []RequiredIf        `json:"required_if,omitempty"`
+	RequiredBy        map[string][]string `json:"required_by,omitempty"`
+}
+
+// RequiredIf requires options when another has a given value: all of them, or with Any at least one.
+type RequiredIf struct {
+	Option   string          `json:"option"`
+	Value    json.RawMessage `json:"value"`
+	Requires []string        `json:"requires"`
+	Any      bool            `json:"any,omitempty"`
+}
+
+// ModuleSpec is what only a module's manifest says.
+type ModuleSpec struct {
+	// CheckMode says that the module predicts its changes. Without it, the engine skips the module in check mode.
+	CheckMode bool `json:"check_mode,omitempty"`
+	DiffMode  bool `json:"diff_mode,omitempty"`
+	// FreeForm names the option that gets the text of a task such as "command: ls -l".
+	FreeForm string `json:"free_form,omitempty"`
+	// Facts names the target's facts that the module gets, without the ansible_ prefix.
+	Facts []string `json:"facts,omitempty"`
+	// Uses names the modules that it may hand over to.
+	Uses []string `json:"uses,omitempty"`
+	// Detaches says that the module passes ModuleCall.Job on to an Exec, so that an async task outlives the run.
+	Detaches bool     `json:"detaches,omitempty"`
+	Returns  []Return `json:"returns,omitempty"`
+}
+
+// Return documents one key of a module's result.
+type Return struct {
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
+}
+
+// StrategySpec is what only a strategy's manifest says.
+type StrategySpec struct {
+	// Lockstep makes run_once, any_errors_fatal and max_fail_percentage apply to each wave.
+	Lockstep bool `json:"lockstep,omitempty"`
+	// Forks, if set, replaces the engine's default for forks. It never overrides the user's choice.
+	Forks int `json:"forks,omitempty"`
+	// FailureLimit says that the strategy acts on the play's failure limit itself.
+	FailureLimit bool `json:"failure_limit,omitempty"`
+}
+
+// CallbackSpec is what only a callback's manifest says.
+type CallbackSpec struct {
+	// Stdout says that the callback prints the run. Only one such is in use at a time.
+	Stdout bool `json:"stdout,omitempty"`
+	// NeedsEnabled keeps a callback that was found idle until the settings name it.
+	NeedsEnabled bool `json:"needs_enabled,omitempty"`
+	// Events lists what it subscribes to. Empty means all. EventRunStart always comes.
+	Events []EventType `json:"events,omitempty"`
+	// Results says when an event carries the whole result. Otherwise it carries the keys in Fields.
+	Results Results  `json:"results,omitempty"`
+	Fields  []string `json:"fields,omitempty"`
+}
+
+// Results says which results a callback gets whole. The default is none.
+type Results string
+
+// The choices of Results.
+const (
+	ResultsAll Results = "all"
+	// ResultsShown is those that Ansible's default output shows: failures, those with Event.Show, and all from -v on.
+	ResultsShown Results = "shown"
+)
