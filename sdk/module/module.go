@@ -1,0 +1,103 @@
+// Package module is the Go SDK for writing Playwarden modules.
+//
+// A module is a function that looks at its target, decides, changes and reports:
+//
+//	type args struct {
+//		Path string `json:"path"`
+//	}
+//
+//	func init() { module.Register("exists", run) }
+//
+//	func run(c *module.Call, a args) (*module.Result, error) {
+//		file, err := c.Stat(a.Path)
+//		if err != nil {
+//			return nil, err
+//		}
+//		return module.NewResult().Set("exists", file.Type != abi.Absent), nil
+//	}
+//
+// Build it with GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared.
+//
+// Each call runs in a fresh copy of the program as it was when its init functions ended. So no state lasts from
+// one call to the next, and work done in init, such as compiling a regular expression, is paid only once.
+package module
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/playwarden/playwarden/abi"
+)
+
+type handler func(c *Call, args json.RawMessage) (*Result, error)
+
+var handlers = map[string]handler{}
+
+// Register makes run the module that the manifest calls name. Call it from an init function.
+//
+// The engine has checked and converted the arguments by the manifest, and they are decoded into A as JSON. An option
+// with no value and no default is absent, so use a pointer where that differs from a zero.
+//
+// An error fails the task, with its text as msg. The keys of a result that comes with it are kept.
+func Register[A any](name string, run func(*Call, A) (*Result, error)) {
+	if _, taken := handlers[name]; taken {
+		panic("module: " + name + " is registered twice")
+	}
+	var zero A
+	Prepare(zero)
+	handlers[name] = func(c *Call, raw json.RawMessage) (*Result, error) {
+		var args A
+		if len(raw) > 0 {
+			if err := json.Unmarshal(raw, &args); err != nil {
+				return nil, fmt.Errorf("%s cannot use its arguments: %w", name, err)
+			}
+		}
+		return run(c, args)
+	}
+}
+
+// Prepare has encoding/json study the types of these values now, so that no call pays for it. Call it from an init
+// function, with the structs that a module puts in its results or decodes by itself.
+func Prepare(values ...any) {
+	for _, v := range values {
+		_, _ = json.Marshal(v) // A type that cannot be encoded is reported when it is used.
+	}
+}
+
+func init() {
+	Prepare(abi.ModuleCall{}, abi.Request{}, abi.Response{}, Diff{}, []string{}, map[string]any{})
+}
+
+// serve answers one call of the module's entry.
+func serve(input []byte, send transport) []byte {
+	result, err := dispatch(input, send)
+	if result == nil {
+		result = NewResult()
+	}
+	if err != nil {
+		result.fail(err)
+	}
+	output, err := result.MarshalJSON()
+	if err != nil {
+		result = NewResult()
+		result.fail(fmt.Errorf("the module's result cannot be encoded: %w", err))
+		output, _ = result.MarshalJSON() // It holds only a message.
+	}
+	return output
+}
+
+func dispatch(input []byte, send transport) (*Result, error) {
+	var call abi.ModuleCall
+	if err := json.Unmarshal(input, &call); err != nil {
+		return nil, fmt.Errorf("the module cannot read its input: %w", err)
+	}
+	run, found := handlers[call.Plugin]
+	if !found {
+		return nil, errors.New("the manifest names " + call.Plugin + ", but no module is registered under that name")
+	}
+	return run(&Call{
+		Check: call.Check, Diff: call.Diff, Verbosity: call.Verbosity, Job: call.Job,
+		facts: call.Facts, send: send,
+	}, call.Args)
+}

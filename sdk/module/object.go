@@ -1,0 +1,162 @@
+package module
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+)
+
+// Object is a JSON object that keeps its keys in order. The zero value is empty and ready to use.
+//
+// Values are encoded by encoding/json, except that a float64 stays a float even when it is whole, and that a nil
+// []string, []any or []*Object is an empty list. Decoding gives each value as a json.RawMessage.
+type Object struct {
+	fields []field
+}
+
+type field struct {
+	key   string
+	value any
+}
+
+// NewObject returns an empty object.
+func NewObject() *Object { return new(Object) }
+
+// Set gives a key its value, and returns o. A key that is already there keeps its place.
+func (o *Object) Set(key string, value any) *Object {
+	if i := o.index(key); i >= 0 {
+		o.fields[i].value = value
+	} else {
+		o.fields = append(o.fields, field{key, value})
+	}
+	return o
+}
+
+// Get returns a key's value, and whether it is there.
+func (o *Object) Get(key string) (any, bool) {
+	if i := o.index(key); i >= 0 {
+		return o.fields[i].value, true
+	}
+	return nil, false
+}
+
+// Delete removes a key.
+func (o *Object) Delete(key string) {
+	if i := o.index(key); i >= 0 {
+		o.fields = slices.Delete(o.fields, i, i+1)
+	}
+}
+
+// Len returns the number of keys.
+func (o *Object) Len() int { return len(o.fields) }
+
+// All yields the keys and their values in order.
+func (o *Object) All() iter.Seq2[string, any] {
+	return func(yield func(string, any) bool) {
+		for _, f := range o.fields {
+			if !yield(f.key, f.value) {
+				return
+			}
+		}
+	}
+}
+
+func (o *Object) index(key string) int {
+	return slices.IndexFunc(o.fields, func(f field) bool { return f.key == key })
+}
+
+// MarshalJSON implements json.Marshaler.
+func (o *Object) MarshalJSON() ([]byte, error) { return appendValue(nil, o) }
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (o *Object) UnmarshalJSON(data []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	if first, err := decoder.Token(); err != nil || first == nil {
+		return err
+	} else if first != json.Delim('{') {
+		return errors.New("expected a JSON object")
+	}
+	for decoder.More() {
+		key, err := decoder.Token()
+		if err != nil {
+			return err
+		}
+		var value json.RawMessage
+		if err := decoder.Decode(&value); err != nil {
+			return err
+		}
+		o.Set(fmt.Sprint(key), value)
+	}
+	return nil
+}
+
+// appendValue encodes the commonest types by itself, because reflection is slow in Wasm.
+func appendValue(buf []byte, value any) ([]byte, error) {
+	switch v := value.(type) {
+	case bool:
+		return strconv.AppendBool(buf, v), nil
+	case int:
+		return strconv.AppendInt(buf, int64(v), 10), nil
+	case int64:
+		return strconv.AppendInt(buf, v, 10), nil
+	case string:
+		return appendString(buf, v), nil
+	case []string:
+		return appendList(buf, v)
+	case []any:
+		return appendList(buf, v)
+	case []*Object:
+		return appendList(buf, v)
+	case *Object:
+		return appendObject(buf, v)
+	}
+	encoded, err := json.Marshal(value)
+	if _, float := value.(float64); float && !bytes.ContainsAny(encoded, ".e") {
+		encoded = append(encoded, ".0"...)
+	}
+	return append(buf, encoded...), err
+}
+
+func appendString(buf []byte, s string) []byte {
+	for i := range len(s) {
+		if c := s[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
+			encoded, _ := json.Marshal(s) // Every string can be encoded.
+			return append(buf, encoded...)
+		}
+	}
+	return append(append(append(buf, '"'), s...), '"')
+}
+
+func appendList[T any](buf []byte, items []T) (_ []byte, err error) {
+	buf = append(buf, '[')
+	for i, item := range items {
+		if i > 0 {
+			buf = append(buf, ',')
+		}
+		if buf, err = appendValue(buf, item); err != nil {
+			return nil, err
+		}
+	}
+	return append(buf, ']'), nil
+}
+
+func appendObject(buf []byte, o *Object) (_ []byte, err error) {
+	if o == nil {
+		return append(buf, "null"...), nil
+	}
+	buf = append(buf, '{')
+	for i, f := range o.fields {
+		if i > 0 {
+			buf = append(buf, ',')
+		}
+		buf = append(appendString(buf, f.key), ':')
+		if buf, err = appendValue(buf, f.value); err != nil {
+			return nil, fmt.Errorf("%s: %w", f.key, err)
+		}
+	}
+	return append(buf, '}'), nil
+}
