@@ -14,7 +14,8 @@ const indexFrom = 9
 // Map is Python's dict: it keeps insertion order, and its keys need not be strings. A nil *Map reads as empty.
 type Map struct {
 	entries []entry
-	index   map[string]int // string keys only
+	index   map[string]int // string keys
+	others  map[any]int    // the other hashable keys, by hashKey
 	pos     []entryPos
 	raw     bool
 }
@@ -71,7 +72,7 @@ func (m *Map) findString(key string) int {
 		return -1
 	}
 	for i := range m.entries {
-		if name, ok := m.entries[i].key.(string); ok && name == key {
+		if name, ok := Source(m.entries[i].key); ok && name == key {
 			return i
 		}
 	}
@@ -79,11 +80,19 @@ func (m *Map) findString(key string) int {
 }
 
 func (m *Map) find(key any) int {
-	if name, ok := key.(string); ok {
+	if name, ok := Source(key); ok {
 		return m.findString(name)
 	}
 	if m == nil {
 		return -1
+	}
+	if m.index != nil {
+		if hash, ok := hashKey(key); ok {
+			if i, found := m.others[hash]; found {
+				return i
+			}
+			return -1
+		}
 	}
 	return slices.IndexFunc(m.entries, func(e entry) bool { return Equal(e.key, key) })
 }
@@ -123,22 +132,31 @@ func (m *Map) set(key, v any) int {
 	m.entries = append(m.entries, entry{key, v})
 	if m.index == nil {
 		m.reindex()
-	} else if name, ok := key.(string); ok {
-		m.index[name] = last
+	} else {
+		m.indexKey(key, last)
 	}
 	return last
 }
 
+func (m *Map) indexKey(key any, i int) {
+	if name, ok := Source(key); ok {
+		m.index[name] = i
+	} else if hash, ok := hashKey(key); ok {
+		if m.others == nil {
+			m.others = map[any]int{}
+		}
+		m.others[hash] = i
+	}
+}
+
 func (m *Map) reindex() {
-	m.index = nil
+	m.index, m.others = nil, nil
 	if len(m.entries) < indexFrom {
 		return
 	}
 	m.index = make(map[string]int, cap(m.entries))
 	for i, e := range m.entries {
-		if name, ok := e.key.(string); ok {
-			m.index[name] = i
-		}
+		m.indexKey(e.key, i)
 	}
 }
 
@@ -194,7 +212,10 @@ func (m *Map) Clone() *Map {
 	if m == nil {
 		return &Map{}
 	}
-	return &Map{entries: slices.Clone(m.entries), index: maps.Clone(m.index), pos: slices.Clone(m.pos), raw: m.raw}
+	return &Map{
+		entries: slices.Clone(m.entries), index: maps.Clone(m.index), others: maps.Clone(m.others),
+		pos: slices.Clone(m.pos), raw: m.raw,
+	}
 }
 
 // All yields keys and values in order.
