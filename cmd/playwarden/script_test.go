@@ -1,0 +1,39 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// TestMain puts the test binary on PATH under the command's names.
+func TestMain(m *testing.M) {
+	commands := map[string]func(){}
+	for _, name := range []string{"playwarden", "ansible", "ansible-playbook", "ansible-inventory", "ansible-vault"} {
+		commands[name] = main
+	}
+	testscript.Main(m, commands)
+}
+
+// cacheHome is shared by all tests, so that each Wasm file is compiled once.
+func cacheHome() string {
+	if dir, err := os.UserCacheDir(); err == nil {
+		return dir
+	}
+	return os.TempDir()
+}
+
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:                 filepath.Join("testdata", "script"),
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			home := filepath.Join(env.WorkDir, ".home")
+			env.Setenv("HOME", home)
+			env.Setenv("XDG_CACHE_HOME", cacheHome())
+			return os.Mkdir(home, 0o700)
+		},
+	})
+}

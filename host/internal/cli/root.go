@@ -1,0 +1,94 @@
+// Package cli is the command line: it turns flags into calls of the packages below, and their errors into messages
+// and exit codes.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/playwarden/playwarden/host/internal/diag"
+)
+
+// commands lists the subcommands.
+var commands = []func(*app) *cobra.Command{}
+
+// linkNames maps the name of a link to the binary to the subcommand that it stands for.
+var linkNames = map[string]string{
+	"ansible":           "adhoc",
+	"ansible-config":    "config",
+	"ansible-doc":       "doc",
+	"ansible-inventory": "inventory",
+	"ansible-playbook":  "playbook",
+	"ansible-vault":     "vault",
+}
+
+// Ansible's exit codes, besides those of a run.
+const (
+	exitError   = 1
+	exitUsage   = 2
+	exitParse   = 4
+	exitOptions = 5
+)
+
+// exit is an error that chooses the exit code. Without a cause, nothing is printed.
+type exit struct {
+	code  int
+	cause error
+}
+
+func (e *exit) Error() string {
+	if e.cause == nil {
+		return fmt.Sprintf("exit code %d", e.code)
+	}
+	return e.cause.Error()
+}
+
+// Main runs a command line, whose first word is the program, and returns the exit code.
+func Main(ctx context.Context, args []string, stdin *os.File, stdout, stderr io.Writer) int {
+	a := newApp(stdin, stdout, stderr)
+	root := rootCommand(a)
+	words := args[1:]
+	if command, ok := linkNames[filepath.Base(args[0])]; ok {
+		words = append([]string{command}, words...)
+	}
+	root.SetArgs(append([]string{}, words...))
+
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	code := exitError
+	if chosen, ok := errors.AsType[*exit](err); ok {
+		code, err = chosen.code, chosen.cause
+	} else if !a.started {
+		code, err = exitUsage, diag.At(diag.Pos{}, err).WithHint("run %q", command.CommandPath()+" --help")
+	}
+	if err != nil {
+		fmt.Fprintf(stderr, "[ERROR]: %s\n", diag.Format(err))
+	}
+	return code
+}
+
+func rootCommand(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:               "playwarden",
+		Short:             "Run Ansible playbooks unchanged, fast, with sandboxed Wasm plugins",
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return a.start() },
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	a.addFlags(root.PersistentFlags())
+	for _, command := range commands {
+		root.AddCommand(command(a))
+	}
+	return root
+}
