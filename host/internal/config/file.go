@@ -1,0 +1,63 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/host/internal/ini"
+)
+
+// iniFile is a parsed ansible.cfg. A nil *iniFile is empty.
+type iniFile struct {
+	source *diag.File
+	*ini.File
+}
+
+// given is a setting's text, and where it came from.
+type given struct {
+	text string
+	// name is the variable or the key, as a message shows it.
+	name string
+	// pos is unknown for the environment.
+	pos diag.Pos
+}
+
+func readINI(path string) (*iniFile, error) {
+	if ext := filepath.Ext(path); ext != ".cfg" && ext != ".ini" {
+		return nil, diag.Errorf(diag.In(path), "a configuration file's name must end in .cfg or .ini")
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if !utf8.Valid(data) {
+		return nil, diag.Errorf(diag.In(path), "the file is not UTF-8").WithHint("save it again as UTF-8")
+	}
+	source := &diag.File{Path: path, Text: strings.TrimPrefix(string(data), "\ufeff")}
+	parsed, err := ini.Parse(source, ini.Options{InlineComments: true})
+	if err != nil {
+		return nil, err
+	}
+	return &iniFile{source, parsed}, nil
+}
+
+func (f *iniFile) get(section, key string) (given, bool) {
+	if f == nil {
+		return given{}, false
+	}
+	entry, ok := f.Get(section, key)
+	if !ok {
+		return given{}, false
+	}
+	return given{text: entry.Value, name: key + " under [" + section + "]", pos: entry.Pos}, true
+}
+
+func unquote(text string) string {
+	if n := len(text); n > 1 && text[0] == text[n-1] && (text[0] == '"' || text[0] == '\'') && text[n-2] != '\\' {
+		return text[1 : n-1]
+	}
+	return text
+}

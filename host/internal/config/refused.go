@@ -1,0 +1,18 @@
+package config
+
+// These settings would change what a run does, so anything but their default is an error.
+func init() {
+	refuse("PLUGIN_FILTERS_CFG", "path", "plugin_filters_cfg", "", "remove it: modules cannot be blocked by a list")
+	refuse("SSH_AGENT", "string", "ANSIBLE_SSH_AGENT connection.ssh_agent", "none", "start an agent yourself, and set SSH_AUTH_SOCK")
+	refuse("ssh.pkcs11_provider", "string", "ANSIBLE_PKCS11_PROVIDER ssh_connection.pkcs11_provider", "",
+		"load the token into your agent with ssh-add -s")
+	refuse("RUN_VARS_PLUGINS", "string", "ANSIBLE_RUN_VARS_PLUGINS run_vars_plugins", "demand",
+		"to let a constructed inventory see group_vars and host_vars, set use_vars_plugins in it")
+	refuse("host_group_vars.stage", "string", "ANSIBLE_VARS_PLUGIN_STAGE vars_host_group_vars.stage", "task",
+		"to let a constructed inventory see group_vars and host_vars, set use_vars_plugins in it")
+}
+
+func refuse(name, kind, sources, fallback, hint string) {
+	d := define(name, kind, sources, fallback)
+	d.Support, d.hint = Refused, hint
+}
