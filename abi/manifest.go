@@ -134,8 +134,10 @@ type ModuleSpec struct {
 	// Uses names the modules that it may hand over to.
 	Uses []string `json:"uses,omitempty"`
 	// Detaches says that the module passes ModuleCall.Job on to an Exec, so that an async task outlives the run.
-	Detaches bool     `json:"detaches,omitempty"`
-	Returns  []Return `json:"returns,omitempty"`
+	Detaches bool `json:"detaches,omitempty"`
+	// NoAsync makes an async task fail. A module that renders templates needs it.
+	NoAsync bool     `json:"no_async,omitempty"`
+	Returns []Return `json:"returns,omitempty"`
 }
 
 // Return documents one key of a module's result.
