@@ -1,7 +1,6 @@
 package yaml
 
 import (
-	"errors"
 	"slices"
 	"strconv"
 	"sync"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/value"
+	"github.com/playwarden/playwarden/internal/yamltext"
 )
 
 const (
@@ -115,7 +115,7 @@ func (b *builder) construct(node *goyaml.Node, trusted bool) (any, error) {
 		return b.mapping(node, trusted)
 	case isMap && tag == "!!set":
 		m, err := b.mapping(node, trusted)
-		return value.NewList(m.Keys()...), err
+		return value.NewSet(m.Keys()...), err
 	case !isMap && (tag == "" || tag == "!!seq"):
 		return b.list(node, trusted)
 	case !isMap && (tag == "!!omap" || tag == "!!pairs"):
@@ -131,8 +131,9 @@ func (b *builder) badTag(node *goyaml.Node) error {
 
 func (b *builder) scalar(node *goyaml.Node, tag string, trusted bool) (any, error) {
 	pos := b.pos(node)
-	if tag == "" && node.Style&^goyaml.TaggedStyle == 0 {
-		tag = implicitTag(node.Value)
+	// Ansible reads the type of an !unsafe scalar from its text, even if that is in quotes.
+	if node.Style == 0 || node.Tag == "!unsafe" {
+		tag = yamltext.ImplicitTag(node.Value)
 	}
 	switch tag {
 	case "", "!!str", "!!python/unicode":
@@ -167,7 +168,7 @@ func (b *builder) encrypted(ciphertext string, pos diag.Pos) *value.Encrypted {
 	decrypt := b.Decrypt
 	return &value.Encrypted{Ciphertext: ciphertext, Pos: pos, Open: sync.OnceValues(func() (string, error) {
 		if decrypt == nil {
-			return "", diag.At(pos, errors.New("a vault value cannot be decrypted here"))
+			return "", diag.Errorf(pos, "a vault value cannot be decrypted here")
 		}
 		plain, err := decrypt(ciphertext)
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/value"
+	"github.com/playwarden/playwarden/internal/yamltext"
 )
 
 func isJSON(text string) bool {
@@ -68,7 +69,7 @@ func (r *jsonReader) value(trusted bool, depth int) (any, error) {
 		size = len(r.rest)
 	}
 	token := r.take(size)
-	convert := scalarTypes[implicitTag(token)]
+	convert := scalarTypes[yamltext.ImplicitTag(token)]
 	if convert == nil {
 		convert = parseFloat
 	}

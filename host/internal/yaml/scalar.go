@@ -5,44 +5,13 @@ import (
 	"errors"
 	"math"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/playwarden/playwarden/host/internal/value"
+	"github.com/playwarden/playwarden/internal/yamltext"
 )
-
-// The forms of YAML 1.1's types.
-var (
-	intForm   = regexp.MustCompile(`^[-+]?(0b[01_]+|0x[0-9a-fA-F_]+|0[0-7_]*|[1-9][0-9_]*(:[0-5]?[0-9])*)$`)
-	floatForm = regexp.MustCompile(`^(([-+]?[0-9][0-9_]*\.|\.[0-9])[0-9_]*([eE][-+][0-9]+)?` +
-		`|[-+]?[0-9][0-9_]*(:[0-5]?[0-9])+\.[0-9_]*|[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$`)
-	timeForm = regexp.MustCompile(`^(\d{4})-(\d\d?)-(\d\d?)` +
-		`(?:(?:[Tt]|[ \t]+)(\d\d?):(\d\d):(\d\d)(?:\.(\d*))?(?:[ \t]*(Z|[-+])(?:(\d\d?)(?::(\d\d))?)?)?)?$`)
-)
-
-// implicitTag returns the type of a plain scalar, or "" for a string.
-func implicitTag(text string) string {
-	switch text {
-	case "", "~", "null", "Null", "NULL":
-		return "!!null"
-	case "yes", "Yes", "YES", "no", "No", "NO", "true", "True", "TRUE", "false", "False", "FALSE",
-		"on", "On", "ON", "off", "Off", "OFF":
-		return "!!bool"
-	}
-	switch {
-	case strings.IndexByte("0123456789+-.", text[0]) < 0:
-		return ""
-	case intForm.MatchString(text):
-		return "!!int"
-	case floatForm.MatchString(text):
-		return "!!float"
-	case len(text) >= len(time.DateOnly) && timeParts(text) != nil:
-		return "!!timestamp"
-	}
-	return ""
-}
 
 var scalarTypes = map[string]func(text string) (any, bool){
 	"!!null":      func(string) (any, bool) { return nil, true },
@@ -55,7 +24,7 @@ var scalarTypes = map[string]func(text string) (any, bool){
 
 func parseBool(text string) (any, bool) {
 	text = strings.ToLower(text)
-	return text == "yes" || text == "true" || text == "on", implicitTag(text) == "!!bool"
+	return text == "yes" || text == "true" || text == "on", yamltext.ImplicitTag(text) == "!!bool"
 }
 
 func parseInt(text string) (any, bool) {
@@ -75,10 +44,7 @@ func parseInt(text string) (any, bool) {
 	if text[0] == '-' {
 		n.Neg(n)
 	}
-	if n.IsInt64() {
-		return int(n.Int64()), true
-	}
-	return n, true
+	return value.Shrink(n), true
 }
 
 func parseFloat(text string) (any, bool) {
@@ -104,35 +70,27 @@ func parseFloat(text string) (any, bool) {
 	return sign * sum, true
 }
 
-// timeParts returns timeForm's groups, or nil if text is no timestamp.
-func timeParts(text string) []string {
-	parts := timeForm.FindStringSubmatch(text)
-	if parts == nil || (parts[8] == "+" || parts[8] == "-") != (parts[9] != "") {
-		return nil
-	}
-	return parts
-}
-
 func parseTime(text string) (any, bool) {
-	parts := timeParts(text)
+	const year, month, day, hour, minute, second, micros, sign, zoneHours, zoneMinutes = 0, 1, 2, 3, 4, 5, 6, 7, 8, 9
+	parts := yamltext.TimeParts(text)
 	if parts == nil {
 		return nil, false
 	}
-	parts[7] = (parts[7] + "000000")[:6]
+	parts[micros] = (parts[micros] + "000000")[:6]
 	n := make([]int, len(parts))
 	for i, part := range parts {
 		n[i], _ = strconv.Atoi(part) // a part that is absent counts as zero
 	}
-	zone, offset := time.UTC, n[9]*3600+n[10]*60
-	if parts[8] == "-" {
+	zone, offset := time.UTC, n[zoneHours]*3600+n[zoneMinutes]*60
+	if parts[sign] == "-" {
 		offset = -offset
 	}
 	if offset != 0 {
 		zone = time.FixedZone("", offset)
 	}
-	t := time.Date(n[1], time.Month(n[2]), n[3], n[4], n[5], n[6], n[7]*1000, zone)
-	valid := n[1] > 0 && int(t.Month()) == n[2] && t.Day() == n[3] && t.Hour() == n[4] && t.Minute() == n[5]
-	return value.Time{Time: t, DateOnly: parts[4] == "", Zoned: parts[8] != ""}, valid
+	t := time.Date(n[year], time.Month(n[month]), n[day], n[hour], n[minute], n[second], n[micros]*1000, zone)
+	valid := n[year] > 0 && int(t.Month()) == n[month] && t.Day() == n[day] && t.Hour() == n[hour] && t.Minute() == n[minute]
+	return value.Time{Time: t, DateOnly: parts[hour] == "", Zoned: parts[sign] != "" || strings.HasSuffix(text, "Z")}, valid
 }
 
 func parseBinary(text string) (any, bool) {
