@@ -151,3 +151,16 @@ func withoutUnderscores(text, digits string) (string, bool) {
 	}
 	return strings.ReplaceAll(text, "_", ""), true
 }
+
+// BigInt returns an integer or a bool as a new *big.Int. It takes neither a float nor a string.
+func BigInt(v any) (*big.Int, bool) {
+	switch v := v.(type) {
+	case int:
+		return big.NewInt(int64(v)), true
+	case bool:
+		return big.NewInt(int64(boolToInt(v))), true
+	case *big.Int:
+		return new(big.Int).Set(v), true
+	}
+	return nil, false
+}
