@@ -73,7 +73,7 @@ func TestValidate(t *testing.T) {
 		{`{` + ab + `,"mutually_exclusive":[["a","b"]]}`, `{"a":null,"b":1}`, `a and b are mutually exclusive: give only one`},
 		{`{"options":[{"name":"a","default":1},{"name":"b"}],"mutually_exclusive":[["a","b"]]}`, `{"b":2}`, `{'a': '1', 'b': '2'}`},
 		{`{` + ab + `,"required_together":[["a","b"]]}`, `{"a":1}`, `b must be given together with a`},
-		{`{` + ab + `,"required_one_of":[["a","b"]]}`, `{}`, `one of these is required: a, b`},
+		{`{` + ab + `,"required_one_of":[["a","b"]]}`, `{}`, `one of the following is required: a, b`},
 		{`{` + ab + `,"required_if":[{"option":"a","value":"x","requires":["b"]}]}`, `{"a":"x"}`, `a is x, which requires: b`},
 		{`{` + ab + `,"required_if":[{"option":"a","value":"x","requires":["b"]}]}`, `{"a":"y"}`, `{'a': 'y'}`},
 		{`{` + ab + `,"required_by":{"a":["b"]}}`, `{"a":1,"b":null}`, `a requires: b`},

@@ -36,7 +36,7 @@ func (c *checker) requirements(at place, rules *abi.Rules, values *value.Map) {
 	}
 	for _, group := range rules.RequiredOneOf {
 		if !slices.ContainsFunc(group, values.Has) {
-			c.failRule(at, "one of these is required: %s", strings.Join(group, ", "))
+			c.failRule(at, "one of the following is required: %s", strings.Join(group, ", "))
 		}
 	}
 	for _, rule := range rules.RequiredIf {
