@@ -1,0 +1,180 @@
+// Package textfile reads a text file on the target for a module to edit, and writes it back. That takes one round
+// trip if nothing changes, and two if something does.
+package textfile
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/internal/charset"
+	"github.com/playwarden/playwarden/plugins/modules/shared/attrs"
+	"github.com/playwarden/playwarden/plugins/modules/shared/filewrite"
+	"github.com/playwarden/playwarden/sdk/module"
+)
+
+// The values of rc for a path that cannot be edited.
+const (
+	rcFolder  = 256
+	rcMissing = 257
+)
+
+// Args are the options, to be embedded in a module's arguments.
+type Args struct {
+	filewrite.Args
+	Path     string `json:"path"`
+	Encoding string `json:"encoding"`
+}
+
+// File is a text file, which need not exist. A link to it is followed, and stays a link.
+type File struct {
+	// Text is the content as it was found. A module that treats all line ends alike may pass it through Unix.
+	Text string
+
+	args    Args
+	call    *module.Call
+	setter  *attrs.Setter
+	charset charset.Charset
+	found   *abi.File
+}
+
+// Open reads a file. Content that is not valid in its encoding is an error.
+func Open(c *module.Call, a Args) (f *File, err error) {
+	f = &File{args: a, call: c}
+	if f.charset, err = charset.Find(a.Encoding); err != nil {
+		return nil, err
+	}
+	b := c.Batch()
+	f.setter = a.Setter(c, b)
+	stat := b.Add(f.setter.Stat(a.Path, true))
+	read := b.Try(abi.Op{Read: &abi.Read{Path: a.Path}})
+	if err := b.Send(); err != nil {
+		return nil, err
+	}
+	switch f.found = stat.File; {
+	case f.found.Type == abi.Absent:
+		return f, nil
+	case f.found.Type == abi.Directory:
+		return nil, module.Fail("Path %s is a directory !", a.Path).With("rc", rcFolder)
+	case f.found.Type != abi.Regular:
+		return nil, fmt.Errorf("%s cannot be edited, because it is not a regular file", a.Path)
+	case read.Error != nil: // Either it is too large for one reply, or this finds the error again.
+		if read.Data, err = c.ReadFile(a.Path); err != nil {
+			return nil, err
+		}
+	}
+	if f.Text, err = f.charset.Decode(read.Data); err != nil {
+		return nil, fmt.Errorf("%s cannot be edited: %w; name its character set with the parameter encoding", a.Path, err)
+	}
+	return f, nil
+}
+
+// Exists reports whether the file was there.
+func (f *File) Exists() bool { return f.found.Type != abi.Absent }
+
+// Missing returns the failure for a file that had to be there. The noun is what the message calls it.
+func (f *File) Missing(noun string) error {
+	return module.Fail("%s %s does not exist !", noun, f.args.Path).With("rc", rcMissing)
+}
+
+// Saved tells what Save did, or in check mode would do.
+type Saved struct {
+	// Rewritten says that the content changed.
+	Rewritten bool
+	// Attrs is how the attributes changed.
+	Attrs *attrs.Plan
+	// Backup is the path of the old file's copy, if one was made.
+	Backup string
+
+	file *File
+	text string
+}
+
+// Keep leaves the content alone, and gives an existing file its attributes.
+func (f *File) Keep() (s *Saved, err error) {
+	s = &Saved{Attrs: new(attrs.Plan), file: f, text: f.Text}
+	if !f.Exists() {
+		return s, nil
+	}
+	b := f.call.Batch()
+	if s.Attrs, err = f.setter.Queue(b, f.found); err != nil {
+		return nil, err
+	}
+	return s, b.Send()
+}
+
+// Save gives the file this text and its attributes. A missing file is created, and so are its folders.
+func (f *File) Save(text string) (s *Saved, err error) {
+	if f.Exists() && text == f.Text {
+		return f.Keep()
+	}
+	s = &Saved{Rewritten: true, Attrs: new(attrs.Plan), file: f, text: text}
+	data, err := f.charset.Encode(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be written: %w", f.args.Path, err)
+	}
+	old := f.found
+	if !f.Exists() {
+		if f.call.Check {
+			return s, nil // Its owner may be one that an earlier task would have created.
+		}
+		old = f.setter.Blank(f.args.Path, abi.Regular)
+	}
+	if s.Attrs, err = f.setter.Plan(old); err != nil || f.call.Check {
+		return s, err
+	}
+	s.Backup, err = f.write(data)
+	return s, err
+}
+
+func (f *File) write(data []byte) (backup string, err error) {
+	path := cmp.Or(f.found.Real, f.args.Path)
+	op, err := f.args.Op(f.setter, f.found, abi.Write{Path: path, Data: data})
+	if err != nil {
+		return "", err
+	}
+	b := f.call.Batch()
+	if !f.Exists() {
+		b.Add(abi.Op{Mkdir: &abi.Mkdir{Path: filewrite.Folder(path), Parents: true}})
+	}
+	written := b.Try(op)
+	if err := b.Send(); err != nil {
+		return "", module.Fail("Error creating the folder of %s: %w", path, err)
+	}
+	if err := filewrite.Explain(written); err != nil {
+		return "", err
+	}
+	return written.Path, f.setter.Finish(path)
+}
+
+// Result reports the edit, with msg as the account of a change to the content.
+func (s *Saved) Result(msg string) *module.Result {
+	var parts []string
+	if s.Rewritten {
+		parts = append(parts, msg)
+	}
+	if s.Attrs.Changes() {
+		parts = append(parts, "ownership, perms or SE linux context changed")
+	}
+	r := &module.Result{Changed: len(parts) > 0}
+	return r.Msg(strings.Join(parts, " and "))
+}
+
+// Diffs describes the change to the content, which is left blank outside diff mode, and that to the attributes.
+func (s *Saved) Diffs() []module.Diff {
+	header := s.file.args.Path + " (content)"
+	content := module.Diff{Before: "", After: "", BeforeHeader: header, AfterHeader: header}
+	if s.file.call.Diff {
+		content.Before, content.After = s.file.Text, s.text
+	}
+	if s.file.call.Check && !s.file.Exists() {
+		return []module.Diff{content}
+	}
+	header = s.file.args.Path + " (file attributes)"
+	attributes := module.Diff{BeforeHeader: header, AfterHeader: header}
+	if s.Attrs.Changes() {
+		attributes.Before, attributes.After = &s.Attrs.Before, &s.Attrs.After
+	}
+	return []module.Diff{content, attributes}
+}
