@@ -1,0 +1,124 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/tetratelabs/wazero/api"
+)
+
+// longestSlice is the most that the time between two polls counts for. Polls are far closer than that, so a longer
+// gap means that the plugin was waiting for a processor, or that the process was suspended.
+const longestSlice = 250 * time.Millisecond
+
+// call is one run of guest code, and keeps it within the limits.
+type call struct {
+	machine *machine
+	sandbox *Sandbox
+	name    string
+	imports Imports
+	closing *atomic.Bool
+	ctx     context.Context
+
+	// waiting is the part of the input or reply that the guest has not read, and largest the size of the largest.
+	waiting []byte
+	largest int
+	output  []byte
+	printed int
+	stderr  transcript
+
+	// spent is the compute time up to the moment resumed.
+	spent   time.Duration
+	resumed time.Time
+	// failure is why the engine ended the call.
+	failure error
+}
+
+type callKey struct{}
+
+// callOf returns the call that an import is serving.
+func callOf(ctx context.Context) *call { return ctx.Value(callKey{}).(*call) }
+
+// run calls a guest's function. Its error reads on from the plugin's name.
+func (c *call) run(ctx context.Context, function api.Function, params ...uint64) error {
+	if err := ctx.Err(); err != nil {
+		return stopped(err)
+	}
+	c.ctx, c.resumed = ctx, time.Now()
+	c.machine.call = c
+	err := function.CallWithStack(context.WithValue(ctx, callKey{}, c), params)
+	c.machine.call = nil
+	c.stderr.log(c.sandbox.log, c.name)
+	if err == nil {
+		return nil
+	}
+	c.machine.spoiled = true
+	if c.failure != nil {
+		return c.failure
+	}
+	return c.explain(err)
+}
+
+func stopped(cause error) error { return fmt.Errorf("was stopped: %w", cause) }
+
+// abort ends the call from inside an import. wazero catches the panic.
+func (c *call) abort(err error) {
+	c.failure = err
+	panic(err)
+}
+
+func (c *call) abortf(format string, args ...any) { c.abort(fmt.Errorf(format, args...)) }
+
+// poll accounts for the time since the guest resumed, and ends the call if it should not go on.
+func (c *call) poll() {
+	now := time.Now()
+	c.spent += min(now.Sub(c.resumed), longestSlice)
+	c.resumed = now
+	switch {
+	case c.ctx.Err() != nil:
+		c.abort(stopped(c.ctx.Err()))
+	case c.closing != nil && c.closing.Load():
+		c.abort(stopped(errClosed))
+	case c.spent > c.allowedTime():
+		c.abortf("was stopped at its time limit of %s", c.allowedTime())
+	}
+}
+
+// resume leaves out the time since the last poll, which was the engine's.
+func (c *call) resume() { c.resumed = time.Now() }
+
+func (c *call) allowedTime() time.Duration {
+	compute := c.sandbox.limits.Compute
+	return compute + compute/10*time.Duration(c.largest/mebibyte)
+}
+
+// checkPrinted ends the call if it has written more text than it may.
+func (c *call) checkPrinted(written int, where string) {
+	if limit := c.sandbox.limits.Print + 8*c.largest; written > limit {
+		c.abortf("was stopped at its limit of %s of output to %s", size(limit), where)
+	}
+}
+
+// offer makes data what the guest reads next.
+func (c *call) offer(data []byte) {
+	c.waiting = data
+	c.largest = max(c.largest, len(data))
+}
+
+// view returns a part of the guest's memory, which is valid until the guest resumes.
+func (c *call) view(function string, pointer, length uint64) []byte {
+	data, ok := c.machine.module.Memory().Read(api.DecodeU32(pointer), api.DecodeU32(length))
+	if !ok {
+		c.abortf("passed %s a buffer outside its memory (%d bytes at %#x)", function, api.DecodeU32(length), api.DecodeU32(pointer))
+	}
+	return data
+}
+
+func size(bytes int) string {
+	if bytes < mebibyte {
+		return fmt.Sprintf("%d bytes", bytes)
+	}
+	return fmt.Sprintf("%d MiB", bytes/mebibyte)
+}

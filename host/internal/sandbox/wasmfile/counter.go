@@ -1,0 +1,119 @@
+package wasmfile
+
+import "errors"
+
+// The counter is a global that each function entry, loop header and bulk operation takes from, in proportion to the
+// work that may follow. When it is used up, the module calls the poll import and sets it back to stretch.
+const (
+	stretch = 1 << 16
+	// One unit pays for 1<<unitShift bytes of code or of bulk memory.
+	unitShift = 8
+)
+
+// The indexes of what the rewriter adds.
+func (w *rewriter) counter() uint32        { return uint32(w.globals) }
+func (w *rewriter) pollFunction() uint32   { return uint32(len(w.Imports)) }
+func (w *rewriter) refillFunction() uint32 { return uint32(len(w.functions)) + 1 }
+func (w *rewriter) bulkFunction() uint32   { return uint32(len(w.functions)) + 2 }
+
+// charge appends code that takes from the counter the amount that the code cost pushes.
+func (w *rewriter) charge(buf, cost []byte) []byte {
+	buf = appendU32(append(buf, opGlobalGet), w.counter())
+	buf = append(append(buf, cost...), opI32Sub)
+	buf = appendU32(append(buf, opGlobalSet), w.counter())
+	buf = appendU32(append(buf, opGlobalGet), w.counter())
+	buf = append(buf, opI32Const, 0, opI32LessThan, opIf, blockEmpty)
+	return append(appendU32(append(buf, opCall), w.refillFunction()), opEnd)
+}
+
+// refillBody polls, and sets the counter back.
+func (w *rewriter) refillBody() []byte {
+	body := appendU32([]byte{0, opCall}, w.pollFunction())
+	body = appendI32(append(body, opI32Const), stretch)
+	return append(appendU32(append(body, opGlobalSet), w.counter()), opEnd)
+}
+
+// bulkBody charges for the length of a bulk operation, and returns that length.
+func (w *rewriter) bulkBody() []byte {
+	body := w.charge([]byte{0}, []byte{opLocalGet, 0, opI32Const, unitShift, opI32ShiftRight})
+	return append(body, opLocalGet, 0, opEnd)
+}
+
+func (w *rewriter) code() error {
+	original := w.parts[sectionCode]
+	bodies := len(w.functions) - len(w.Imports)
+	section := appendU32(make([]byte, 0, len(original)+len(original)/4), uint32(bodies)+2)
+	var body []byte
+	err := w.parts.each(sectionCode, func(r *reader) {
+		function := &reader{data: r.sized()}
+		body = w.body(body[:0], function)
+		if function.err != nil {
+			r.fail(function.err)
+		}
+		section = appendSized(section, body)
+		bodies--
+	})
+	if err == nil && bodies != 0 {
+		return errors.New("its functions and their code differ in number")
+	}
+	w.out[sectionCode] = appendSized(appendSized(section, w.refillBody()), w.bulkBody())
+	return err
+}
+
+// body appends a function's new code.
+func (w *rewriter) body(buf []byte, r *reader) []byte {
+	w.skipLocals(r)
+	buf = append(buf, r.since(0)...)
+	check := w.charge(nil, appendI32([]byte{opI32Const}, 1+uint32(len(r.data))>>unitShift))
+	if !w.opensWithLoop(*r) {
+		buf = append(buf, check...)
+	}
+	copied := r.pos
+	for r.more() {
+		start := r.pos
+		switch op := r.byte(); op {
+		case opCall, opRefFunc:
+			buf = w.function(append(buf, r.since(copied)...), r)
+			copied = r.pos
+		case opLoop:
+			w.skipOperands(op, r)
+			buf = append(append(buf, r.since(copied)...), check...)
+			copied = r.pos
+		case opExtended:
+			if w.skipExtended(r) {
+				buf = appendU32(append(append(buf, r.data[copied:start]...), opCall), w.bulkFunction())
+				copied = start
+			}
+		default:
+			w.skipOperands(op, r)
+		}
+	}
+	return append(buf, r.since(copied)...)
+}
+
+func (w *rewriter) skipLocals(r *reader) {
+	var locals uint64
+	for range r.count() {
+		locals += uint64(r.u32())
+		r.valueType()
+	}
+	if w.locals += locals; locals > maxLocals || w.locals > maxAllLocals {
+		r.failf("its functions have too many local variables")
+	}
+}
+
+// opensWithLoop reports whether a function is sure to reach a loop header, and so a check, at once. Most of the
+// functions that Go compiles do.
+func (w *rewriter) opensWithLoop(r reader) bool {
+	for r.more() {
+		switch op := r.byte(); op {
+		case opLoop:
+			return true
+		case opBlock, opLocalGet, opLocalSet, opGlobalGet:
+			w.skipOperands(op, &r)
+		default:
+			return false
+		}
+	}
+	return false
+}

@@ -1,0 +1,149 @@
+package wasmfile
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+)
+
+// PageSize is the unit that memory comes in.
+const PageSize = 1 << 16
+
+// Bounds on what a file may declare, far above what compilers emit.
+const (
+	maxTables       = 8
+	maxTableEntries = 1 << 20
+	maxLocals       = 50_000
+	maxAllLocals    = 1 << 24
+	maxSignature    = 1000
+)
+
+// The kinds of import and export.
+const (
+	externFunction = 0
+	externGlobal   = 3
+)
+
+// Signature is a function's type.
+type Signature struct{ params, results string }
+
+// I32 returns the signature with so many parameters and results, all of type i32.
+func I32(params, results int) Signature {
+	one := []byte{typeI32}
+	return Signature{string(bytes.Repeat(one, params)), string(bytes.Repeat(one, results))}
+}
+
+func (s Signature) encode() []byte {
+	return appendSized(appendSized([]byte{functionType}, s.params), s.results)
+}
+
+const functionType = 0x60
+
+// Import is a function that a module needs.
+type Import struct {
+	Module, Name string
+	Signature    Signature
+}
+
+// Module is a file's outline.
+type Module struct {
+	Imports []Import
+	// Exports holds the exported functions.
+	Exports map[string]Signature
+	// MemoryPages is the size that the memory starts with.
+	MemoryPages uint32
+
+	parts *sections
+	types []Signature
+	// functions holds the type of each function, the imported ones first.
+	functions []uint32
+	memories  int
+}
+
+// Parse reads a module's outline. The module may import only functions, and has one memory of its own.
+func Parse(file []byte) (*Module, error) {
+	all, err := spans(bytes.NewReader(file))
+	if err != nil {
+		return nil, err
+	}
+	parts, err := split(file, all)
+	if err != nil {
+		return nil, err
+	}
+	m := &Module{parts: parts, Exports: map[string]Signature{}}
+	err = cmp.Or(
+		parts.each(sectionType, m.readType),
+		parts.each(sectionImport, m.readImport),
+		parts.each(sectionFunction, m.readFunction),
+		parts.each(sectionMemory, m.readMemory),
+		parts.each(sectionExport, m.readExport),
+	)
+	if err == nil && m.memories != 1 {
+		err = errors.New("it must have exactly one memory")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+func (m *Module) readType(r *reader) {
+	if form := r.byte(); form != functionType {
+		r.failf("the type form 0x%02x is not part of WebAssembly 2.0", form)
+	}
+	m.types = append(m.types, Signature{valueTypes(r), valueTypes(r)})
+}
+
+func valueTypes(r *reader) string {
+	n := r.count()
+	if n > maxSignature {
+		r.failf("a function has %d parameters or results", n)
+	}
+	start := r.pos
+	for range n {
+		r.valueType()
+	}
+	return string(r.since(start))
+}
+
+func (m *Module) readImport(r *reader) {
+	module, name := string(r.sized()), string(r.sized())
+	if r.byte() != externFunction {
+		r.failf("it imports %q from %q, which is not a function", name, module)
+	}
+	if m.readFunction(r); r.err == nil {
+		m.Imports = append(m.Imports, Import{module, name, m.types[m.functions[len(m.functions)-1]]})
+	}
+}
+
+func (m *Module) readFunction(r *reader) {
+	if index := r.index("type", len(m.types)); r.err == nil {
+		m.functions = append(m.functions, index)
+	}
+}
+
+func (m *Module) readMemory(r *reader) {
+	m.memories++
+	m.MemoryPages, _ = limits(r)
+}
+
+// limits reads the least and the greatest size of a memory or a table.
+func limits(r *reader) (least, most uint32) {
+	switch r.byte() {
+	case 0:
+		return r.u32(), ^uint32(0)
+	case 1:
+		return r.u32(), r.u32()
+	}
+	r.failf("shared and 64-bit memories are not supported")
+	return 0, 0
+}
+
+func (m *Module) readExport(r *reader) {
+	name := string(r.sized())
+	if r.byte() != externFunction {
+		r.u32()
+	} else if index := r.index("function", len(m.functions)); r.err == nil {
+		m.Exports[name] = m.types[m.functions[index]]
+	}
+}
