@@ -60,6 +60,8 @@ const (
 	RecordWave RecordType = 66
 	// RecordDecline gives up a Host that has not started any step. The run fails, and the recap names the host.
 	RecordDecline RecordType = 67
+	// RecordError says in Text why the strategy cannot go on, such as an option that makes no sense. The run fails.
+	RecordError RecordType = 68
 )
 
 // Outcome is how a step ended, as a strategy sees it.

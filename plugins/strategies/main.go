@@ -1,0 +1,13 @@
+// Command strategies is the Wasm file that holds the built-in strategies.
+package main
+
+import "github.com/playwarden/playwarden/sdk/strategy"
+
+func init() {
+	strategy.Register("ansible.builtin.linear", linear)
+	strategy.Register("ansible.builtin.free", free)
+	strategy.Register("ansible.builtin.host_pinned", hostPinned)
+	strategy.Register("rolling", rolling)
+}
+
+func main() {}
