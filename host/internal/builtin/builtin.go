@@ -1,0 +1,68 @@
+// Package builtin holds the binaries that ship inside Playwarden: the built-in plugins and the agents.
+package builtin
+
+import (
+	"embed"
+	"encoding/json"
+	"io"
+	"sync"
+
+	"github.com/playwarden/playwarden/host/internal/builtin/index"
+)
+
+//go:generate go run ./generate ../../..
+
+//go:embed generated
+var generated embed.FS
+
+const folder = "generated/"
+
+// Index lists the binaries. It is empty in a tree where they have not been generated.
+var Index = sync.OnceValue(func() []index.Entry {
+	var entries []index.Entry
+	data, err := generated.ReadFile(folder + index.FileName)
+	if err != nil || json.Unmarshal(data, &entries) != nil {
+		return nil
+	}
+	return entries
+})
+
+// Open returns a binary in place, so that reading a part of it costs nothing for the rest.
+func Open(name string) (*io.SectionReader, error) {
+	file, err := generated.Open(folder + name)
+	if err != nil {
+		return nil, err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	return io.NewSectionReader(file.(io.ReaderAt), 0, info.Size()), nil
+}
+
+// Read returns a copy of a binary.
+func Read(name string) ([]byte, error) { return generated.ReadFile(folder + name) }
+
+var agents struct {
+	sync.Mutex
+	byFile map[string][]byte
+}
+
+// Agent returns the agent for a platform, in Go's names. The bytes are shared, and must not be changed.
+func Agent(goos, goarch string) ([]byte, bool) {
+	name := index.AgentFile(goos, goarch)
+	agents.Lock()
+	defer agents.Unlock()
+	if agent, ok := agents.byFile[name]; ok {
+		return agent, true
+	}
+	agent, err := Read(name)
+	if err != nil {
+		return nil, false
+	}
+	if agents.byFile == nil {
+		agents.byFile = map[string][]byte{}
+	}
+	agents.byFile[name] = agent
+	return agent, true
+}

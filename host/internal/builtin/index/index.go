@@ -1,0 +1,26 @@
+// Package index describes the generated binaries, so that a run can find a plugin without opening each file.
+package index
+
+import "github.com/playwarden/playwarden/abi"
+
+// FileName is the name of the index, a JSON list of Entry, in the folder of generated binaries.
+const FileName = "index.json"
+
+// Entry describes one binary.
+type Entry struct {
+	File string `json:"file"`
+	// Sources is a digest of what the binary was built from, and Sum one of the binary itself.
+	Sources string   `json:"sources"`
+	Sum     string   `json:"sum"`
+	Plugins []Plugin `json:"plugins,omitempty"`
+}
+
+// Plugin holds the names of a plugin in a Wasm file.
+type Plugin struct {
+	Kind    abi.Kind `json:"kind"`
+	Name    string   `json:"name"`
+	Aliases []string `json:"aliases,omitempty"`
+}
+
+// AgentFile returns the name of the agent's binary for a platform.
+func AgentFile(goos, goarch string) string { return "agent-" + goos + "-" + goarch }
