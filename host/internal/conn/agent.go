@@ -1,0 +1,171 @@
+package conn
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/playwarden/playwarden/host/internal/agent/protocol"
+)
+
+// program is the agent for one platform.
+type program struct {
+	// name is its file's name on a target, which holds its hash.
+	name string
+	// unames are what "uname -sm" prints on that platform.
+	unames   []string
+	greeting string
+	data     []byte
+	gzipped  func() []byte
+}
+
+func loadPrograms(find func(goos, goarch string) ([]byte, bool)) (all []*program) {
+	if find == nil {
+		return nil
+	}
+	for _, platform := range []struct {
+		goarch string
+		unames []string
+	}{{"amd64", []string{"Linux x86_64"}}, {"arm64", []string{"Linux aarch64", "Linux arm64"}}} {
+		data, ok := find("linux", platform.goarch)
+		if !ok {
+			continue
+		}
+		sum := sha256.Sum256(data)
+		p := &program{name: fmt.Sprintf("agent-%x", sum[:12]), unames: platform.unames, data: data}
+		p.greeting, _ = protocol.Greeting(bytes.NewReader(data)) // Memory can always be read, and written below.
+		p.gzipped = sync.OnceValue(func() []byte {
+			var packed bytes.Buffer
+			w, _ := gzip.NewWriterLevel(&packed, 2) // Higher levels take longer than they save.
+			_, _ = w.Write(data)
+			w.Close()
+			return packed.Bytes()
+		})
+		all = append(all, p)
+	}
+	return all
+}
+
+// agent is a running agent. Its session and client are set if start succeeded.
+type agent struct {
+	start   attempt
+	session *session
+	client  *protocol.Client
+	// users is guarded by the pool's mutex.
+	users int
+}
+
+// errDamaged says that the agent that was found on the target does not work.
+var errDamaged = errors.New("the cached agent is damaged")
+
+func (a *agent) boot(l *link, how launch) error {
+	err := a.try(l, how, true)
+	if errors.Is(err, errDamaged) {
+		l.pool.options.Log.Warn("replacing a damaged agent", "host", l.host)
+		err = a.try(l, how, false)
+	}
+	if err != nil {
+		return err
+	}
+	l.pool.options.Log.Debug("agent started", "host", l.host, "become_user", how.become.user)
+	a.client = protocol.NewClient(a.session.out, a.session.stdin)
+	return nil
+}
+
+func (a *agent) try(l *link, how launch, useCache bool) error {
+	b := bootstrap{launch: how, programs: l.pool.programs(), user: l.transport.user(), useCache: useCache}
+	s, err := l.open(l.ctx, how.become, script{text: b.script, shell: how.posixShell(), fallback: binaryTTY, keepErrors: 1 << 10})
+	if err != nil {
+		return err
+	}
+	context.AfterFunc(l.ctx, s.hangUp)
+	cached, err := b.converse(l, s)
+	if err == nil {
+		s.clock.Stop()
+		a.session = s
+		return nil
+	}
+	if !errors.Is(err, errEnded) {
+		s.hangUp()
+	}
+	said := s.finish()
+	switch {
+	case l.transport.err() != nil:
+		return l.lost(err, true)
+	case cached:
+		return errDamaged
+	case errors.Is(err, errEnded):
+		return &UnreachableError{fmt.Errorf("could not start the agent over %s; it needs room in a folder that allows programs, "+
+			"among %s (see remote_tmp): %s", l.name(), strings.Join(how.places(), ", "), said)}
+	}
+	return err
+}
+
+// converse answers the bootstrap script until the agent greets. It reports whether a cached agent was tried.
+func (b *bootstrap) converse(l *link, s *session) (cached bool, err error) {
+	for range len(b.places()) + 2 {
+		line, err := s.next(s.out, false)
+		if err != nil {
+			return cached, err
+		}
+		switch word, rest, _ := strings.Cut(line, " "); word {
+		case "platform":
+			return false, fmt.Errorf("there is no agent for the platform %q, so only raw works there", printable(rest))
+		case "cached":
+			cached = true
+		case "send":
+			l.pool.options.Log.Debug("uploading the agent", "host", l.host)
+			if err := b.upload(s, rest); err != nil {
+				return false, err
+			}
+		default:
+			if slices.ContainsFunc(b.programs, func(p *program) bool { return p.greeting == line }) {
+				return cached, nil
+			}
+			return cached, fmt.Errorf("the agent on the target is not the one that was sent: it says %q", printable(line))
+		}
+	}
+	return cached, errors.New("the target keeps asking for the agent")
+}
+
+func (b *bootstrap) upload(s *session, request string) error {
+	name, filter, _ := strings.Cut(request, " ")
+	i := slices.IndexFunc(b.programs, func(p *program) bool { return p.name == name })
+	if i < 0 {
+		return fmt.Errorf("the target asks for the unknown agent %q", printable(name))
+	}
+	s.clock.Reset(10 * time.Minute) // The line may be slow. Keep-alives notice one that is dead.
+	data := b.programs[i].data
+	if filter != "cat" {
+		data = b.programs[i].gzipped()
+	}
+	if _, err := fmt.Fprintln(s.stdin, len(data), len(b.programs[i].data)); err != nil {
+		return errEnded
+	}
+	if _, err := s.stdin.Write(data); err != nil {
+		return errEnded
+	}
+	return nil
+}
+
+// obituary says why an agent is of no more use.
+func (a *agent) obituary(err error) error {
+	if errors.Is(err, protocol.ErrMalformed) {
+		return err
+	}
+	select {
+	case <-a.session.errorsDone:
+		if said := printable(string(a.session.errors.Bytes())); said != "" {
+			return fmt.Errorf("the agent ended: %s", said)
+		}
+	case <-time.After(time.Second):
+	}
+	return errors.New("the agent ended")
+}

@@ -1,0 +1,189 @@
+package conn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/agent/ops"
+	"github.com/playwarden/playwarden/host/internal/agent/protocol"
+)
+
+// Target is a host as one task reaches it. It is safe for concurrent use.
+type Target struct {
+	pool   *Pool
+	slot   *slot
+	launch launch
+	dir    string
+	useTTY bool
+}
+
+// Batch is operations that share a round trip.
+type Batch struct {
+	Ops []abi.Op
+	// Env applies to Exec, Expand, Which, System and a Write's validation.
+	Env map[string]string
+	// Content opens what a Write.Handle names. It may be called on another goroutine, one handle at a time.
+	Content func(handle int) (io.ReadCloser, error)
+}
+
+// Local reports whether the target is the controller.
+func (t *Target) Local() bool { return t.slot.local }
+
+// Key is equal for targets that have the same connection and become user.
+func (t *Target) Key() any {
+	return struct {
+		slot *slot
+		user string
+	}{t.slot, t.launch.become.user}
+}
+
+// Do runs a batch, and returns a reply for each operation. It takes one round trip, unless Raw is mixed with other
+// operations. When ctx ends, a running command's process group is killed.
+//
+// An operation's failure is in its reply. An error is ctx's, an *UnreachableError, or a reason to fail the task.
+func (t *Target) Do(ctx context.Context, batch Batch) ([]abi.Reply, error) {
+	replies := make([]abi.Reply, len(batch.Ops))
+	for done := 0; done < len(replies); {
+		rest := batch.Ops[done:]
+		var part []abi.Reply
+		var err error
+		if raw := slices.IndexFunc(rest, func(op abi.Op) bool { return op.Raw != nil }); raw == 0 {
+			part = make([]abi.Reply, 1)
+			part[0], err = t.raw(ctx, rest[0].Raw)
+		} else {
+			if raw > 0 {
+				rest = rest[:raw]
+			}
+			part, err = t.operate(ctx, rest, batch)
+		}
+		if err != nil {
+			return nil, err
+		}
+		done += copy(replies[done:], part)
+		for i, reply := range part {
+			if reply.Error != nil && !rest[i].Try {
+				ops.Skip(replies[done:])
+				return replies, nil
+			}
+		}
+	}
+	return replies, nil
+}
+
+func (t *Target) inProcess() bool { return t.Local() && t.launch.become == become{} }
+
+func (t *Target) operate(ctx context.Context, list []abi.Op, from Batch) (replies []abi.Reply, err error) {
+	batch := ops.Batch{Ops: list, Env: from.Env, Dir: t.dir, Content: func(index int) (io.ReadCloser, error) {
+		if from.Content == nil {
+			return nil, errors.New("the handle names no content")
+		}
+		return from.Content(list[index].Write.Handle)
+	}}
+	// A job needs a process that outlives this one, and the agent is the only program that is surely ours.
+	if t.inProcess() && !slices.ContainsFunc(list, func(op abi.Op) bool { return op.Exec != nil && op.Exec.Job != nil }) {
+		replies = ops.Machine{Scratch: t.localScratch}.Run(ctx, batch)
+		return replies, ctx.Err()
+	}
+	err = t.withAgent(ctx, !slices.ContainsFunc(list, changes), func(c *protocol.Client) error {
+		replies, err = c.Do(ctx, batch)
+		return err
+	})
+	return replies, err
+}
+
+// changes reports whether an operation may change the target, and so must never be repeated.
+func changes(op abi.Op) bool {
+	return op.Stat == nil && op.Read == nil && op.Walk == nil && op.Glob == nil && op.Expand == nil && op.Which == nil &&
+		op.IDs == nil && op.System == nil && op.Space == nil && op.Ping == nil
+}
+
+// localScratch finds a private folder on the controller in which programs can be run.
+func (t *Target) localScratch() (string, error) {
+	var problems []error
+	for _, place := range t.launch.places() {
+		dir := filepath.Join(t.pool.options.Config.Path(place), "playwarden-"+strconv.Itoa(os.Geteuid()))
+		err := ops.PrivateFolder(dir)
+		if err == nil {
+			err = allowsPrograms(dir)
+		}
+		if err == nil {
+			ops.Sweep(dir)
+			return dir, nil
+		}
+		problems = append(problems, err)
+	}
+	return "", errors.Join(problems...)
+}
+
+// Download streams a file from the target to w. A file that cannot be read is an *abi.Error.
+func (t *Target) Download(ctx context.Context, path string, w io.Writer) error {
+	if !t.inProcess() {
+		return t.withAgent(ctx, false, func(c *protocol.Client) error { return c.Download(ctx, t.dir, path, w) })
+	}
+	file, err := ops.Open(t.dir, path)
+	if err != nil {
+		return ops.Describe(err)
+	}
+	defer file.Close()
+	if err = ops.Copy(ctx, w, file); err != nil && ctx.Err() == nil {
+		return ops.Describe(err)
+	}
+	return err
+}
+
+// Reset drops the connection, so that the next operation logs in again. Tasks that are using it finish first.
+func (t *Target) Reset() { t.pool.retire(t.slot) }
+
+// Reconnect drops the connection, and makes one attempt at a new one.
+func (t *Target) Reconnect(ctx context.Context) error {
+	t.Reset()
+	l, err := t.pool.acquire(ctx, t.slot, 0)
+	if err == nil {
+		l.release()
+	}
+	return err
+}
+
+// withAgent calls use with the target's agent. If the agent is lost meanwhile, a harmless call is tried once more.
+func (t *Target) withAgent(ctx context.Context, harmless bool, use func(*protocol.Client) error) error {
+	l, err := t.pool.acquire(ctx, t.slot, t.slot.retries)
+	if err != nil {
+		return err
+	}
+	a, err := l.agent(ctx, t.launch)
+	if err != nil {
+		l.release()
+		return err
+	}
+	err = use(a.client)
+	if errors.Is(err, protocol.ErrClosed) || errors.Is(err, protocol.ErrMalformed) {
+		err = l.lost(a.obituary(err), harmless)
+	} else {
+		harmless = false
+	}
+	l.releaseAgent(a)
+	l.release()
+	if harmless {
+		t.pool.options.Log.Debug("asking again", "error", err)
+		return t.withAgent(ctx, false, use)
+	}
+	return err
+}
+
+// lost describes a connection or an agent that ended during a call.
+func (l *link) lost(cause error, harmless bool) error {
+	if reason := l.transport.err(); reason != nil {
+		cause = reason
+	}
+	if harmless {
+		return &UnreachableError{fmt.Errorf("lost %s: %w", l.name(), cause)}
+	}
+	return &UnreachableError{fmt.Errorf("lost %s: %w; it is not known whether the task took effect", l.name(), cause)}
+}
