@@ -99,6 +99,8 @@ type Interface struct {
 // Space describes the file system that holds a path, in Reply.Space.
 type Space struct {
 	Path string `json:"path"`
+	// TimeoutMS, if set, gives up with CodeTimeout on a file system that hangs, as a lost NFS server's does.
+	TimeoutMS int64 `json:"timeout_ms,omitempty"`
 }
 
 // SpaceInfo is the answer to Space.

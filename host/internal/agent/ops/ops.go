@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/playwarden/playwarden/abi"
 )
@@ -95,7 +96,7 @@ func (c *call) run(index int, op abi.Op, reply *abi.Reply) (err error) {
 	case op.System != nil:
 		reply.System, err = c.system(op.System)
 	case op.Space != nil:
-		reply.Space, err = space(c.abs(op.Space.Path))
+		reply.Space, err = spaceWithin(c.abs(op.Space.Path), time.Duration(op.Space.TimeoutMS)*time.Millisecond)
 	case op.Ping != nil:
 	default:
 		err = c.alter(index, op, reply)

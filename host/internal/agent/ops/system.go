@@ -104,6 +104,28 @@ func interfaces() ([]abi.Interface, error) {
 	return all, nil
 }
 
+// spaceWithin is space with a time limit. Nothing can interrupt the system call, so one that hangs is left behind.
+func spaceWithin(path string, limit time.Duration) (*abi.SpaceInfo, error) {
+	if limit <= 0 {
+		return space(path)
+	}
+	var (
+		info *abi.SpaceInfo
+		done = make(chan error, 1)
+	)
+	go func() {
+		var err error
+		info, err = space(path)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return info, err
+	case <-time.After(limit):
+		return nil, failure(abi.CodeTimeout, "the file system at %s did not answer in time", path)
+	}
+}
+
 func space(path string) (*abi.SpaceInfo, error) {
 	var st unix.Statfs_t
 	if err := unix.Statfs(path, &st); err != nil {

@@ -1,0 +1,169 @@
+package main
+
+import (
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/sdk/module"
+)
+
+// survey lets a collector read as if it had the target to itself, while all collectors share a few round trips.
+//
+// A question that has no answer yet is queued, and looks for now as if the thing were absent. After each round trip
+// the collectors that queued something run again from the start. So a collector only reads and reports, and it needs
+// one round trip for each step of "this answer tells me what to ask next".
+type survey struct {
+	setupArgs
+	batch   *module.Batch
+	answers map[question]answer
+	// round counts the round trips made.
+	round int
+	// waiting says that the running collector asked something that has no answer yet.
+	waiting bool
+}
+
+type question struct{ kind, subject string }
+
+type answer struct {
+	*abi.Reply
+	// round is the one in which it was asked for.
+	round int
+}
+
+// unanswered stands in for a reply that has not come yet.
+var unanswered = &abi.Reply{Error: &abi.Error{Code: abi.CodeSkipped}}
+
+// findings is what one collector found.
+type findings struct {
+	facts    module.Object
+	warnings []string
+}
+
+// set records a fact, by its name without the ansible_ prefix.
+func (f *findings) set(name string, v any) { f.facts.Set("ansible_"+name, v) }
+
+// collector finds one group of facts.
+type collector func(*survey, *findings)
+
+// gather runs collectors until each has all its answers.
+func gather(c *module.Call, a setupArgs, collectors []collector) ([]*findings, error) {
+	s := &survey{setupArgs: a, batch: c.Batch(), answers: map[question]answer{}}
+	done := make([]*findings, len(collectors))
+	for ; ; s.round++ {
+		for i, collect := range collectors {
+			if done[i] != nil {
+				continue
+			}
+			found := new(findings)
+			s.waiting = false
+			if collect(s, found); !s.waiting {
+				done[i] = found
+			}
+		}
+		if s.batch.Len() == 0 {
+			return done, nil
+		}
+		if err := s.batch.Send(); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (s *survey) ask(q question, op func() abi.Op) *abi.Reply {
+	known, asked := s.answers[q]
+	if asked && known.round < s.round {
+		return known.Reply
+	}
+	if !asked {
+		s.answers[q] = answer{s.batch.Try(op()), s.round}
+	}
+	s.waiting = true
+	return unanswered
+}
+
+func (s *survey) readReply(file string) *abi.Reply {
+	return s.ask(question{"read", file}, func() abi.Op { return abi.Op{Read: &abi.Read{Path: file}} })
+}
+
+// read returns a file's text without the space around it, and whether it could be read.
+func (s *survey) read(file string) (string, bool) {
+	reply := s.readReply(file)
+	return strings.TrimSpace(string(reply.Data)), reply.Error == nil
+}
+
+// text is read for a file whose absence means the same as emptiness.
+func (s *survey) text(file string) string {
+	text, _ := s.read(file)
+	return text
+}
+
+// textOrNull is text for a fact that is null when there is nothing to say.
+func (s *survey) textOrNull(file string) any { return orNull(s.text(file)) }
+
+// stat describes a path, following links. It never returns nil.
+func (s *survey) stat(file string) *abi.File {
+	reply := s.ask(question{"stat", file}, func() abi.Op { return abi.Op{Stat: &abi.Stat{Path: file, Follow: true}} })
+	if reply.File == nil {
+		return &abi.File{Type: abi.Absent}
+	}
+	return reply.File
+}
+
+func (s *survey) exists(file string) bool { return s.stat(file).Type != abi.Absent }
+
+// realName returns the last part of the path that a link leads to, or "" if it leads nowhere.
+func (s *survey) realName(link string) string {
+	switch file := s.stat(link); {
+	case file.Type == abi.Absent:
+		return ""
+	case file.Real != "":
+		return path.Base(file.Real)
+	}
+	return path.Base(link)
+}
+
+func (s *survey) glob(pattern string) []string {
+	return s.ask(question{"glob", pattern}, func() abi.Op { return abi.Op{Glob: &abi.Glob{Pattern: pattern}} }).Paths
+}
+
+// which returns the path of the first of these programs that the target has, or "".
+func (s *survey) which(names ...string) string {
+	reply := s.ask(question{"which", strings.Join(names, " ")}, func() abi.Op { return abi.Op{Which: &abi.Which{Names: names}} })
+	for _, found := range reply.Paths {
+		if found != "" {
+			return found
+		}
+	}
+	return ""
+}
+
+// output runs a program in the C locale, if the target has it. It returns what that printed, and whether all went well.
+func (s *survey) output(program string, args ...string) (string, bool) {
+	if !path.IsAbs(program) {
+		if program = s.which(program); program == "" {
+			return "", false
+		}
+	}
+	argv := append([]string{program}, args...)
+	reply := s.ask(question{"output", strings.Join(argv, " ")}, func() abi.Op {
+		return abi.Op{Exec: &abi.Exec{Argv: argv, Env: map[string]string{"LC_ALL": "C"}, TimeoutMS: s.timeoutMS()}}
+	})
+	if reply.Error != nil || reply.Exit.Code != 0 {
+		return "", false
+	}
+	return string(reply.Exit.Stdout), true
+}
+
+func (s *survey) timeoutMS() int64 { return s.Timeout * 1000 }
+
+// system describes the target and the acting user. It never returns nil.
+func (s *survey) system(what abi.System) *abi.SystemInfo {
+	subject := strconv.FormatBool(what.FQDN) + strconv.FormatBool(what.Network)
+	reply := s.ask(question{"system", subject}, func() abi.Op { return abi.Op{System: &what} })
+	if reply.System == nil {
+		return new(abi.SystemInfo)
+	}
+	return reply.System
+}
