@@ -1,0 +1,7 @@
+name: ansible.builtin.oneline
+kind: callback
+summary: Print each host's result on one line
+callback:
+  stdout: true
+  events: [play_start, task_start, result, notice]
+  results: all

@@ -1,0 +1,158 @@
+package callback
+
+import (
+	"iter"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// Value is a piece of valid JSON, such as Value(event.Result), that is read as far as it is asked about. The empty
+// Value stands for something that is absent. Asking a value for what it does not have gives a zero.
+type Value string
+
+// Quote returns text as a JSON string.
+func Quote(text string) Value {
+	const digits = "0123456789abcdef"
+	out := append(make([]byte, 0, len(text)+2), '"')
+	for _, r := range text {
+		switch {
+		case r == '"' || r == '\\':
+			out = append(out, '\\', byte(r))
+		case r < ' ':
+			out = append(out, '\\', 'u', '0', '0', digits[r>>4], digits[r&15])
+		default:
+			out = utf8.AppendRune(out, r)
+		}
+	}
+	return Value(append(out, '"'))
+}
+
+// IsObject reports whether v is an object.
+func (v Value) IsObject() bool { return v != "" && v[0] == '{' }
+
+// IsArray reports whether v is an array.
+func (v Value) IsArray() bool { return v != "" && v[0] == '[' }
+
+// IsString reports whether v is a string.
+func (v Value) IsString() bool { return v != "" && v[0] == '"' }
+
+// Bool reports whether v is true.
+func (v Value) Bool() bool { return v == "true" }
+
+// Int returns a whole number.
+func (v Value) Int() int {
+	n, _ := strconv.Atoi(string(v))
+	return n
+}
+
+// Text returns a string's text, "" for null, and the JSON of anything else.
+func (v Value) Text() string {
+	switch {
+	case v == "null":
+		return ""
+	case !v.IsString():
+		return string(v)
+	}
+	text := string(v[1 : len(v)-1])
+	if strings.IndexByte(text, '\\') < 0 {
+		return text
+	}
+	return unescape(text)
+}
+
+// Get returns the value under one of an object's keys.
+func (v Value) Get(key string) Value {
+	for name, member := range v.Members() {
+		if name == key {
+			return member
+		}
+	}
+	return ""
+}
+
+// Members yields an object's keys and values in order.
+func (v Value) Members() iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) {
+		if !v.IsObject() {
+			return
+		}
+		for key, rest := v[1:].cut(); key != ""; key, rest = rest.cut() {
+			var member Value
+			if member, rest = rest.cut(); !yield(key.Text(), member) {
+				return
+			}
+		}
+	}
+}
+
+// Items yields an array's items.
+func (v Value) Items() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		if !v.IsArray() {
+			return
+		}
+		for item, rest := v[1:].cut(); item != ""; item, rest = rest.cut() {
+			if !yield(item) {
+				return
+			}
+		}
+	}
+}
+
+func separates(c byte) bool { return c == ',' || c == ':' || c <= ' ' }
+
+// cut returns the next value inside a container, or "" at its end.
+func (v Value) cut() (first, rest Value) {
+	for v != "" && separates(v[0]) {
+		v = v[1:]
+	}
+	end := 0
+	for depth := 0; end < len(v); end++ {
+		switch c := v[end]; {
+		case c == '"':
+			for end++; end < len(v) && v[end] != '"'; end++ {
+				if v[end] == '\\' {
+					end++
+				}
+			}
+		case c == '{' || c == '[':
+			depth++
+		case depth == 0 && (separates(c) || c == '}' || c == ']'):
+			return v[:end], v[end:]
+		case c == '}' || c == ']':
+			depth--
+		}
+	}
+	return v, ""
+}
+
+func unescape(text string) string {
+	const unitSize = len(`\u0000`)
+	out := make([]byte, 0, len(text))
+	for i := 0; i < len(text); i++ {
+		if text[i] != '\\' {
+			out = append(out, text[i])
+		} else if short := strings.IndexByte(`"\/bfnrt`, text[i+1]); short >= 0 {
+			out = append(out, "\"\\/\b\f\n\r\t"[short])
+			i++
+		} else {
+			r := codeUnit(text[i:])
+			if pair := utf16.DecodeRune(r, codeUnit(text[i+unitSize:])); pair != utf8.RuneError {
+				r, i = pair, i+unitSize
+			}
+			out, i = utf8.AppendRune(out, r), i+unitSize-1
+		}
+	}
+	return string(out)
+}
+
+// codeUnit returns the number in the \u escape that text starts with, if it does.
+func codeUnit(text string) rune {
+	if !strings.HasPrefix(text, `\u`) {
+		return 0
+	}
+	n, _ := strconv.ParseUint(text[2:6], 16, 16)
+	return rune(n)
+}
