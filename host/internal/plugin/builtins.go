@@ -27,7 +27,7 @@ func (r *Registry) indexBuiltins() map[key]*builtinPlugin {
 	byName := map[key]*builtinPlugin{}
 	for _, entry := range builtin.Index() {
 		file := sync.OnceValue(func() []*Plugin {
-			plugins, err := r.openBuiltin(entry.File)
+			plugins, err := r.openBuiltin(entry.File, entry.Sum)
 			if err != nil {
 				r.warn.At(diag.Pos{}, "the built-in file %s is damaged: %v", entry.File, err)
 			}
@@ -43,7 +43,7 @@ func (r *Registry) indexBuiltins() map[key]*builtinPlugin {
 	return byName
 }
 
-func (r *Registry) openBuiltin(name string) ([]*Plugin, error) {
+func (r *Registry) openBuiltin(name, sum string) ([]*Plugin, error) {
 	source, err := builtin.Open(name)
 	if err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func (r *Registry) openBuiltin(name string) ([]*Plugin, error) {
 		return nil, err
 	}
 	read := func() ([]byte, error) { return builtin.Read(name) }
-	program := r.sandbox.Program(sandbox.Source{Name: name, Read: read, Trusted: true})
+	program := r.sandbox.Program(sandbox.Source{Name: name, Read: read, Sum: sum, Trusted: true})
 	plugins := make([]*Plugin, len(m.Plugins))
 	for i := range m.Plugins {
 		plugins[i] = &Plugin{Spec: &m.Plugins[i], Builtin: true, Path: name, program: program}

@@ -36,7 +36,7 @@ func (p *Plugin) FullName() string {
 // Allowed reports whether the plugin has a capability. It has those that its manifest asks for.
 func (p *Plugin) Allowed(c abi.Capability) bool { return slices.Contains(p.Spec.Capabilities, c) }
 
-// Warm compiles the plugin's file in the background, so that Start has less to wait for.
+// Warm loads the plugin's file from the cache in the background, so that Start has less to wait for.
 func (p *Plugin) Warm() { p.program.Warm() }
 
 // Start returns an instance with fresh state, which the caller must close.

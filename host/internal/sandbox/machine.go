@@ -35,6 +35,9 @@ type snapshot struct {
 // instantiate runs no guest code: the rewriter has left the module none to run.
 func (p *Program) instantiate(from *image) (*machine, error) {
 	limit := p.sandbox.limits.Memory
+	if int64(p.outline.MemoryPages)*wasmfile.PageSize > int64(limit) {
+		return nil, fmt.Errorf("it asks for more than the %s of memory that a plugin may use", size(limit))
+	}
 	content, err := from.open(limit)
 	if err != nil {
 		return nil, err
@@ -60,9 +63,7 @@ func (p *Program) initialise(ctx context.Context) (*machine, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, segment := range p.code.Data {
-		m.module.Memory().Write(segment.Offset, segment.Bytes)
-	}
+	m.module.Memory().Write(0, p.code.Data)
 	for _, name := range []string{wasmfile.StartExport, initializeExport} {
 		function := m.module.ExportedFunction(name)
 		if function == nil {

@@ -5,12 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"time"
-
-	"github.com/tetratelabs/wazero"
 
 	"github.com/playwarden/playwarden/abi"
-	"github.com/playwarden/playwarden/host/internal/sandbox/wasmfile"
 )
 
 // maxIdle bounds the machines that a program keeps. An idle one holds tables, but no memory of its own.
@@ -23,6 +19,8 @@ type Source struct {
 	// Name is the file's name, for the log.
 	Name string
 	Read func() ([]byte, error)
+	// Sum is the file's SHA-256 in hex, if it is known. A program in the cache is then not read at all.
+	Sum string
 	// Trusted lets the file be compiled on all processors, where a fault in the compiler could not be caught.
 	Trusted bool
 }
@@ -32,14 +30,13 @@ type Program struct {
 	sandbox *Sandbox
 	source  Source
 
-	warm sync.Once
-	// loaded is closed when the fields below it are set.
-	loaded   chan struct{}
-	err      error
-	exports  map[string]wasmfile.Signature
-	code     *wasmfile.Rewritten
-	runtime  wazero.Runtime
-	compiled wazero.CompiledModule
+	// cached gives nil for a program that is not in the cache.
+	cached        func() *executable
+	warm, compile sync.Once
+	// loaded is closed when executable or err is set.
+	loaded chan struct{}
+	*executable
+	err error
 
 	// initialising admits one goroutine at a time to take the snapshot.
 	initialising chan struct{}
@@ -54,58 +51,20 @@ type Program struct {
 // Program returns a program without reading it yet.
 func (s *Sandbox) Program(source Source) *Program {
 	p := &Program{sandbox: s, source: source, loaded: make(chan struct{}), initialising: make(chan struct{}, 1)}
+	p.cached = sync.OnceValue(p.fromCache)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.programs = append(s.programs, p)
 	return p
 }
 
-// Warm compiles the program in the background. It runs none of its code.
-func (p *Program) Warm() {
-	p.warm.Do(func() {
-		go func() {
-			defer close(p.loaded)
-			began := time.Now()
-			p.err = p.load()
-			p.sandbox.log.Debug("loaded", "file", p.source.Name, "took", time.Since(began), "error", p.err)
-		}()
-	})
-}
-
-func (p *Program) load() error {
-	file, err := p.source.Read()
-	if err != nil {
-		return err
-	}
-	module, err := parse(file)
-	if err != nil {
-		return err
-	}
-	if limit := p.sandbox.limits.Memory; int64(module.MemoryPages)*wasmfile.PageSize > int64(limit) {
-		return fmt.Errorf("it asks for more than the %s of memory that a plugin may use", size(limit))
-	}
-	p.exports = module.Exports
-	if p.code, err = module.Rewrite(); err != nil {
-		return invalid(err)
-	}
-	p.runtime, p.compiled, err = p.sandbox.compile(p.code.Code, p.source.Trusted)
-	p.code.Code = nil
-	return err
-}
-
 // Start returns an instance with fresh state, to be called as a plugin of the given kind. Errors, and those of its
 // calls, carry the plugin's name.
 func (p *Program) Start(ctx context.Context, kind abi.Kind, name string, imports Imports) (*Instance, error) {
 	inst := &Instance{program: p, kind: kind, name: name, imports: imports}
-	p.Warm()
-	select {
-	case <-p.loaded:
-	case <-ctx.Done():
-		return nil, inst.named(stopped(ctx.Err()))
-	}
-	err := p.err
+	err := p.load(ctx)
 	if err == nil {
-		err = checkEntry(p.exports, kind)
+		err = checkEntry(p.outline.Exports, kind)
 	}
 	if err == nil {
 		inst.machine, err = p.acquire(ctx)

@@ -1,6 +1,6 @@
 // Package sandbox runs Wasm plugins within limits on memory, time and output.
 //
-//	file --rewrite--> code --compile, or the disk cache--> machine code
+//	file --rewrite and compile, or the disk cache--> executable
 //	                                                          | initialise once
 //	   Start <-- an idle machine, or a new one <-- snapshot <-+
 //	   Close --> memory and globals go back to the snapshot; the machine is idle again

@@ -8,6 +8,8 @@ const (
 	stretch = 1 << 16
 	// One unit pays for 1<<unitShift bytes of code or of bulk memory.
 	unitShift = 8
+	// addedFunctions counts refillFunction and bulkFunction.
+	addedFunctions = 2
 )
 
 // The indexes of what the rewriter adds.
@@ -42,7 +44,7 @@ func (w *rewriter) bulkBody() []byte {
 func (w *rewriter) code() error {
 	original := w.parts[sectionCode]
 	bodies := len(w.functions) - len(w.Imports)
-	section := appendU32(make([]byte, 0, len(original)+len(original)/4), uint32(bodies)+2)
+	section := appendU32(make([]byte, 0, len(original)+len(original)/4), uint32(bodies)+addedFunctions)
 	var body []byte
 	err := w.parts.each(sectionCode, func(r *reader) {
 		function := &reader{data: r.sized()}

@@ -15,6 +15,7 @@ const (
 	maxTableEntries = 1 << 20
 	maxLocals       = 50_000
 	maxAllLocals    = 1 << 24
+	maxDataEnd      = 256 << 20
 	maxSignature    = 1000
 )
 

@@ -2,6 +2,7 @@ package wasmfile
 
 // The opcodes that the rewriter acts on or emits.
 const (
+	opUnreachable   = 0x00
 	opBlock         = 0x02
 	opLoop          = 0x03
 	opIf            = 0x04

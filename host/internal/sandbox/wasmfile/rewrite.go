@@ -1,6 +1,7 @@
 package wasmfile
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"strconv"
@@ -23,19 +24,15 @@ const (
 // memory nor runs code.
 type Rewritten struct {
 	Code []byte
-	// Data is what to copy into the memory of a new instance before calling StartExport.
-	Data []Segment
+	// Outline is Code with functions that only trap. It is quick to decode, and describes Code in all else.
+	Outline []byte
+	// Data is what to copy to the start of a new instance's memory before calling StartExport.
+	Data []byte
 	// Globals names the exports of the mutable globals.
 	Globals []string
 	// Cloneable says that memory and Globals hold all of an instance's state. They don't if the code can change
 	// tables or segments.
 	Cloneable bool
-}
-
-// Segment is a part of the initial memory, and lies within it.
-type Segment struct {
-	Offset uint32
-	Bytes  []byte
 }
 
 // rewriter adds one import, which moves each of the module's own functions up by one, and then appends its types,
@@ -49,7 +46,7 @@ type rewriter struct {
 	locals  uint64
 }
 
-// Rewrite returns the module with a counter injected and without custom sections. It shares memory with the file.
+// Rewrite returns the module with a counter injected and without custom sections.
 func (m *Module) Rewrite() (*Rewritten, error) {
 	w := &rewriter{Module: m, out: *m.parts, result: Rewritten{Cloneable: true}}
 	w.extend(sectionType, I32(0, 0).encode(), I32(1, 1).encode())
@@ -61,6 +58,10 @@ func (m *Module) Rewrite() (*Rewritten, error) {
 		return nil, err
 	}
 	w.result.Code = w.out.join()
+	functions := len(m.functions) - len(m.Imports) + addedFunctions
+	trap := appendSized(nil, []byte{0, opUnreachable, opEnd})
+	w.out[sectionCode] = append(appendU32(nil, uint32(functions)), bytes.Repeat(trap, functions)...)
+	w.result.Outline = w.out.join()
 	return &w.result, nil
 }
 
@@ -243,8 +244,13 @@ func (w *rewriter) activeSegment(r *reader) {
 		r.fail(errConstant)
 	}
 	content := r.sized()
-	if uint64(offset)+uint64(len(content)) > uint64(w.MemoryPages)*PageSize {
-		r.failf("a data segment lies outside the memory")
+	size := uint64(offset) + uint64(len(content))
+	if size > min(uint64(w.MemoryPages)*PageSize, maxDataEnd) {
+		r.failf("a data segment lies outside the memory, or beyond its first %d MiB", maxDataEnd>>20)
+		return
 	}
-	w.result.Data = append(w.result.Data, Segment{offset, content})
+	if missing := int(size) - len(w.result.Data); missing > 0 {
+		w.result.Data = append(w.result.Data, make([]byte, missing)...)
+	}
+	copy(w.result.Data[offset:], content)
 }
