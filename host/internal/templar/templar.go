@@ -5,6 +5,10 @@
 package templar
 
 import (
+	"cmp"
+	"os"
+	"strings"
+
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/jinja"
 	"github.com/playwarden/playwarden/host/internal/value"
@@ -16,7 +20,7 @@ type Options struct {
 	Lookups Lookups
 	// AllowBrokenConditionals lets a condition give something other than a boolean.
 	AllowBrokenConditionals bool
-	// AllowEmbeddedTemplates lets an expression, or a string constant in a condition or a lookup's terms, hold a template.
+	// AllowEmbeddedTemplates makes a template of a string constant with markup, in a condition or in a lookup's terms.
 	AllowEmbeddedTemplates bool
 	// Extensions is the setting jinja2_extensions. Check it with CheckExtensions.
 	Extensions []string
@@ -30,42 +34,77 @@ type Options struct {
 	Warn    diag.Warn
 }
 
-// Templar resolves values for one host and task. Use it on one goroutine at a time.
-type Templar struct{}
-
-// Scope gives variables, as raw values.
-type Scope interface {
-	Lookup(name string) (any, bool)
-	Names() []string
+// Engine holds what all hosts share: the settings and the parsed templates. It is safe for concurrent use.
+type Engine struct {
+	options Options
+	env     *jinja.Env
+	parsed  cache
 }
 
-// ScopeSet may be a variable's value, as hostvars is. Templates see a mapping of mappings, whose values are resolved
-// in their own scope.
-type ScopeSet interface {
-	Scope(name string) (Scope, bool)
-	Names() []string
+// New returns an Engine.
+func New(options Options) *Engine {
+	if options.ReadFile == nil {
+		options.ReadFile = os.ReadFile
+	}
+	options.Managed = cmp.Or(options.Managed, "Ansible managed")
+	env := &jinja.Env{Library: options.Library}
+	for _, name := range options.Extensions {
+		enable(env, name)
+	}
+	return &Engine{options: options, env: env}
 }
 
-// Lookups finds lookups by their short or full names.
-type Lookups interface {
-	Lookup(name string) (Lookup, bool)
-	Names() []string
+func enable(env *jinja.Env, extension string) (known bool) {
+	switch strings.TrimSpace(extension) {
+	case "jinja2.ext.do", "jinja2.ext.ExprStmtExtension":
+		env.Do = true
+	case "jinja2.ext.loopcontrols", "jinja2.ext.LoopControlExtension":
+		env.LoopControls = true
+	case "":
+	default:
+		return false
+	}
+	return true
 }
 
-// Lookup is a lookup plugin. The options wantlist and errors never reach it.
-type Lookup struct {
-	Run func(*LookupCall) ([]any, error)
-	// TakesUndefined lets terms and options be or hold a *value.Undefined. Otherwise they are final.
-	TakesUndefined bool
+// CheckExtensions refuses the entries of the setting jinja2_extensions that do not work here.
+func CheckExtensions(names []string) error {
+	for _, name := range names {
+		if !enable(&jinja.Env{}, name) {
+			return diag.Errorf(diag.Pos{}, "the Jinja extension %q is not supported", name).
+				WithHint("the setting jinja2_extensions takes jinja2.ext.do and jinja2.ext.loopcontrols")
+		}
+	}
+	return nil
 }
 
-// LookupCall is one use of a lookup.
-type LookupCall struct {
-	Name    string
-	Terms   []any
-	Options *value.Map
-	Templar *Templar
-	// Folder is files, templates or vars under with_<lookup>, and empty otherwise.
-	Folder string
-	Pos    diag.Pos
+// Templar resolves values for one host and task. It remembers nothing from one call to the next. The one that a lookup
+// is given belongs to that call, and to its goroutine.
+type Templar struct {
+	engine *Engine
+	scope  Scope
+	// run is the evaluation under way. It is nil in the Templar that For returns.
+	run *run
 }
+
+// For returns a Templar that reads its variables from scope, which may be nil.
+func (e *Engine) For(scope Scope) *Templar {
+	if scope == nil {
+		scope = MapScope(nil)
+	}
+	return &Templar{engine: e, scope: scope}
+}
+
+// With returns a Templar that has these raw variables on top of t's.
+func (t *Templar) With(vars *value.Map) *Templar {
+	if vars.Len() == 0 {
+		return t
+	}
+	return &Templar{engine: t.engine, scope: &overlay{vars, t.scope}, run: t.run}
+}
+
+// Names returns the names of the variables.
+func (t *Templar) Names() []string { return t.scope.Names() }
+
+// IsUndefined reports whether err is due to an undefined value.
+func IsUndefined(err error) bool { return jinja.Missing(err) != nil }

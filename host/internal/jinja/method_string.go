@@ -1,0 +1,374 @@
+package jinja
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/playwarden/playwarden/host/internal/pyformat"
+	"github.com/playwarden/playwarden/host/internal/value"
+)
+
+var stringMethods = methods[string]{
+	"upper":      plain(upper),
+	"lower":      plain(strings.ToLower),
+	"casefold":   plain(func(s string) string { return strings.ToLower(upper(s)) }),
+	"capitalize": plain(capitalize),
+	"title":      plain(title),
+	"swapcase":   plain(swapCase),
+
+	"isalpha":      every(unicode.IsLetter),
+	"isalnum":      every(func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }),
+	"isdecimal":    every(unicode.IsDigit),
+	"isdigit":      every(func(r rune) bool { return unicode.IsDigit(r) || strings.ContainsRune("⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉", r) }),
+	"isnumeric":    every(unicode.IsNumber),
+	"isspace":      every(isSpace),
+	"isascii":      plain(func(s string) bool { return all(s, func(r rune) bool { return r < utf8.RuneSelf }) }),
+	"isprintable":  plain(func(s string) bool { return all(s, unicode.IsPrint) }),
+	"isidentifier": plain(func(s string) bool { return s != "" && !isDigit(s[0]) && all(s, isNamePart) }),
+	"islower":      plain(func(s string) bool { return hasCase(s) && !strings.ContainsFunc(s, unicode.IsUpper) }),
+	"isupper":      plain(func(s string) bool { return hasCase(s) && !strings.ContainsFunc(s, unicode.IsLower) }),
+	"istitle":      plain(func(s string) bool { return hasCase(s) && s == title(s) }),
+
+	"strip":        strip(strings.TrimFunc),
+	"lstrip":       strip(strings.TrimLeftFunc),
+	"rstrip":       strip(strings.TrimRightFunc),
+	"removeprefix": {"prefix", func(s string, a *params) any { return strings.TrimPrefix(s, a.string(0)) }},
+	"removesuffix": {"suffix", func(s string, a *params) any { return strings.TrimSuffix(s, a.string(0)) }},
+	"startswith":   affix(strings.HasPrefix),
+	"endswith":     affix(strings.HasSuffix),
+	"find":         search(strings.Index, false),
+	"rfind":        search(strings.LastIndex, false),
+	"index":        search(strings.Index, true),
+	"rindex":       search(strings.LastIndex, true),
+	"count":        {"sub start? end?", countText},
+	"replace":      {"old new count?", replace},
+
+	"split":      {"sep? maxsplit?", func(s string, a *params) any { return split(s, a, false) }},
+	"rsplit":     {"sep? maxsplit?", func(s string, a *params) any { return split(s, a, true) }},
+	"splitlines": {"keepends?", splitLines},
+	"partition":  {"sep", func(s string, a *params) any { return partition(s, a, strings.Index, value.Tuple{s, "", ""}) }},
+	"rpartition": {"sep", func(s string, a *params) any { return partition(s, a, strings.LastIndex, value.Tuple{"", "", s}) }},
+	"join":       {"items", joinStrings},
+
+	"ljust":      pad(func(int, int) int { return 0 }),
+	"rjust":      pad(func(room, _ int) int { return room }),
+	"center":     pad(func(room, width int) int { return room/2 + room&width&1 }),
+	"zfill":      {"width", zeroFill},
+	"expandtabs": {"tabsize?", expandTabs},
+
+	"format":     {"**", func(s string, a *params) any { return a.or(pyformat.Format(s, a.Args, a.Kwargs)) }},
+	"format_map": {"mapping", func(s string, a *params) any { return a.or(pyformat.Format(s, nil, asMap(a.values[0]))) }},
+	"encode":     {"encoding? errors?", encode},
+	"maketrans":  {"x y? z?", makeTranslation},
+	"translate":  {"table", translate},
+}
+
+type stringMethod = struct {
+	signature string
+	do        func(string, *params) any
+}
+
+func plain[T any](do func(string) T) stringMethod {
+	return stringMethod{"", func(s string, _ *params) any { return do(s) }}
+}
+
+func all(s string, is func(rune) bool) bool {
+	return !strings.ContainsFunc(s, func(r rune) bool { return !is(r) })
+}
+
+func every(is func(rune) bool) stringMethod {
+	return plain(func(s string) bool { return s != "" && all(s, is) })
+}
+
+func isSpace(r rune) bool { return unicode.IsSpace(r) || 0x1c <= r && r <= 0x1f }
+
+func isCased(r rune) bool { return unicode.IsUpper(r) || unicode.IsLower(r) || unicode.IsTitle(r) }
+
+func hasCase(s string) bool { return strings.ContainsFunc(s, isCased) }
+
+func upper(s string) string { return strings.ToUpper(strings.ReplaceAll(s, "ß", "SS")) }
+
+func capitalize(s string) string {
+	_, size := utf8.DecodeRuneInString(s)
+	return strings.ToTitle(s[:size]) + strings.ToLower(s[size:])
+}
+
+func title(s string) string {
+	inWord := false
+	return strings.Map(func(r rune) rune {
+		to := unicode.ToTitle
+		if inWord {
+			to = unicode.ToLower
+		}
+		inWord = isCased(r)
+		return to(r)
+	}, s)
+}
+
+func swapCase(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsUpper(r) {
+			return unicode.ToLower(r)
+		}
+		return unicode.ToUpper(r)
+	}, s)
+}
+
+func strip(trim func(string, func(rune) bool) string) stringMethod {
+	return stringMethod{"chars?", func(s string, a *params) any {
+		if a.values[0] == nil {
+			return trim(s, isSpace)
+		}
+		chars := a.string(0)
+		return trim(s, func(r rune) bool { return strings.ContainsRune(chars, r) })
+	}}
+}
+
+// window returns the part of s between the arguments start and end, and the character that it starts at.
+// It reports false where not even the empty string can be found.
+func window(s string, a *params) (part string, start int, ok bool) {
+	if a.values[1] == nil && a.values[2] == nil {
+		return s, 0, true
+	}
+	length := utf8.RuneCountInString(s)
+	picks, err := sliceOf(length, [3]any{a.values[1], a.values[2]})
+	if a.or(nil, err); picks.start > picks.stop || a.int(1, 0) > length {
+		return "", 0, false
+	}
+	return s[byteOffset(s, picks.start):byteOffset(s, picks.stop)], picks.start, true
+}
+
+func affix(has func(s, affix string) bool) stringMethod {
+	return stringMethod{"affix start? end?", func(s string, a *params) any {
+		part, _, ok := window(s, a)
+		choices, many := a.values[0].(value.Tuple)
+		if !many {
+			return has(part, a.string(0)) && ok
+		}
+		return slices.ContainsFunc(choices, func(choice any) bool {
+			a.values[0] = choice
+			return has(part, a.string(0)) && ok
+		})
+	}}
+}
+
+func search(index func(s, sub string) int, required bool) stringMethod {
+	return stringMethod{"sub start? end?", func(s string, a *params) any {
+		part, start, ok := window(s, a)
+		if i := index(part, a.string(0)); ok && i >= 0 {
+			return start + utf8.RuneCountInString(part[:i])
+		}
+		if required {
+			return a.fail("%s is not in the string", value.Repr(a.values[0]))
+		}
+		return -1
+	}}
+}
+
+func countText(s string, a *params) any {
+	if part, _, ok := window(s, a); ok {
+		return strings.Count(part, a.string(0))
+	}
+	return 0
+}
+
+func replace(s string, a *params) any {
+	old, with := a.string(0), a.string(1)
+	if len(s)+strings.Count(s, old)*(len(with)-len(old)) > maxText {
+		return a.or(nil, errTextTooLong)
+	}
+	return strings.Replace(s, old, with, a.int(2, -1))
+}
+
+func split(s string, a *params, fromRight bool) any {
+	separator, limit := a.text(0, ""), a.int(1, -1)
+	if separator == "" && a.values[0] != nil {
+		return a.fail("the separator is empty")
+	}
+	var parts []any
+	for more := true; more; limit-- {
+		if separator == "" {
+			if s = trimSide(s, fromRight); s == "" {
+				break
+			}
+		}
+		part := s
+		if more = limit != 0; more {
+			part, s, more = cut(s, separator, fromRight)
+		}
+		parts = append(parts, part)
+	}
+	if fromRight {
+		slices.Reverse(parts)
+	}
+	return &value.List{Items: parts}
+}
+
+func trimSide(s string, right bool) string {
+	if right {
+		return strings.TrimRightFunc(s, isSpace)
+	}
+	return strings.TrimLeftFunc(s, isSpace)
+}
+
+// cut takes a part off one end of s, up to the separator or, if that is empty, up to white space.
+func cut(s, separator string, fromRight bool) (part, rest string, found bool) {
+	var i int
+	switch {
+	case separator == "" && fromRight:
+		i = len(strings.TrimRightFunc(s, func(r rune) bool { return !isSpace(r) }))
+	case separator == "":
+		i = strings.IndexFunc(s, isSpace)
+	case fromRight:
+		i = strings.LastIndex(s, separator)
+	default:
+		i = strings.Index(s, separator)
+	}
+	switch {
+	case i < 0:
+		return s, "", false
+	case fromRight:
+		return s[i+len(separator):], s[:i], true
+	}
+	return s[:i], s[i+len(separator):], true
+}
+
+func splitLines(s string, a *params) any {
+	lines := &value.List{}
+	for s != "" {
+		end, next := len(s), len(s)
+		if i := strings.IndexAny(s, "\n\r\v\f\x1c\x1d\x1e\u0085\u2028\u2029"); i >= 0 {
+			_, size := utf8.DecodeRuneInString(s[i:])
+			if end, next = i, i+size; strings.HasPrefix(s[i:], "\r\n") {
+				next++
+			}
+		}
+		if value.Truth(a.values[0]) {
+			end = next
+		}
+		lines.Append(s[:end])
+		s = s[next:]
+	}
+	return lines
+}
+
+func partition(s string, a *params, index func(s, sub string) int, otherwise value.Tuple) any {
+	separator := a.string(0)
+	if separator == "" {
+		return a.fail("the separator is empty")
+	}
+	if i := index(s, separator); i >= 0 {
+		return value.Tuple{s[:i], separator, s[i+len(separator):]}
+	}
+	return otherwise
+}
+
+func joinStrings(separator string, a *params) any {
+	var joined strings.Builder
+	for i, item := range a.items(0) {
+		text, ok := item.(string)
+		if !ok {
+			a.or(nil, whole(item))
+			return a.fail("item %d is a value of the type %s, not a string", i, value.TypeName(item))
+		}
+		if i > 0 {
+			joined.WriteString(separator)
+		}
+		if joined.WriteString(text); joined.Len() > maxText {
+			return a.or(nil, errTextTooLong)
+		}
+	}
+	return joined.String()
+}
+
+// pad makes a method that fills a string up to a width. left says how much of the room goes before it.
+func pad(left func(room, width int) int) stringMethod {
+	return stringMethod{"width fillchar?", func(s string, a *params) any {
+		width, fill := max(a.int(0, 0), 0), a.text(1, " ")
+		room := max(width-utf8.RuneCountInString(s), 0)
+		if utf8.RuneCountInString(fill) != 1 {
+			return a.fail("the fill must be one character")
+		}
+		filling, err := repeatText(fill, room)
+		if err != nil {
+			return a.or(nil, err)
+		}
+		at := left(room, width) * len(fill)
+		return filling[:at] + s + filling[at:]
+	}}
+}
+
+func zeroFill(s string, a *params) any {
+	zeros, err := repeatText("0", max(a.int(0, 0), 0)-utf8.RuneCountInString(s))
+	if strings.HasPrefix(s, "-") || strings.HasPrefix(s, "+") {
+		return a.or(s[:1]+zeros+s[1:], err)
+	}
+	return a.or(zeros+s, err)
+}
+
+func expandTabs(s string, a *params) any {
+	size, column := a.int(0, 8), 0
+	if size > maxText/(strings.Count(s, "\t")+1) {
+		return a.or(nil, errTextTooLong)
+	}
+	var out strings.Builder
+	for _, char := range characters(s) {
+		switch column++; {
+		case char == "\t" && size > 0:
+			char, column = strings.Repeat(" ", size-(column-1)%size), 0
+		case char == "\t":
+			char = ""
+		case char == "\n" || char == "\r":
+			column = 0
+		}
+		out.WriteString(char)
+	}
+	return out.String()
+}
+
+func makeTranslation(_ string, a *params) any {
+	table := value.NewMap(0)
+	if m, ok := a.values[0].(*value.Map); ok {
+		for key, to := range m.All() {
+			if char, ok := key.(string); ok && utf8.RuneCountInString(char) == 1 {
+				key = int([]rune(char)[0])
+			}
+			table.Set(key, to)
+		}
+		return table
+	}
+	from, to := []rune(a.string(0)), []rune(a.string(1))
+	if len(from) != len(to) {
+		return a.fail("the first two arguments must be equally long")
+	}
+	for i := range from {
+		table.Set(int(from[i]), int(to[i]))
+	}
+	for _, r := range a.text(2, "") {
+		table.Set(int(r), nil)
+	}
+	return table
+}
+
+func translate(s string, a *params) any {
+	table, ok := a.values[0].(*value.Map)
+	if !ok {
+		a.wrongType(0, "a dictionary")
+	}
+	var out strings.Builder
+	for _, r := range s {
+		to, found := table.GetKey(int(r))
+		if code, ok := to.(int); ok {
+			r = rune(code)
+		} else if found {
+			text, err := Text(to)
+			a.or(nil, err)
+			out.WriteString(text)
+			continue
+		}
+		out.WriteRune(r)
+	}
+	return out.String()
+}
