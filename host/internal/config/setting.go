@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/host/internal/value"
 )
 
 // Support says what becomes of a setting.
@@ -148,7 +149,7 @@ func (c *Config) find(d *Definition) (given, bool) {
 // Entry is a setting with its value.
 type Entry struct {
 	*Definition
-	// Value and Default are nil, or a bool, int, float64, string or []string.
+	// Value and Default are values as playbooks see them.
 	Value, Default any
 	// Origin is the file's path, "env: " and a variable's name, or empty for the default.
 	Origin string
@@ -160,8 +161,15 @@ func (c *Config) Entries() []Entry {
 	entries := make([]Entry, len(definitions))
 	for i, d := range definitions {
 		fallback, _ := c.defaultOf(d) // Load has parsed it before
-		entries[i] = Entry{Definition: d, Value: c.values[i].value, Default: fallback, Origin: c.values[i].origin}
+		entries[i] = Entry{Definition: d, Value: d.asValue(c.values[i].value), Default: d.asValue(fallback), Origin: c.values[i].origin}
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
 	return entries
+}
+
+func (d *Definition) asValue(v any) any {
+	if items, ok := v.([]string); ok || d.Type == "list" {
+		return value.ListOf(items)
+	}
+	return v
 }
