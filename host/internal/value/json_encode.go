@@ -17,6 +17,8 @@ type JSONOptions struct {
 	Indent string
 	// Multiline puts each item on its own line, SortKeys orders keys, and ASCII escapes all other characters.
 	Multiline, SortKeys, ASCII bool
+	// Finite makes NaN and the infinities an error. JSON has no place for them, though Python writes them.
+	Finite bool
 	// ItemSep defaults to ",". KeySep defaults to ":", or to ": " under Multiline.
 	ItemSep, KeySep string
 }
@@ -50,6 +52,9 @@ func (e *jsonEncoder) value(v any, depth int) error {
 	case string:
 		e.text(x)
 	case nil, bool, int, float64, *big.Int:
+		if f, ok := v.(float64); ok && e.Finite && !isFinite(f) {
+			return fmt.Errorf("%s cannot be written as JSON", Str(f))
+		}
 		e.buf = appendJSONLiteral(e.buf, v)
 	case *Map, Mapping:
 		m, _ := AsMap(v)
@@ -113,11 +118,7 @@ func (e *jsonEncoder) object(m *Map, depth int) (err error) {
 	}
 	if e.SortKeys && len(entries) > 1 {
 		entries = slices.Clone(entries)
-		slices.SortStableFunc(entries, func(a, b entry) int {
-			order, problem := Compare(a.key, b.key)
-			err = cmp.Or(err, problem)
-			return order
-		})
+		slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(keyText(a.key), keyText(b.key)) })
 	}
 	e.buf = append(e.buf, '{')
 	for i := 0; i < len(entries) && err == nil; i++ {
@@ -129,6 +130,14 @@ func (e *jsonEncoder) object(m *Map, depth int) (err error) {
 	}
 	e.end('}', len(entries), depth)
 	return err
+}
+
+// keyText is what keys are sorted by: Ansible turns them into strings first.
+func keyText(key any) string {
+	if _, ok := key.(bool); ok || key == nil {
+		return string(appendJSONLiteral(nil, key))
+	}
+	return Str(key)
 }
 
 func (e *jsonEncoder) key(key any) error {

@@ -4,7 +4,18 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/playwarden/playwarden/internal/pytime"
 )
+
+// Strftime is the strftime method of Python's dates.
+func Strftime(t Time, format string) string { return pytime.Format(t.Time, t.Zoned, format) }
+
+// Strptime is Python's datetime.strptime.
+func Strptime(text, format string) (Time, error) {
+	t, zoned, err := pytime.Parse(text, format)
+	return Time{Time: t, Zoned: zoned}, err
+}
 
 // ISOFormat is Python's isoformat, with separator between the date and the time.
 func (t Time) ISOFormat(separator string) string {

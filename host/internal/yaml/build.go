@@ -174,7 +174,7 @@ func (b *builder) encrypted(ciphertext string, pos diag.Pos) *value.Encrypted {
 		if err != nil {
 			return "", diag.At(pos, err)
 		}
-		return plain, nil
+		return value.Decrypted(plain, ciphertext), nil
 	})}
 }
 

@@ -36,7 +36,8 @@ type DumpOptions struct {
 }
 
 // Dump returns v as PyYAML writes it, except that a value that occurs twice is written twice and gets no anchor.
-// A *value.Template is written as its text, and a *value.Encrypted as a !vault. A *value.Undefined is returned as the error.
+// A *value.Template is written as its text, and a *value.Encrypted, or the string that it opened to, as a !vault.
+// A *value.Undefined is returned as the error.
 func Dump(v any, o DumpOptions) (string, error) {
 	root, err := o.node(v, 0)
 	if err != nil {
@@ -100,6 +101,9 @@ func (o DumpOptions) collection(kind yamltext.Kind, items []any, depth int) (n y
 }
 
 func scalarNode(v any) (yamltext.Node, error) {
+	if ciphertext, ok := value.Ciphertext(v); ok {
+		v = &value.Encrypted{Ciphertext: ciphertext}
+	}
 	switch x := v.(type) {
 	case nil:
 		return yamltext.Node{Tag: "!!null", Text: "null"}, nil

@@ -1,12 +1,13 @@
-package value
+package pytime
 
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/playwarden/playwarden/internal/pyre"
 )
 
 const (
@@ -20,59 +21,74 @@ var fieldPatterns = map[string]string{
 	"H": `2[0-3]|[01]?\d`, "I": `1[0-2]|[0 ]?[1-9]`, "M": `[0-5]?\d`, "S": `6[01]|[0-5]?\d`, "f": `\d{1,6}`,
 	"j": `36[0-6]|3[0-5]\d|[12]\d\d|0?[1-9]\d|0{0,2}[1-9]`, "w": `[0-6]`, "u": `[1-7]`,
 	"U": `5[0-3]|[0-4]?\d`, "W": `5[0-3]|[0-4]?\d`, "V": `5[0-3]|[0-4]?\d`, "p": `am|pm`,
-	"z": `[+-]\d\d:?[0-5]\d(?::?[0-5]\d)?|(?-i:Z)`, "Z": `utc|gmt`, "b": shortMonths, "a": shortDays,
+	"z": `[+-]\d\d:?[0-5]\d(?::?[0-5]\d)?|(?-i:Z)`, "b": shortMonths, "a": shortDays,
 	"B": `january|february|march|april|may|june|july|august|september|october|november|december`,
 	"A": `monday|tuesday|wednesday|thursday|friday|saturday|sunday`,
 }
 
-var formatPiece = regexp.MustCompile(`(?s)%.?|\s+|.`)
-
-// Strptime is Python's datetime.strptime, in the C locale.
-func Strptime(text, format string) (Time, error) {
+// Parse is Python's datetime.strptime. Where the format reads no zone, zoned is false and t is a wall clock in UTC.
+func Parse(text, format string) (t time.Time, zoned bool, err error) {
 	pattern, err := timePattern(format)
 	if err != nil {
-		return Time{}, err
+		return t, false, err
 	}
-	re, err := regexp.Compile(`(?i)^` + pattern)
+	re, err := pyre.Compile(pattern, pyre.IgnoreCase|pyre.ASCII)
 	if err != nil {
-		return Time{}, fmt.Errorf("the time format %q is not valid text", format)
+		return t, false, fmt.Errorf("the time format %q reads one part twice", format)
 	}
-	match := re.FindStringSubmatch(text)
-	if match == nil || len(match[0]) < len(text) {
-		return Time{}, fmt.Errorf("the time %q does not match the format %q", text, format)
+	match, err := re.FullMatch(text)
+	if match == nil {
+		return t, false, cmp.Or(err, fmt.Errorf("the time %q does not match the format %q", text, format))
 	}
 	fields := timeFields{}
-	for i, name := range re.SubexpNames() {
-		fields[name] = strings.ToLower(strings.TrimSpace(match[i]))
+	for i, name := range re.GroupNames() {
+		field, _ := match.Group(i)
+		fields[name] = strings.ToLower(strings.TrimSpace(field))
 	}
 	date, ok := fields.date()
 	if !ok || fields.number("S") > 59 {
-		return Time{}, fmt.Errorf("there is no such time as %q", text)
+		return t, false, fmt.Errorf("there is no such time as %q", text)
 	}
-	return fields.onDate(date), nil
+	return fields.onDate(date), fields["z"] != "", nil
 }
 
 func timePattern(format string) (string, error) {
+	const spaces = " \t\n\r\v\f"
 	var pattern strings.Builder
-	for _, piece := range formatPiece.FindAllString(format, -1) {
-		switch letter, isDirective := strings.CutPrefix(piece, "%"); {
-		case strings.TrimSpace(piece) == "":
+	for format != "" {
+		switch trimmed := strings.TrimLeft(format, spaces); {
+		case trimmed != format:
 			pattern.WriteString(`\s+`)
-		case !isDirective || letter == "%":
-			pattern.WriteString(regexp.QuoteMeta(letter))
-		case letter == "c" || letter == "x" || letter == "X":
-			compound, _ := timePattern(strings.ReplaceAll(compoundFormats[letter[0]], "%e", "%d"))
-			pattern.WriteString(compound)
-		case letter == "Z":
-			local, _ := time.Now().Zone()
-			fmt.Fprintf(&pattern, "(?:%s|%s)", fieldPatterns[letter], regexp.QuoteMeta(local))
-		case fieldPatterns[letter] != "":
-			fmt.Fprintf(&pattern, "(?P<%s>%s)", letter, fieldPatterns[letter])
+			format = trimmed
+		case format[0] == '%':
+			letter := format[1:min(len(format), 2)]
+			field, err := fieldPattern(letter)
+			if err != nil {
+				return "", err
+			}
+			pattern.WriteString(field)
+			format = format[2:]
 		default:
-			return "", fmt.Errorf("%s cannot be used to read a time", piece)
+			pattern.WriteString(pyre.Escape(format[:1]))
+			format = format[1:]
 		}
 	}
 	return pattern.String(), nil
+}
+
+func fieldPattern(letter string) (string, error) {
+	switch {
+	case letter == "%":
+		return letter, nil
+	case letter == "c" || letter == "x" || letter == "X":
+		return timePattern(strings.ReplaceAll(compoundFormats[letter[0]], "%e", "%d"))
+	case letter == "Z":
+		local, _ := time.Now().Zone()
+		return "(?:utc|gmt|" + pyre.Escape(local) + ")", nil
+	case fieldPatterns[letter] != "":
+		return "(?P<" + letter + ">" + fieldPatterns[letter] + ")", nil
+	}
+	return "", fmt.Errorf("%%%s cannot be used to read a time", letter)
 }
 
 // timeFields holds what each directive read, by its letter.
@@ -128,10 +144,12 @@ func dayOfYear(first, week, weekday int) int {
 	return 1 + (7-first)%7 + 7*(week-1) + weekday
 }
 
-func (f timeFields) onDate(date time.Time) Time {
+func (f timeFields) onDate(date time.Time) time.Time {
 	hour := f.number("H")
 	if f["I"] != "" {
-		hour = f.number("I")%12 + 12*boolToInt(f["p"] == "pm")
+		if hour = f.number("I") % 12; f["p"] == "pm" {
+			hour += 12
+		}
 	}
 	nanos, _ := strconv.Atoi((f["f"] + "000000000")[:9])
 	zone := time.UTC
@@ -140,5 +158,5 @@ func (f timeFields) onDate(date time.Time) Time {
 		zone = time.FixedZone("", hhmmss/10000*3600+hhmmss/100%100*60+hhmmss%100)
 	}
 	year, month, day := date.Date()
-	return Time{Time: time.Date(year, month, day, hour, f.number("M"), f.number("S"), nanos, zone), Zoned: f["z"] != ""}
+	return time.Date(year, month, day, hour, f.number("M"), f.number("S"), nanos, zone)
 }
