@@ -1,0 +1,134 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/sdk/module"
+)
+
+func init() { module.Register("ansible.builtin.assemble", assemble) }
+
+type assembleArgs struct {
+	placeArgs
+	Src          string `json:"src"`
+	RemoteSrc    bool   `json:"remote_src"`
+	Decrypt      bool   `json:"decrypt"`
+	Delimiter    string `json:"delimiter"`
+	Regexp       string `json:"regexp"`
+	IgnoreHidden bool   `json:"ignore_hidden"`
+}
+
+func assemble(c *module.Call, a assembleArgs) (*module.Result, error) {
+	entries, err := a.list(c)
+	if err != nil {
+		return nil, err
+	}
+	fragments, err := a.choose(c, entries)
+	if err != nil {
+		return nil, err
+	}
+	var parts [][]byte
+	err = readEach(c, fragments, func(_ *abi.File, data []byte, err error) error {
+		parts = append(parts, data)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	a.Force = true
+	p := newPlacer(c, a.placeArgs)
+	old, err := p.locate("")
+	if err != nil {
+		return nil, err
+	}
+	r, err := p.one(held(joinFragments(parts, unescape(a.Delimiter))), old)
+	if err == nil {
+		r.Set("src", a.Src).Msg("OK")
+	}
+	return r, err
+}
+
+// list returns the entries of the folder src, by name.
+func (a *assembleArgs) list(c *module.Call) ([]abi.File, error) {
+	b := c.Batch()
+	var folder, listing *abi.Reply
+	if a.RemoteSrc {
+		folder = b.Add(abi.Op{Stat: &abi.Stat{Path: a.Src, Follow: true}})
+		listing = b.Add(abi.Op{Walk: &abi.Walk{Path: a.Src, Depth: 1}})
+	} else {
+		folder = b.Add(abi.Op{Source: &abi.Source{Option: "src", KeepVault: !a.Decrypt}})
+		listing = folder
+	}
+	err := b.Send()
+	switch {
+	case folder.File == nil || folder.File.Type == abi.Directory:
+		return listing.Files, err
+	case folder.File.Type == abi.Absent:
+		return nil, module.Fail("Source (%s) does not exist", a.Src)
+	}
+	return nil, module.Fail("Source (%s) is not a directory", a.Src)
+}
+
+// choose returns the entries that are fragments: files, or links to files, that the options let through.
+func (a *assembleArgs) choose(c *module.Call, entries []abi.File) (fragments []abi.File, err error) {
+	re, err := compile("regexp", a.Regexp, 0)
+	if err != nil {
+		return nil, err
+	}
+	b := c.Batch()
+	var replies []*abi.Reply
+	for i, entry := range entries {
+		name := path.Base(entry.Path)
+		match, err := re.Search(name)
+		switch {
+		case err != nil:
+			return nil, fmt.Errorf("regexp: %w", err)
+		case match == nil, a.IgnoreHidden && name[0] == '.', !a.RemoteSrc && name != entry.Path:
+		case a.RemoteSrc && entry.Type == abi.Symlink:
+			replies = append(replies, b.Try(abi.Op{Stat: &abi.Stat{Path: entry.Path, Follow: true}}))
+		default:
+			replies = append(replies, &abi.Reply{File: &entries[i]})
+		}
+	}
+	err = b.Send()
+	for _, reply := range replies {
+		if reply.File != nil && reply.File.Type == abi.Regular {
+			fragments = append(fragments, *reply.File)
+		}
+	}
+	return fragments, err
+}
+
+// joinFragments starts each part on a new line, with the delimiter on a line between them.
+func joinFragments(parts [][]byte, delimiter string) []byte {
+	var joined []byte
+	for i, part := range parts {
+		if i > 0 && !bytes.HasSuffix(parts[i-1], []byte("\n")) {
+			joined = append(joined, '\n')
+		}
+		if i > 0 && delimiter != "" {
+			joined = append(append(joined, delimiter...), '\n')
+		}
+		joined = append(joined, part...)
+	}
+	return joined
+}
+
+// unescape replaces the backslash escapes in text, and leaves any other backslash.
+func unescape(text string) string {
+	var out strings.Builder
+	for text != "" {
+		r, _, rest, err := strconv.UnquoteChar(text, 0)
+		if err != nil {
+			r, rest = '\\', text[1:]
+		}
+		out.WriteRune(r)
+		text = rest
+	}
+	return out.String()
+}

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/sdk/module"
+)
+
+func init() { module.Register("ansible.builtin.fetch", fetch) }
+
+type fetchArgs struct {
+	Src              string `json:"src"`
+	Flat             bool   `json:"flat"`
+	FailOnMissing    bool   `json:"fail_on_missing"`
+	ValidateChecksum bool   `json:"validate_checksum"`
+}
+
+func fetch(c *module.Call, a fetchArgs) (*module.Result, error) {
+	if c.Check {
+		return module.NewResult().Skip("check mode is not (yet) supported by fetch"), nil
+	}
+	found, err := c.Do(abi.Op{Stat: &abi.Stat{Path: a.Src, Follow: true, Checksum: "sha1"}})
+	if err == nil {
+		err = unfetchable(found.File)
+	}
+	if err != nil {
+		if a.FailOnMissing {
+			return nil, err
+		}
+		return module.NewResult().Set("file", a.Src).Msg(err.Error() + ", ignored"), nil
+	}
+	op := &abi.Fetch{Path: a.Src, Option: "dest", Flat: a.Flat, Peek: true}
+	local, err := c.Do(abi.Op{Fetch: op})
+	if err != nil {
+		return nil, err
+	}
+	r := &module.Result{Changed: local.File.Checksum != found.File.Checksum}
+	if r.Changed {
+		op.Peek = false
+		if local, err = c.Do(abi.Op{Fetch: op}); err != nil {
+			return nil, err
+		}
+		r.Set("remote_md5sum", nil).Set("remote_checksum", found.File.Checksum)
+	}
+	r.Set("md5sum", string(local.Data)).Set("file", a.Src).Set("dest", local.File.Path).Set("checksum", local.File.Checksum)
+	if a.ValidateChecksum && local.File.Checksum != found.File.Checksum {
+		return r, errors.New("checksum mismatch: the file changed while it was fetched; set validate_checksum to false to accept that")
+	}
+	return r, nil
+}
+
+// unfetchable returns the reason why a file cannot be fetched, if there is one.
+func unfetchable(file *abi.File) error {
+	switch {
+	case file.Type == abi.Absent:
+		return fmt.Errorf("the remote file does not exist: %s", file.Path)
+	case file.Type == abi.Directory:
+		return fmt.Errorf("%s is a directory, and fetch takes only files", file.Path)
+	case file.Type != abi.Regular:
+		return fmt.Errorf("%s is not a regular file", file.Path)
+	case !strings.Contains(file.Access, "r"):
+		return fmt.Errorf("the file is not readable: %s: Permission denied", file.Path)
+	}
+	return nil
+}

@@ -1,0 +1,209 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/internal/charset"
+	"github.com/playwarden/playwarden/plugins/modules/shared/filemode"
+	"github.com/playwarden/playwarden/plugins/modules/shared/filewrite"
+	"github.com/playwarden/playwarden/sdk/module"
+)
+
+func init() { module.Register("ansible.builtin.find", find) }
+
+type findArgs struct {
+	Paths         []string      `json:"paths"`
+	Recurse       bool          `json:"recurse"`
+	Depth         int           `json:"depth"`
+	Follow        bool          `json:"follow"`
+	Limit         *int          `json:"limit"`
+	FileType      string        `json:"file_type"`
+	Hidden        bool          `json:"hidden"`
+	Patterns      []string      `json:"patterns"`
+	Excludes      []string      `json:"excludes"`
+	UseRegex      bool          `json:"use_regex"`
+	Age           *string       `json:"age"`
+	AgeStamp      string        `json:"age_stamp"`
+	Size          *string       `json:"size"`
+	Mode          filemode.Mode `json:"mode"`
+	ExactMode     bool          `json:"exact_mode"`
+	Contains      *string       `json:"contains"`
+	ReadWholeFile bool          `json:"read_whole_file"`
+	Encoding      string        `json:"encoding"`
+	GetChecksum   bool          `json:"get_checksum"`
+	Algorithm     string        `json:"checksum_algorithm"`
+}
+
+// search is one run of find.
+type search struct {
+	findArgs
+	call     *module.Call
+	result   *module.Result
+	criteria *criteria
+	matches  []abi.File
+	examined int
+	skipped  module.Object
+}
+
+var errLimit = errors.New("the limit is reached")
+
+func find(c *module.Call, a findArgs) (r *module.Result, err error) {
+	if a.Limit != nil && *a.Limit <= 0 {
+		return nil, fmt.Errorf("limit cannot be %d: leave it out to find everything", *a.Limit)
+	}
+	s := &search{findArgs: a, call: c, result: module.NewResult()}
+	if s.criteria, err = newCriteria(c, &a); err != nil {
+		return nil, err
+	}
+	msg := "All paths examined"
+	for _, root := range a.Paths {
+		if err := s.under(root); errors.Is(err, errLimit) {
+			msg = "Limit of matches reached"
+			break
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	if len(s.result.Warnings) > 0 {
+		msg = "Not all paths examined, check warnings for details"
+	}
+	files, err := s.describe()
+	return s.result.Set("files", files).Msg(msg).
+		Set("matched", len(files)).Set("examined", s.examined).Set("skipped_paths", &s.skipped), err
+}
+
+func (s *search) under(root string) error {
+	op := abi.Walk{Path: root, Follow: s.Follow, Depth: 1}
+	if s.Recurse && s.Depth > 0 {
+		op.Depth = s.Depth + 1 // The level below the last counts as examined.
+	} else if s.Recurse {
+		op.Depth = 0
+	}
+	listed := false
+	err := walk(s.call, op, func(entries []abi.File) error {
+		listed = true
+		return s.examine(root, entries)
+	})
+	if err == nil || listed || module.Is(err, abi.CodeTooLarge) {
+		return err
+	}
+	if file, statErr := s.call.Stat(root); statErr != nil || file.Type != abi.Directory {
+		s.warn(root, "'"+root+"' is not a directory")
+	} else {
+		s.skip(root, err.Error())
+	}
+	return nil
+}
+
+// skip notes a folder that could not be listed.
+func (s *search) skip(path, reason string) {
+	s.skipped.Set(path, strings.Replace(reason, "permission denied", "Permission denied", 1))
+}
+
+// warn notes that one of paths was not searched in full.
+func (s *search) warn(root, reason string) {
+	s.skipped.Set(root, reason)
+	s.result.Warn("%s was not searched in full: %s", root, reason)
+}
+
+func (s *search) examine(root string, entries []abi.File) error {
+	var candidates []abi.File
+	s.examined += len(entries)
+	for _, entry := range byFolder(entries) {
+		if s.Recurse && s.Depth > 0 && strings.Count(below(root, entry.Path), "/") >= s.Depth {
+			continue
+		}
+		if entry.Error != "" {
+			s.skip(entry.Path, entry.Error)
+		}
+		if wanted, err := s.criteria.admit(entry); err != nil {
+			return err
+		} else if wanted {
+			candidates = append(candidates, *entry)
+		}
+	}
+	if s.Contains != nil && s.FileType == "file" {
+		var err error
+		if candidates, err = s.containing(root, candidates); err != nil {
+			return err
+		}
+	}
+	s.matches = append(s.matches, candidates...)
+	if s.Limit != nil && len(s.matches) >= *s.Limit {
+		s.matches = s.matches[:*s.Limit]
+		return errLimit
+	}
+	return nil
+}
+
+// byFolder puts a walk's entries in the order of the search: a folder's files, then its folders, then what those hold.
+func byFolder(entries []abi.File) []*abi.File {
+	folders, ranks := map[string]int{}, make(map[*abi.File]int, len(entries))
+	sorted := make([]*abi.File, len(entries))
+	for i := range entries {
+		entry := &entries[i]
+		folder := filewrite.Folder(entry.Path)
+		if _, seen := folders[folder]; !seen {
+			folders[folder] = len(folders)
+		}
+		sorted[i], ranks[entry] = entry, 2*folders[folder]
+		if entry.Type == abi.Directory {
+			ranks[entry]++
+		}
+	}
+	slices.SortStableFunc(sorted, func(a, b *abi.File) int { return ranks[a] - ranks[b] })
+	return sorted
+}
+
+// containing returns the files whose content matches. One that cannot be read does not.
+func (s *search) containing(root string, files []abi.File) (kept []abi.File, err error) {
+	encoding, err := charset.Find(s.Encoding)
+	if err != nil && len(files) > 0 {
+		s.warn(root, err.Error())
+		return nil, nil
+	}
+	err = readEach(s.call, files, func(file *abi.File, data []byte, err error) error {
+		if err != nil {
+			s.skip(file.Path, err.Error())
+			return nil
+		}
+		text, err := encoding.Decode(data)
+		if err != nil {
+			s.warn(root, fmt.Sprintf("Failed to read the file %s due to an encoding error. current encoding: %s", file.Path, encoding))
+			return nil
+		}
+		found, err := s.criteria.foundIn(text)
+		if found {
+			kept = append(kept, *file)
+		}
+		return err
+	})
+	return kept, err
+}
+
+func (s *search) describe() ([]*module.Object, error) {
+	b := s.call.Batch()
+	files, sums := make([]*module.Object, len(s.matches)), map[int]*abi.Reply{}
+	for i := range s.matches {
+		file := &s.matches[i]
+		files[i] = module.NewObject()
+		describeInode(files[i], file)
+		files[i].Set("gr_name", file.Group).Set("pw_name", file.User)
+		if s.GetChecksum && file.Type == abi.Regular {
+			sums[i] = b.Add(abi.Op{Stat: &abi.Stat{Path: file.Path, Checksum: s.Algorithm}})
+		}
+	}
+	if err := b.Send(); err != nil {
+		return nil, err
+	}
+	for i, sum := range sums {
+		if sum.File.Checksum != "" {
+			files[i].Set("checksum", sum.File.Checksum)
+		}
+	}
+	return files, nil
+}

@@ -1,0 +1,4 @@
+// Command files holds the built-in modules that inspect, place and edit files.
+package main
+
+func main() {}

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/plugins/modules/shared/filewrite"
+	"github.com/playwarden/playwarden/sdk/module"
+)
+
+// walk passes what is under a folder to visit: all at once if it fits in a reply, and otherwise in parts. A folder's
+// own entries are never split, and come before those of the folders in it.
+func walk(c *module.Call, op abi.Walk, visit func([]abi.File) error) error {
+	return walkPart(c, op, map[string]bool{}, visit)
+}
+
+// walkPart's entered holds the targets of the links that led here, so that a loop ends.
+func walkPart(c *module.Call, op abi.Walk, entered map[string]bool, visit func([]abi.File) error) error {
+	reply, err := c.Do(abi.Op{Walk: &op})
+	if err == nil {
+		return visit(reply.Files)
+	}
+	if !module.Is(err, abi.CodeTooLarge) || op.Depth == 1 {
+		return err
+	}
+	level := op
+	level.Depth = 1
+	if reply, err = c.Do(abi.Op{Walk: &level}); err != nil {
+		return err
+	}
+	if err := visit(reply.Files); err != nil {
+		return err
+	}
+	op.Depth = max(op.Depth-1, 0)
+	for _, entry := range reply.Files {
+		if enter, err := leadsToFolder(c, &entry, op.Follow && !entered[entry.Real]); err != nil {
+			return err
+		} else if !enter {
+			continue
+		}
+		op.Path, entered[entry.Real] = entry.Path, true
+		if err := walkPart(c, op, entered, visit); err != nil {
+			return err
+		}
+		delete(entered, entry.Real)
+	}
+	return nil
+}
+
+func leadsToFolder(c *module.Call, entry *abi.File, follow bool) (bool, error) {
+	if entry.Type != abi.Symlink || !follow {
+		return entry.Type == abi.Directory, nil
+	}
+	target, err := c.Stat(entry.Path)
+	return err == nil && target.Type == abi.Directory, err
+}
+
+// below returns the path of an entry relative to the folder that was walked.
+func below(root, path string) string { return path[len(filewrite.Join(root, "/"))-1:] }
