@@ -62,7 +62,7 @@ type File struct {
 type Stat struct {
 	Path   string `json:"path"`
 	Follow bool   `json:"follow,omitempty"`
-	// Checksum asks for a readable regular file's digest in hex: md5, sha1, sha224, sha256, sha384 or sha512.
+	// Checksum asks for a readable regular file's digest in hex: crc32, md5, sha1, sha224, sha256, sha384 or sha512.
 	Checksum string `json:"checksum,omitempty"`
 	Flags    bool   `json:"flags,omitempty"`
 }
@@ -84,6 +84,8 @@ type Walk struct {
 	// Follow descends into links to folders, except those that lead back up the walk. They are still listed as links.
 	Follow   bool   `json:"follow,omitempty"`
 	Checksum string `json:"checksum,omitempty"`
+	// Limit, if set, makes a walk of more entries fail with CodeTooLarge. The target has a limit of its own too.
+	Limit int `json:"limit,omitempty"`
 }
 
 // Glob returns the sorted matches of a shell pattern in Reply.Paths.

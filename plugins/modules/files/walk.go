@@ -1,10 +1,14 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/playwarden/playwarden/abi"
-	"github.com/playwarden/playwarden/plugins/modules/shared/filewrite"
 	"github.com/playwarden/playwarden/sdk/module"
 )
+
+// walkLimit is how many entries a module holds at once, unless they are all in one folder.
+const walkLimit = 30_000
 
 // walk passes what is under a folder to visit: all at once if it fits in a reply, and otherwise in parts. A folder's
 // own entries are never split, and come before those of the folders in it.
@@ -14,6 +18,9 @@ func walk(c *module.Call, op abi.Walk, visit func([]abi.File) error) error {
 
 // walkPart's entered holds the targets of the links that led here, so that a loop ends.
 func walkPart(c *module.Call, op abi.Walk, entered map[string]bool, visit func([]abi.File) error) error {
+	if op.Limit = walkLimit; op.Depth == 1 {
+		op.Limit = 0
+	}
 	reply, err := c.Do(abi.Op{Walk: &op})
 	if err == nil {
 		return visit(reply.Files)
@@ -22,7 +29,7 @@ func walkPart(c *module.Call, op abi.Walk, entered map[string]bool, visit func([
 		return err
 	}
 	level := op
-	level.Depth = 1
+	level.Depth, level.Limit = 1, 0
 	if reply, err = c.Do(abi.Op{Walk: &level}); err != nil {
 		return err
 	}
@@ -54,4 +61,4 @@ func leadsToFolder(c *module.Call, entry *abi.File, follow bool) (bool, error) {
 }
 
 // below returns the path of an entry relative to the folder that was walked.
-func below(root, path string) string { return path[len(filewrite.Join(root, "/"))-1:] }
+func below(root, path string) string { return strings.TrimLeft(path[len(root):], "/") }

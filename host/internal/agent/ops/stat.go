@@ -7,6 +7,7 @@ import (
 	"crypto/sha512"
 	"encoding/hex"
 	"hash"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,7 +26,7 @@ var fileTypes = map[uint32]abi.FileType{
 
 var digests = map[string]func() hash.Hash{
 	"md5": md5.New, "sha1": sha1.New, "sha224": sha256.New224, "sha256": sha256.New,
-	"sha384": sha512.New384, "sha512": sha512.New,
+	"sha384": sha512.New384, "sha512": sha512.New, "crc32": func() hash.Hash { return crc32.NewIEEE() },
 }
 
 func (c *call) stat(op abi.Stat) (*abi.File, error) {

@@ -39,8 +39,8 @@ func (w *walker) visit(dir string, names []string, above []inode) error {
 		if err := w.ctx.Err(); err != nil {
 			return err
 		}
-		if len(w.files) == MaxEntries {
-			return failure(abi.CodeTooLarge, "%s holds more than %d entries", w.op.Path, MaxEntries)
+		if len(w.files) == MaxEntries || w.op.Limit > 0 && len(w.files) == w.op.Limit {
+			return failure(abi.CodeTooLarge, "%s holds more than %d entries", w.op.Path, len(w.files))
 		}
 		file, err := w.stat(abi.Stat{Path: under(dir, name), Checksum: w.op.Checksum})
 		switch {
