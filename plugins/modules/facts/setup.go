@@ -25,7 +25,7 @@ func setup(c *module.Call, a setupArgs) (*module.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	all, err := gather(c, a, append(collectors, aboutSetup))
+	all, err := gather(c.Batch(), a, append(collectors, aboutSetup))
 	if err != nil {
 		return nil, err
 	}

@@ -16,12 +16,19 @@ import (
 // one round trip for each step of "this answer tells me what to ask next".
 type survey struct {
 	setupArgs
-	batch   *module.Batch
+	batch   batch
 	answers map[question]answer
 	// round counts the round trips made.
 	round int
 	// waiting says that the running collector asked something that has no answer yet.
 	waiting bool
+}
+
+// batch is the part of module.Batch that a survey uses.
+type batch interface {
+	Try(abi.Op) *abi.Reply
+	Len() int
+	Send() error
 }
 
 type question struct{ kind, subject string }
@@ -48,8 +55,8 @@ func (f *findings) set(name string, v any) { f.facts.Set("ansible_"+name, v) }
 type collector func(*survey, *findings)
 
 // gather runs collectors until each has all its answers.
-func gather(c *module.Call, a setupArgs, collectors []collector) ([]*findings, error) {
-	s := &survey{setupArgs: a, batch: c.Batch(), answers: map[question]answer{}}
+func gather(batch batch, a setupArgs, collectors []collector) ([]*findings, error) {
+	s := &survey{setupArgs: a, batch: batch, answers: map[question]answer{}}
 	done := make([]*findings, len(collectors))
 	for ; ; s.round++ {
 		for i, collect := range collectors {
