@@ -99,6 +99,8 @@ func (s *session) engineOp(ctx context.Context, op *abi.Op) (abi.Reply, error) {
 	switch {
 	case op.Source != nil:
 		return s.source(op.Source)
+	case op.Render != nil:
+		return s.render(op.Render)
 	case op.Fetch != nil:
 		return s.fetch(ctx, op.Fetch)
 	case op.Read != nil:
