@@ -3,24 +3,25 @@ package conn
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"sync"
 	"time"
+
+	"github.com/playwarden/playwarden/host/internal/conn/sshdial"
 )
 
 // transport starts shell commands on a target.
 type transport interface {
-	// start returns errBusy if the target allows no more commands at once.
+	// start returns sshdial.ErrBusy if the target allows no more commands at once.
 	start(c command) (*process, error)
 	// user is who has logged in.
 	user() string
+	// suspect reports whether the target must be sent no password.
+	suspect() bool
 	// err returns why the connection ended, or nil while it lasts.
 	err() error
 	close()
 }
-
-var errBusy = errors.New("the server allows no more sessions (see MaxSessions)")
 
 // command is a line for the login shell.
 type command struct {
@@ -96,6 +97,7 @@ type link struct {
 
 	// Guarded by the pool's mutex.
 	users  int
+	files  int // descriptors that count against the budget
 	agents map[launch]*agent
 }
 
@@ -141,7 +143,8 @@ func (l *link) connect(retries int) (err error) {
 		l.transport = localTransport{}
 		return nil
 	}
-	return &UnreachableError{fmt.Errorf("ssh is not available yet")}
+	l.transport, err = l.dialSSH(retries)
+	return err
 }
 
 func (l *link) release() {
@@ -172,6 +175,7 @@ func (l *link) close() {
 		if l.login.wait(context.Background()) == nil {
 			l.transport.close()
 		}
+		l.setFiles(0)
 	})
 }
 
@@ -183,9 +187,9 @@ func (l *link) start(ctx context.Context, c command) (*process, error) {
 		switch {
 		case err == nil:
 			return proc, nil
-		case errors.Is(err, errBusy) && l.makeRoom():
+		case errors.Is(err, sshdial.ErrBusy) && l.makeRoom():
 			deadline = time.Now().Add(l.timeout)
-		case !errors.Is(err, errBusy) || time.Now().After(deadline):
+		case !errors.Is(err, sshdial.ErrBusy) || time.Now().After(deadline):
 			return nil, l.lost(err, true)
 		}
 		if err := sleep(ctx, pause); err != nil {

@@ -19,9 +19,10 @@ import (
 // localTransport starts commands on the controller.
 type localTransport struct{}
 
-func (localTransport) user() string { return fmt.Sprint(os.Geteuid()) }
-func (localTransport) err() error   { return nil }
-func (localTransport) close()       {}
+func (localTransport) user() string  { return fmt.Sprint(os.Geteuid()) }
+func (localTransport) suspect() bool { return false }
+func (localTransport) err() error    { return nil }
+func (localTransport) close()        {}
 
 func (localTransport) start(c command) (*process, error) {
 	cmd := exec.Command("/bin/sh", "-c", c.line)

@@ -14,6 +14,8 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/playwarden/playwarden/host/internal/config"
+	"github.com/playwarden/playwarden/host/internal/conn/sshconfig"
+	"github.com/playwarden/playwarden/host/internal/conn/sshdial"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/terminal"
 )
@@ -58,9 +60,13 @@ type Pool struct {
 	ctx      context.Context
 	cancel   context.CancelFunc
 
-	// mu guards slots, and the counts in every link and agent.
+	dialer     *sshdial.Dialer
+	fileBudget int
+
+	// mu guards what follows, and the counts in every link and agent.
 	mu    sync.Mutex
 	slots map[endpoint]*slot
+	files int
 }
 
 // slot is the place of an endpoint's connection.
@@ -74,9 +80,10 @@ func NewPool(o Options) *Pool {
 	if o.Log == nil {
 		o.Log = hclog.NewNullLogger()
 	}
-	p := &Pool{options: o, slots: map[endpoint]*slot{}}
+	p := &Pool{options: o, slots: map[endpoint]*slot{}, fileBudget: fileBudget()}
 	p.ctx, p.cancel = context.WithCancel(context.Background())
 	p.programs = sync.OnceValue(func() []*program { return loadPrograms(o.Agent) })
+	p.dialer = &sshdial.Dialer{Context: p.ctx, Terminal: o.Terminal, Log: o.Log, Warn: o.Warn, Secret: p.noteSecret}
 	return p
 }
 
@@ -96,15 +103,22 @@ func (p *Pool) Close() {
 	}
 }
 
-func (p *Pool) slotFor(e endpoint) *slot {
+// slotFor checks an endpoint's SSH arguments when it first sees it.
+func (p *Pool) slotFor(e endpoint) (*slot, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	s := p.slots[e]
-	if s == nil {
-		s = &slot{endpoint: e}
+	if s := p.slots[e]; s != nil {
+		return s, nil
+	}
+	s := &slot{endpoint: e}
+	args, err := p.sshArgs(&s.endpoint)
+	if err == nil {
+		err = sshconfig.CheckArgs(args)
+	}
+	if err == nil {
 		p.slots[e] = s
 	}
-	return s
+	return s, err
 }
 
 func (p *Pool) noteSecret(text string) {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/playwarden/playwarden/host/internal/agent/ops"
+	"github.com/playwarden/playwarden/host/internal/conn/sshdial"
 )
 
 // session is a script that runs on the target, as the become user if there is one. The script speaks in lines that
@@ -21,10 +22,11 @@ import (
 // include a request for the password.
 type session struct {
 	*process
-	become become
-	mark   string
-	tty    ttyMode
-	out    *bufio.Reader
+	become  become
+	mark    string
+	suspect bool
+	tty     ttyMode
+	out     *bufio.Reader
 	// errors is what came on stderr after its mark. It is complete once errorsDone is closed.
 	errors     limitedBuffer
 	errorsDone chan struct{}
@@ -76,7 +78,7 @@ func (l *link) open(ctx context.Context, b become, sc script) (*session, error) 
 		return nil, err
 	}
 	s := newSession(proc, sc)
-	s.become, s.mark = b, mark
+	s.become, s.mark, s.suspect = b, mark, l.transport.suspect()
 	patience := 2*l.timeout + 5*time.Second // A wrong password alone costs some seconds.
 	s.clock = time.AfterFunc(patience, func() { s.fail(s.tooSlow(l)) })
 	defer context.AfterFunc(ctx, func() { s.fail(ctx.Err()) })()
@@ -154,6 +156,8 @@ func (s *session) answer() {
 	switch {
 	case s.become.password == "":
 		s.fail(s.become.missingPassword())
+	case s.suspect:
+		s.fail(fmt.Errorf("could not become %s: %w", s.become.user, sshdial.ErrSuspect))
 	case again:
 		s.fail(s.become.wrongPassword())
 	default:

@@ -107,7 +107,10 @@ func (p *Pool) Target(k Keywords, vars func(name string) (v any, found bool, err
 	for _, secret := range []string{e.password, e.key, e.passphrase, t.launch.become.password} {
 		p.noteSecret(secret)
 	}
-	t.slot = p.slotFor(e)
+	var err error
+	if t.slot, err = p.slotFor(e); err != nil {
+		return nil, err
+	}
 	return t, nil
 }
 
