@@ -220,6 +220,8 @@ func (s *state) entry(of any, owner Vars, key any) (any, Vars, bool) {
 		return int(of[i]), nil, true
 	case span:
 		return of.at(i), nil, true
+	case record:
+		return of.Items()[i], nil, true
 	}
 	return nil, nil, false
 }
@@ -258,6 +260,9 @@ func (e *sliceExpr) eval(f *frame) (any, error) {
 	of, err := e.of.eval(f)
 	if _, missing := of.(*value.Undefined); missing || err != nil {
 		return of, err
+	}
+	if r, ok := of.(record); ok {
+		of = value.Tuple(r.Items())
 	}
 	var bounds [3]any
 	for i, bound := range e.bounds {

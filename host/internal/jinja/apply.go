@@ -123,7 +123,8 @@ func (e *callExpr) eval(f *frame) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.deferred(target.call(f.state, c))
+	v, err := f.deferred(target.call(f.state, c))
+	return f.detach(v), err
 }
 
 // applyExpr is a filter or a test. Its subject is its first argument.
@@ -155,6 +156,9 @@ func (e *applyExpr) eval(f *frame) (any, error) {
 }
 
 func (s *state) apply(fn Func, c *Call) (any, error) {
+	if len(c.Args) == 1 {
+		c.Args = drawFromLongRange(c)
+	}
 	if missing := firstUndefined(c.Args, c.Kwargs); missing != nil && !fn.TakesUndefined {
 		return missing, nil
 	}

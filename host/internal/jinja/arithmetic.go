@@ -13,14 +13,6 @@ var (
 	errTooLarge = errors.New("the number would be too large")
 )
 
-func isNumber(v any) bool {
-	switch v.(type) {
-	case int, float64, bool, *big.Int:
-		return true
-	}
-	return false
-}
-
 // arithmetic applies an operator to two numbers.
 func arithmetic(op string, left, right any) (any, error) {
 	a, small := asIndex(left)
@@ -29,8 +21,8 @@ func arithmetic(op string, left, right any) (any, error) {
 			return result, nil
 		}
 	}
-	x, y := asBig(left), asBig(right)
-	if x != nil && y != nil && (op != "**" || y.Sign() >= 0) {
+	x, whole := value.BigInt(left)
+	if y, ok := value.BigInt(right); whole && ok && (op != "**" || y.Sign() >= 0) {
 		return bigArithmetic(op, x, y)
 	}
 	f, err := asFloat(left)
@@ -41,22 +33,12 @@ func arithmetic(op string, left, right any) (any, error) {
 	return floatArithmetic(op, f, g)
 }
 
-func asBig(v any) *big.Int {
-	if n, ok := asIndex(v); ok {
-		return big.NewInt(int64(n))
-	}
-	n, _ := v.(*big.Int)
-	return n
-}
-
 func asFloat(number any) (float64, error) {
 	if f, ok := number.(float64); ok {
 		return f, nil
 	}
-	if n, ok := asIndex(number); ok {
-		return float64(n), nil
-	}
-	f, _ := asBig(number).Float64()
+	n, _ := value.BigInt(number)
+	f, _ := n.Float64()
 	if math.IsInf(f, 0) {
 		return 0, errTooLarge
 	}
@@ -152,7 +134,7 @@ func floatArithmetic(op string, a, b float64) (any, error) {
 }
 
 func floatPower(a, b float64) (any, error) {
-	result := math.Pow(a, b)
+	result := value.Pow(a, b)
 	switch {
 	case math.IsInf(a, 0) || math.IsInf(b, 0) || math.IsNaN(a) || math.IsNaN(b):
 		return result, nil
@@ -162,25 +144,6 @@ func floatPower(a, b float64) (any, error) {
 		return nil, errors.New("a negative number has no real root")
 	case math.IsInf(result, 0):
 		return nil, errTooLarge
-	case result != 0 && b == math.Trunc(b) && math.Abs(b) < 2000:
-		return exactPower(a, int(b)), nil
 	}
 	return result, nil
-}
-
-// exactPower rounds only once, as C's pow does. math.Pow rounds at each step, and can be off in the last digits.
-func exactPower(a float64, n int) float64 {
-	const precision = 200
-	result, base := big.NewFloat(1).SetPrec(precision), big.NewFloat(a).SetPrec(precision)
-	for rest := max(n, -n); rest > 0; rest >>= 1 {
-		if rest&1 == 1 {
-			result.Mul(result, base)
-		}
-		base.Mul(base, base)
-	}
-	if n < 0 {
-		result.Quo(big.NewFloat(1), result)
-	}
-	f, _ := result.Float64()
-	return f
 }

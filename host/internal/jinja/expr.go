@@ -134,7 +134,7 @@ func (e *signExpr) eval(f *frame) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, span := v.(value.Duration); !span && !isNumber(v) {
+	if _, span := v.(value.Duration); !span && !value.IsNumber(v) {
 		return nil, fmt.Errorf("a value of the type %s cannot have a sign", value.TypeName(v))
 	}
 	if e.negate {
@@ -157,7 +157,11 @@ func (e *binaryExpr) eval(f *frame) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return operate(e.op, left, right)
+	result, err := operate(e.op, left, right)
+	if list, ok := left.(*value.List); ok && err == nil && f.literals[list] {
+		return f.literal(result), nil
+	}
+	return result, err
 }
 
 type concatExpr []expr

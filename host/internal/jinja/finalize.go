@@ -44,8 +44,9 @@ func (p purpose) finish(v any, depth int) (result any, changed bool, err error) 
 		return p.list(v, value.IsRaw(v), depth)
 	case value.Tuple:
 		return p.list(&value.List{Items: v}, true, depth)
-	case *value.Set:
-		return p.list(&value.List{Items: v.Items()}, true, depth)
+	case *value.Set, record:
+		items, _ := value.Iterate(v)
+		return p.list(&value.List{Items: items}, true, depth)
 	case *value.Map:
 		return p.dict(v, value.IsRaw(v), depth)
 	case value.Mapping:

@@ -74,9 +74,24 @@ func newSpan(a *params) any {
 	case s.step == 0:
 		return a.fail("the step cannot be zero")
 	case (float64(s.stop)-float64(s.start))/float64(s.step) > maxItems:
-		return a.or(nil, errTooManyItems)
+		return &value.Undefined{Broken: longRange(s)}
 	}
 	return s
+}
+
+// longRange is a range with too many items to list. All that works with it is to draw one at random.
+type longRange span
+
+func (r longRange) Error() string { return fmt.Sprintf("%s has more than %d items", span(r), maxItems) }
+
+// drawFromLongRange returns a filter's arguments. For random on a longRange, they are those that draw the same number.
+func drawFromLongRange(c *Call) []any {
+	if missing, ok := c.Args[0].(*value.Undefined); ok && shortName(c.Name) == "random" {
+		if r, ok := errors.AsType[longRange](missing); ok {
+			return []any{r.stop, r.start, r.step}
+		}
+	}
+	return c.Args
 }
 
 func (s span) TypeName() string { return "range" }
@@ -141,7 +156,7 @@ type cycler struct {
 
 func newCycler(a *params) any {
 	if len(a.Args) == 0 {
-		return a.or(nil, errors.New("there is nothing to cycle through"))
+		return a.fail("there is nothing to cycle through")
 	}
 	return &cycler{items: a.Args}
 }

@@ -9,6 +9,12 @@ import (
 	"github.com/playwarden/playwarden/host/internal/value"
 )
 
+// record is a named tuple that a filter made, such as a group of groupby.
+type record interface {
+	value.Iterable
+	Attr(name string) (any, bool)
+}
+
 // attribute returns a method or a property of a value. owner resolves what a dictionary or a list holds.
 func attribute(of any, owner Vars, name string) (any, bool) {
 	switch of := of.(type) {
@@ -30,6 +36,8 @@ func attribute(of any, owner Vars, name string) (any, bool) {
 		return timeAttribute(of, name)
 	case value.Duration:
 		return durationAttribute(of, name)
+	case record:
+		return of.Attr(name)
 	case interface{ attribute(string) (any, bool) }:
 		return of.attribute(name)
 	}

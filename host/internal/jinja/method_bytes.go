@@ -5,11 +5,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
-
 	"github.com/playwarden/playwarden/host/internal/value"
+	"github.com/playwarden/playwarden/internal/charset"
 )
 
 var bytesMethods = methods[value.Bytes]{
@@ -33,9 +30,9 @@ func bytesMethod(b value.Bytes, name string) (any, bool) {
 			if _, text := v.(string); text {
 				a.wrongType(i, "bytes")
 			}
-			a.values[i] = mapText(v, widen)
+			a.values[i] = mapItems(v, widen)
 		}
-		return mapText(method.do(widen(b).(string), a), narrow)
+		return mapItems(method.do(widen(b).(string), a), narrow)
 	}), true
 }
 
@@ -67,8 +64,8 @@ func narrow(v any) any {
 	return value.Bytes(b)
 }
 
-// mapText converts a value, or each item of a sequence.
-func mapText(v any, convert func(any) any) any {
+// mapItems converts a value, or each item of a sequence.
+func mapItems(v any, convert func(any) any) any {
 	items, ok := value.Seq(v)
 	if !ok {
 		return convert(v)
@@ -81,26 +78,6 @@ func mapText(v any, convert func(any) any) any {
 		return value.Tuple(converted)
 	}
 	return &value.List{Items: converted}
-}
-
-var codecs = map[string]encoding.Encoding{
-	"utf8": encoding.Nop, "ascii": encoding.Nop, "usascii": encoding.Nop,
-	"latin1": charmap.ISO8859_1, "iso88591": charmap.ISO8859_1, "iso885915": charmap.ISO8859_15,
-	"cp1252": charmap.Windows1252, "windows1252": charmap.Windows1252,
-	"utf16":   unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
-	"utf16le": unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
-	"utf16be": unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
-}
-
-// codec returns the encoding that the first argument names, and whether that is ASCII.
-func codec(a *params) (_ encoding.Encoding, ascii bool) {
-	name := a.text(0, "utf-8")
-	key := strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name))
-	if found, ok := codecs[key]; ok {
-		return found, strings.HasSuffix(key, "ascii")
-	}
-	a.fail("the encoding %q is not supported", name)
-	return encoding.Nop, false
 }
 
 // substitute returns what stands for a character that an encoding lacks, as the argument errors says.
@@ -120,35 +97,34 @@ func substitute(char, replacement string, a *params) string {
 }
 
 func encode(s string, a *params) any {
-	to, ascii := codec(a)
-	table, limited := to.(*charmap.Charmap)
-	var fitting strings.Builder
-	for _, char := range characters(s) {
-		fits := !ascii || char[0] < utf8.RuneSelf
-		if limited {
-			_, fits = table.EncodeRune([]rune(char)[0])
-		}
-		if !fits {
-			char = substitute(char, "?", a)
-		}
-		fitting.WriteString(char)
+	to, err := charset.Find(a.text(0, ""))
+	if data, unfit := to.Encode(s); err != nil || unfit == nil {
+		return a.or(value.Bytes(data), err)
 	}
-	encoded, err := to.NewEncoder().String(fitting.String())
-	return a.or(value.Bytes(encoded), err)
+	chars := characters(s)
+	for i, char := range chars {
+		if _, err := to.Encode(char); err != nil {
+			chars[i] = substitute(char, "?", a)
+		}
+	}
+	data, err := to.Encode(strings.Join(chars, ""))
+	return a.or(value.Bytes(data), err)
 }
 
 func decode(b value.Bytes, a *params) any {
-	from, ascii := codec(a)
-	text, err := from.NewDecoder().String(string(b))
-	var out strings.Builder
-	for _, char := range characters(text) {
-		switch {
-		case ascii && char[0] >= utf8.RuneSelf:
-			char = substitute(char, strings.Repeat("\uFFFD", len(char)), a)
-		case !utf8.ValidString(char):
-			char = substitute(char, "\uFFFD", a)
-		}
-		out.WriteString(char)
+	from, err := charset.Find(a.text(0, ""))
+	text, unfit := from.Decode([]byte(b))
+	if err != nil || unfit == nil {
+		return a.or(text, err)
 	}
-	return a.or(out.String(), err)
+	if probe, _ := from.Encode("aé"); probe != nil && string(probe) != "aé" {
+		return a.or(nil, unfit) // only UTF-8 and ASCII can be mended character by character
+	}
+	chars := characters(string(b))
+	for i, char := range chars {
+		if _, err := from.Decode([]byte(char)); err != nil {
+			chars[i] = substitute(char, strings.Repeat("\uFFFD", len(char)), a)
+		}
+	}
+	return strings.Join(chars, "")
 }

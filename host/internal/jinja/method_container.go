@@ -101,8 +101,8 @@ func init() { // get leads back to this table
 	dictMethods = methods[any]{
 		"get":        {"key default?", dictGet},
 		"keys":       {"", func(d any, a *params) any { return a.or(listOf(value.Iterate(d))) }},
-		"values":     {"", func(d any, _ *params) any { return view(d, func(_, v any) any { return v }) }},
-		"items":      {"", func(d any, _ *params) any { return view(d, func(k, v any) any { return value.Tuple{k, v} }) }},
+		"values":     {"", func(d any, a *params) any { return view(d, a, func(_, v any) any { return v }) }},
+		"items":      {"", func(d any, a *params) any { return view(d, a, func(k, v any) any { return value.Tuple{k, v} }) }},
 		"copy":       {"", func(d any, _ *params) any { return asMap(d).Clone() }},
 		"fromkeys":   {"keys value?", dictFromKeys},
 		"update":     {"**", func(d any, a *params) any { update(asMap(d), a); return nil }},
@@ -120,11 +120,11 @@ func asMap(d any) *value.Map {
 
 func listOf(items []any, err error) (any, error) { return &value.List{Items: items}, err }
 
-func view(d any, item func(key, v any) any) any {
+func view(d any, a *params, item func(key, v any) any) any {
 	m := asMap(d)
 	items := make([]any, 0, m.Len())
 	for key, v := range m.All() {
-		items = append(items, item(key, v))
+		items = append(items, item(key, a.state.detach(v)))
 	}
 	return &value.List{Items: items}
 }

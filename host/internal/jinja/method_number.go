@@ -10,7 +10,7 @@ import (
 )
 
 func intAttribute(number any, name string) (any, bool) {
-	n := asBig(number)
+	n, _ := value.BigInt(number)
 	switch name {
 	case "real", "numerator":
 		return value.Shrink(n), true

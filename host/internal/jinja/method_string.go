@@ -7,28 +7,31 @@ import (
 	"unicode/utf8"
 
 	"github.com/playwarden/playwarden/host/internal/pyformat"
+	"github.com/playwarden/playwarden/host/internal/pystr"
 	"github.com/playwarden/playwarden/host/internal/value"
 )
 
 var stringMethods = methods[string]{
-	"upper":      plain(upper),
-	"lower":      plain(strings.ToLower),
-	"casefold":   plain(func(s string) string { return strings.ToLower(upper(s)) }),
-	"capitalize": plain(capitalize),
+	"upper":      plain(pystr.Upper),
+	"lower":      plain(pystr.Lower),
+	"casefold":   plain(func(s string) string { return strings.ToLower(pystr.Upper(s)) }),
+	"capitalize": plain(pystr.Capitalize),
 	"title":      plain(title),
 	"swapcase":   plain(swapCase),
 
-	"isalpha":      every(unicode.IsLetter),
-	"isalnum":      every(func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }),
-	"isdecimal":    every(unicode.IsDigit),
-	"isdigit":      every(func(r rune) bool { return unicode.IsDigit(r) || strings.ContainsRune("⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉", r) }),
+	"isalpha":   every(unicode.IsLetter),
+	"isalnum":   every(func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }),
+	"isdecimal": every(unicode.IsDigit),
+	"isdigit": every(func(r rune) bool {
+		return unicode.IsDigit(r) || strings.ContainsRune("⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉", r)
+	}),
 	"isnumeric":    every(unicode.IsNumber),
-	"isspace":      every(isSpace),
+	"isspace":      every(pystr.IsSpace),
 	"isascii":      plain(func(s string) bool { return all(s, func(r rune) bool { return r < utf8.RuneSelf }) }),
 	"isprintable":  plain(func(s string) bool { return all(s, unicode.IsPrint) }),
 	"isidentifier": plain(func(s string) bool { return s != "" && !isDigit(s[0]) && all(s, isNamePart) }),
-	"islower":      plain(func(s string) bool { return hasCase(s) && !strings.ContainsFunc(s, unicode.IsUpper) }),
-	"isupper":      plain(func(s string) bool { return hasCase(s) && !strings.ContainsFunc(s, unicode.IsLower) }),
+	"islower":      plain(pystr.IsLower),
+	"isupper":      plain(pystr.IsUpper),
 	"istitle":      plain(func(s string) bool { return hasCase(s) && s == title(s) }),
 
 	"strip":        strip(strings.TrimFunc),
@@ -45,9 +48,9 @@ var stringMethods = methods[string]{
 	"count":        {"sub start? end?", countText},
 	"replace":      {"old new count?", replace},
 
-	"split":      {"sep? maxsplit?", func(s string, a *params) any { return split(s, a, false) }},
-	"rsplit":     {"sep? maxsplit?", func(s string, a *params) any { return split(s, a, true) }},
-	"splitlines": {"keepends?", splitLines},
+	"split":      split(pystr.Split),
+	"rsplit":     split(splitFromRight),
+	"splitlines": {"keepends?", func(s string, a *params) any { return value.ListOf(pystr.SplitLines(s, value.Truth(a.values[0]))) }},
 	"partition":  {"sep", func(s string, a *params) any { return partition(s, a, strings.Index, value.Tuple{s, "", ""}) }},
 	"rpartition": {"sep", func(s string, a *params) any { return partition(s, a, strings.LastIndex, value.Tuple{"", "", s}) }},
 	"join":       {"items", joinStrings},
@@ -82,18 +85,9 @@ func every(is func(rune) bool) stringMethod {
 	return plain(func(s string) bool { return s != "" && all(s, is) })
 }
 
-func isSpace(r rune) bool { return unicode.IsSpace(r) || 0x1c <= r && r <= 0x1f }
-
 func isCased(r rune) bool { return unicode.IsUpper(r) || unicode.IsLower(r) || unicode.IsTitle(r) }
 
 func hasCase(s string) bool { return strings.ContainsFunc(s, isCased) }
-
-func upper(s string) string { return strings.ToUpper(strings.ReplaceAll(s, "ß", "SS")) }
-
-func capitalize(s string) string {
-	_, size := utf8.DecodeRuneInString(s)
-	return strings.ToTitle(s[:size]) + strings.ToLower(s[size:])
-}
 
 func title(s string) string {
 	inWord := false
@@ -119,7 +113,7 @@ func swapCase(s string) string {
 func strip(trim func(string, func(rune) bool) string) stringMethod {
 	return stringMethod{"chars?", func(s string, a *params) any {
 		if a.values[0] == nil {
-			return trim(s, isSpace)
+			return trim(s, pystr.IsSpace)
 		}
 		chars := a.string(0)
 		return trim(s, func(r rune) bool { return strings.ContainsRune(chars, r) })
@@ -182,76 +176,28 @@ func replace(s string, a *params) any {
 	return strings.Replace(s, old, with, a.int(2, -1))
 }
 
-func split(s string, a *params, fromRight bool) any {
-	separator, limit := a.text(0, ""), a.int(1, -1)
-	if separator == "" && a.values[0] != nil {
-		return a.fail("the separator is empty")
-	}
-	var parts []any
-	for more := true; more; limit-- {
-		if separator == "" {
-			if s = trimSide(s, fromRight); s == "" {
-				break
-			}
+func split(cut func(s, separator string, limit int) []string) stringMethod {
+	return stringMethod{"sep? maxsplit?", func(s string, a *params) any {
+		if a.values[0] == "" {
+			return a.fail("the separator is empty")
 		}
-		part := s
-		if more = limit != 0; more {
-			part, s, more = cut(s, separator, fromRight)
-		}
-		parts = append(parts, part)
-	}
-	if fromRight {
-		slices.Reverse(parts)
-	}
-	return &value.List{Items: parts}
+		return value.ListOf(cut(s, a.text(0, ""), a.int(1, -1)))
+	}}
 }
 
-func trimSide(s string, right bool) string {
-	if right {
-		return strings.TrimRightFunc(s, isSpace)
+func splitFromRight(s, separator string, limit int) []string {
+	parts := pystr.Split(reversed(s), reversed(separator), limit)
+	for i, part := range parts {
+		parts[i] = reversed(part)
 	}
-	return strings.TrimLeftFunc(s, isSpace)
+	slices.Reverse(parts)
+	return parts
 }
 
-// cut takes a part off one end of s, up to the separator or, if that is empty, up to white space.
-func cut(s, separator string, fromRight bool) (part, rest string, found bool) {
-	var i int
-	switch {
-	case separator == "" && fromRight:
-		i = len(strings.TrimRightFunc(s, func(r rune) bool { return !isSpace(r) }))
-	case separator == "":
-		i = strings.IndexFunc(s, isSpace)
-	case fromRight:
-		i = strings.LastIndex(s, separator)
-	default:
-		i = strings.Index(s, separator)
-	}
-	switch {
-	case i < 0:
-		return s, "", false
-	case fromRight:
-		return s[i+len(separator):], s[:i], true
-	}
-	return s[:i], s[i+len(separator):], true
-}
-
-func splitLines(s string, a *params) any {
-	lines := &value.List{}
-	for s != "" {
-		end, next := len(s), len(s)
-		if i := strings.IndexAny(s, "\n\r\v\f\x1c\x1d\x1e\u0085\u2028\u2029"); i >= 0 {
-			_, size := utf8.DecodeRuneInString(s[i:])
-			if end, next = i, i+size; strings.HasPrefix(s[i:], "\r\n") {
-				next++
-			}
-		}
-		if value.Truth(a.values[0]) {
-			end = next
-		}
-		lines.Append(s[:end])
-		s = s[next:]
-	}
-	return lines
+func reversed(s string) string {
+	chars := characters(s)
+	slices.Reverse(chars)
+	return strings.Join(chars, "")
 }
 
 func partition(s string, a *params, index func(s, sub string) int, otherwise value.Tuple) any {

@@ -76,6 +76,22 @@ func (z zone) TypeName() string         { return "timezone" }
 func (z zone) String() string           { return z.name }
 func (z zone) location() *time.Location { return time.FixedZone(z.name, z.offset) }
 
+// clock is Python's time: a moment without its date.
+type clock struct{ moment value.Time }
+
+var clockAttributes = wordSet("hour minute second microsecond strftime")
+
+func (c clock) TypeName() string { return "time" }
+func (c clock) String() string   { return c.moment.ISOFormat("")[len(time.DateOnly):] }
+
+func (c clock) attribute(name string) (any, bool) {
+	if name == "isoformat" {
+		return function(name, "", func(*params) any { return c.String() }), true
+	}
+	v, _ := timeAttribute(c.moment, name)
+	return v, clockAttributes[name]
+}
+
 func weekday(t value.Time) int { return (int(t.Weekday()) + 6) % 7 }
 
 func dateOf(t time.Time) value.Time {
@@ -101,6 +117,7 @@ var dateMethods = methods[value.Time]{
 
 var datetimeMethods = methods[value.Time]{
 	"date":             {"", func(t value.Time, _ *params) any { return dateOf(t.Time) }},
+	"time":             {"", func(t value.Time, _ *params) any { return clock{value.Time{Time: inZone(t.Time, time.UTC)}} }},
 	"timestamp":        {"", func(t value.Time, _ *params) any { return float64(instant(t).UnixMicro()) / 1e6 }},
 	"fromtimestamp":    {"timestamp", func(_ value.Time, a *params) any { return fromTimestamp(a, time.Local) }},
 	"utcfromtimestamp": {"timestamp", func(_ value.Time, a *params) any { return fromTimestamp(a, time.UTC) }},
@@ -131,7 +148,7 @@ var datetimeMethods = methods[value.Time]{
 }
 
 func fromTimestamp(a *params, in *time.Location) any {
-	if !isNumber(a.values[0]) {
+	if !value.IsNumber(a.values[0]) {
 		a.wrongType(0, "a number")
 		return nil
 	}

@@ -13,7 +13,7 @@ import (
 
 // operate applies one of + - * / // % and **, as Python does.
 func operate(op string, left, right any) (any, error) {
-	if isNumber(left) && isNumber(right) {
+	if value.IsNumber(left) && value.IsNumber(right) {
 		return arithmetic(op, left, right)
 	}
 	var result any
@@ -48,7 +48,7 @@ func mismatch(op string, left, right any) error {
 	switch {
 	case a == "dict" && b == "dict":
 		problem.Hint = "the filter combine merges dictionaries"
-	case a == "str" && isNumber(right) || b == "str" && isNumber(left):
+	case a == "str" && value.IsNumber(right) || b == "str" && value.IsNumber(left):
 		problem.Hint = "the filter int makes a number of a string, and ~ joins any values as text"
 	}
 	return problem
@@ -188,7 +188,7 @@ func scaleDuration(op string, d value.Duration, right any) (any, error) {
 		return arithmetic(op, micros, int(time.Duration(other).Microseconds()))
 	case both && (op == "+" || op == "-" || op == "%"):
 		return duration(arithmetic(op, micros, int(time.Duration(other).Microseconds())))
-	case isNumber(right) && (op == "*" || op == "/" || op == "//"):
+	case value.IsNumber(right) && (op == "*" || op == "/" || op == "//"):
 		return duration(arithmetic(op, micros, right))
 	}
 	return nil, nil

@@ -76,17 +76,18 @@ func (s *state) literal(container any) any {
 	return container
 }
 
-// detach copies the literal containers in v. Ansible hands such a copy to a macro, a method or a filter, whose changes
-// therefore do not reach the original.
+// detach copies the literal containers in v. In Ansible, what goes into a call or a filter and what comes out is such
+// a copy, and changes to it do not reach the original.
 func (s *state) detach(v any) any {
+	if s.literals == nil {
+		return v
+	}
 	switch v := v.(type) {
+	case value.Tuple:
+		return mapItems(v, s.detach)
 	case *value.List:
 		if s.literals[v] {
-			items := make([]any, len(v.Items))
-			for i, item := range v.Items {
-				items[i] = s.detach(item)
-			}
-			return &value.List{Items: items}
+			return mapItems(v, s.detach)
 		}
 	case *value.Map:
 		if s.literals[v] {

@@ -54,7 +54,7 @@ func (s *printStmt) run(f *frame, out *output) error {
 	if err != nil {
 		return err
 	}
-	return out.write(f.own(v)) // a copy, as later changes must not show
+	return out.write(v)
 }
 
 type ifStmt struct {
