@@ -287,7 +287,7 @@ func (e *sliceExpr) eval(f *frame) (any, error) {
 	case span:
 		return span{of.at(picks.start), of.at(picks.stop), of.step * picks.step}, nil
 	case string:
-		if picks.step == 1 {
+		if of = value.Unmarked(of); picks.step == 1 {
 			return of[byteOffset(of, picks.start):byteOffset(of, picks.start+picks.Len())], nil
 		}
 		return strings.Join(pick(characters(of), picks), ""), nil

@@ -44,7 +44,7 @@ func (f *frame) load(file expr) (*Template, error) {
 		return nil, err
 	}
 	names, many := value.Seq(v)
-	if !many {
+	if !many && v != nil {
 		names = []any{v}
 	}
 	err = fmt.Errorf("%w: the list of names is empty", ErrNoTemplate)
@@ -89,7 +89,10 @@ type includeStmt struct {
 func (s *includeStmt) run(f *frame, out *output) error {
 	t, err := f.load(s.file)
 	if err == nil {
+		muted := out.muted // extends does not silence an include
+		out.muted = false
 		_, err = f.guest(t, s.context, out)
+		out.muted = muted
 	} else if s.optional && errors.Is(err, ErrNoTemplate) {
 		return nil
 	}
@@ -217,7 +220,7 @@ func (r *blockRef) call(s *state, c *Call) (any, error) {
 type blockSet struct{ doc *document }
 
 func (blockSet) TypeName() string { return "TemplateReference" }
-func (blockSet) String() string   { return "<TemplateReference>" }
+func (blockSet) String() string   { return "<TemplateReference None>" }
 
 func (s blockSet) attribute(name string) (any, bool) {
 	versions, ok := s.doc.blocks[name]

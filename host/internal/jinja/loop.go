@@ -128,9 +128,11 @@ func (l *loop) length() (int, error) {
 
 func (l *loop) TypeName() string { return "LoopContext" }
 
-func (l *loop) String() string {
-	length, _ := l.length()
-	return fmt.Sprintf("<LoopContext %d/%d>", l.index+1, length)
+func (l *loop) String() string { return fmt.Sprintf("<LoopContext %d/%d>", l.index+1, l.Len()) }
+
+func (l *loop) Len() int {
+	length, _ := l.length() // the loop itself reports what its filter fails on
+	return length
 }
 
 func (l *loop) attribute(name string) (any, bool) {

@@ -21,7 +21,7 @@ func attribute(of any, owner Vars, name string) (any, bool) {
 	case *value.Map, value.Mapping:
 		return containerMethod(dictMethods, of, owner, name)
 	case string:
-		return stringMethods.bind(of, name)
+		return stringMethods.bind(value.Unmarked(of), name)
 	case *value.List:
 		return containerMethod(listMethods, of, owner, name)
 	case value.Tuple:

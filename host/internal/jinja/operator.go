@@ -59,7 +59,7 @@ func join(left, right any) (any, error) {
 	switch a := left.(type) {
 	case string:
 		if b, ok := right.(string); ok {
-			return joinText(a, b)
+			return joinText(value.Unmarked(a), value.Unmarked(b))
 		}
 	case value.Bytes:
 		if b, ok := right.(value.Bytes); ok {
@@ -110,7 +110,7 @@ func repeat(sequence, times any) (any, error) {
 	n = max(n, 0)
 	switch s := sequence.(type) {
 	case string:
-		return repeatText(s, n)
+		return repeatText(value.Unmarked(s), n)
 	case value.Bytes:
 		text, err := repeatText(string(s), n)
 		return value.Bytes(text), err

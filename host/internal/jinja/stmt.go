@@ -50,12 +50,20 @@ func (s *printStmt) run(f *frame, out *output) error {
 	if out.muted {
 		return nil
 	}
-	v, err := f.use(s.value)
+	v, err := s.value.eval(f)
 	if err != nil {
 		return err
 	}
+	if missing, ok := v.(*value.Undefined); ok {
+		return unprintable{missing}
+	}
 	return out.write(v)
 }
+
+// unprintable is the error of printing an undefined value. A set block gives that value in place of its text.
+type unprintable struct{ error }
+
+func (e unprintable) Unwrap() error { return e.error }
 
 type ifStmt struct {
 	branches  []branch
@@ -165,7 +173,11 @@ func (s *withStmt) run(f *frame, out *output) error {
 type captureExpr struct{ body body }
 
 func (e *captureExpr) eval(f *frame) (any, error) {
-	return f.deferred(f.capture(func(out *output) error { return e.body.run(f.child(), out) }))
+	v, err := f.capture(func(out *output) error { return e.body.run(f.child(), out) })
+	if _, ok := errors.AsType[unprintable](err); ok {
+		return f.deferred(nil, err)
+	}
+	return v, err
 }
 
 // capture returns what run gives as output.
