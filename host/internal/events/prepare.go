@@ -16,10 +16,6 @@ const deepest = 400
 
 // prepare makes an event fit to be seen.
 func (s *Stream) prepare(e Event) parcel {
-	if e.Values == nil && e.Result != nil {
-		parsed, _ := value.ParseJSON(e.Result)
-		e.Values, _ = parsed.(*value.Map)
-	}
 	e.Result = nil
 	if e.NoLog {
 		censor(&e)

@@ -95,6 +95,10 @@ func Open(ctx context.Context, o Options) (*Stream, error) {
 
 // Emit sends an event. It has no use for e.Values once it returns. A warning is sent only the first time.
 func (s *Stream) Emit(e Event) {
+	if e.Values == nil && e.Result != nil {
+		parsed, _ := value.ParseJSON(e.Result)
+		e.Values, _ = parsed.(*value.Map)
+	}
 	switch e.Type {
 	case abi.EventRunStart, abi.EventRunEnd:
 		return

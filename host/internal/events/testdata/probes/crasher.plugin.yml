@@ -1,0 +1,3 @@
+name: crasher
+kind: callback
+callback: {stdout: true}

@@ -1,0 +1,3 @@
+name: spinner
+kind: callback
+callback: {needs_enabled: true}
