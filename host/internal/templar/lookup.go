@@ -151,6 +151,9 @@ func (t *Templar) Loop(name string, rawTerms any, folder string, pos diag.Pos) (
 	var terms any
 	if lookup.TakesUndefined {
 		terms = t.ResolveLoose(rawTerms)
+		if missing, ok := terms.(*value.Undefined); ok {
+			return nil, t.run.explain(pos, missing)
+		}
 	} else if terms, err = t.Resolve(rawTerms); err != nil {
 		return nil, err
 	}
