@@ -33,6 +33,8 @@ type DumpOptions struct {
 	// Style is default_style: one of ' " | >, or zero.
 	Style                                       byte
 	SortKeys, ExplicitStart, ExplicitEnd, ASCII bool
+	// MarkUnsafe tags each plain string that holds Jinja markup, so that it does not come back as a template.
+	MarkUnsafe bool
 }
 
 // Dump returns v as PyYAML writes it, except that a value that occurs twice is written twice and gets no anchor.
@@ -61,6 +63,9 @@ func (o DumpOptions) node(v any, depth int) (yamltext.Node, error) {
 		return o.collection(yamltext.Sequence, items, depth)
 	}
 	n, err := scalarNode(v)
+	if text, plain := v.(string); plain && o.MarkUnsafe && value.HasMarkup(text) {
+		n.Tag, n.Style = "!unsafe", '"'
+	}
 	n.Style = cmp.Or(n.Style, o.Style)
 	return n, err
 }

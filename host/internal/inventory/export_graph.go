@@ -1,0 +1,59 @@
+package inventory
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/host/internal/value"
+)
+
+// Graph draws a group and all that is under it. If show is set, variables are drawn too, with the text that it gives.
+func (v View) Graph(name string, show func(raw any) (string, error)) (string, error) {
+	e := v.begin()
+	defer e.end()
+	if e.named[name] == nil {
+		return "", diag.Errorf(diag.Pos{}, "there is no group %q", name).Suggest(name, namesOfGroups(e.groups))
+	}
+	d := drawing{exporter: e, show: show}
+	d.group(e.named[name], 0)
+	return d.text.String(), e.err
+}
+
+type drawing struct {
+	*exporter
+	show func(raw any) (string, error)
+	text strings.Builder
+}
+
+func (d *drawing) line(depth int, text string) {
+	if depth > 0 {
+		text = "--" + text
+	}
+	fmt.Fprintf(&d.text, "%s%s\n", strings.Repeat("  |", depth), text)
+}
+
+func (d *drawing) group(gr *group, depth int) {
+	d.line(depth, "@"+gr.name+":")
+	for _, child := range gr.children {
+		d.group(child, depth+1)
+	}
+	for _, n := range d.direct(gr) {
+		if gr != d.all {
+			d.line(depth+1, n.Name)
+			d.vars(depth+2, func() *value.Map { return d.hostVars(n) })
+		}
+	}
+	d.vars(depth+1, func() *value.Map { return d.groupVars(gr) })
+}
+
+func (d *drawing) vars(depth int, vars func() *value.Map) {
+	if d.show == nil {
+		return
+	}
+	for name, raw := range vars().Named() {
+		text, err := d.show(raw)
+		d.note(err)
+		d.line(depth, "{"+name+" = "+text+"}")
+	}
+}
