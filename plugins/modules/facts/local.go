@@ -24,7 +24,7 @@ func localFacts(s *survey, f *findings) {
 		fact, err := localFact(s, file)
 		if err != nil {
 			fact = err.Error()
-			f.warnings = append(f.warnings, err.Error())
+			f.warn(err.Error())
 		}
 		local.Set(strings.TrimSuffix(path.Base(file), ".fact"), fact)
 	}
@@ -166,7 +166,7 @@ func addForeign(f *findings, prefix, output string) {
 		return
 	}
 	if err := json.Unmarshal([]byte(output), &facts); err != nil {
-		f.warnings = append(f.warnings, "the "+prefix+"* facts cannot be read: "+err.Error())
+		f.warn("the " + prefix + "* facts cannot be read: " + err.Error())
 	}
 	for name, v := range facts.All() {
 		f.facts.Set(prefix+factSpelling.Replace(name), v)

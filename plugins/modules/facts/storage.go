@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -48,7 +49,7 @@ func addSpace(s *survey, f *findings, mount *module.Object, point string) {
 	reply := s.ask(question{"space", point}, func() abi.Op { return abi.Op{Space: &abi.Space{Path: point, TimeoutMS: s.timeoutMS()}} })
 	if module.Is(reply.Error, abi.CodeTimeout) {
 		mount.Set("note", "the file system did not answer within gather_timeout")
-		f.warnings = append(f.warnings, "the size of "+point+" is not known: it did not answer within gather_timeout")
+		f.warn("the size of " + point + " is not known: it did not answer within gather_timeout")
 	}
 	if space := reply.Space; space != nil {
 		total, available := int64(space.Blocks), int64(space.BlocksAvailable)
@@ -76,8 +77,8 @@ type disks struct {
 	*survey
 	// links is keyed by one of linkKinds, and then by device.
 	links map[string]map[string][]string
-	// partitions holds the start file of each partition.
-	partitions []string
+	// physical holds the device link of each disk that has hardware behind it, and partitions each one's start file.
+	physical, partitions []string
 }
 
 var linkKinds = []string{"ids", "uuids", "labels", "masters"}
@@ -87,9 +88,10 @@ func devices(s *survey, f *findings) {
 	for _, slave := range s.glob("/sys/block/*/slaves/*") {
 		masters[path.Base(slave)] = append(masters[path.Base(slave)], path.Base(path.Dir(path.Dir(slave))))
 	}
-	d := disks{survey: s, partitions: s.glob("/sys/block/*/*/start"), links: map[string]map[string][]string{
+	d := disks{survey: s, physical: s.glob("/sys/block/*/device"), partitions: s.glob("/sys/block/*/*/start")}
+	d.links = map[string]map[string][]string{
 		"ids": diskLinks(s, "id"), "uuids": diskLinks(s, "uuid"), "labels": diskLinks(s, "label"), "masters": masters,
-	}}
+	}
 	all := object()
 	for _, folder := range s.glob("/sys/block/*") {
 		all.Set(path.Base(folder), d.device(folder))
@@ -100,11 +102,14 @@ func devices(s *survey, f *findings) {
 
 func (d disks) device(folder string) *module.Object {
 	device := object("virtual", 1, "host", "")
-	for _, name := range []string{"vendor", "model", "sas_address", "sas_device_handle"} {
-		device.Set(name, d.textOrNull(folder+"/device/"+name))
-	}
-	if serial := d.text(folder + "/device/serial"); serial != "" {
-		device.Set("serial", serial)
+	for _, name := range []string{"vendor", "model", "sas_address", "sas_device_handle", "serial"} {
+		var v any
+		if slices.Contains(d.physical, folder+"/device") {
+			v = d.textOrNull(folder + "/device/" + name)
+		}
+		if v != nil || name != "serial" {
+			device.Set(name, v)
+		}
 	}
 	_, scheduler, _ := strings.Cut(d.text(folder+"/queue/scheduler"), "[")
 	device.Set("removable", d.textOrNull(folder+"/removable"))

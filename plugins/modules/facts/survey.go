@@ -22,6 +22,10 @@ type survey struct {
 	round int
 	// waiting says that the running collector asked something that has no answer yet.
 	waiting bool
+	// found is what that collector has found so far.
+	found *findings
+	// failure is set if the target cannot describe itself, without which facts would be made up.
+	failure error
 }
 
 // batch is the part of module.Batch that a survey uses.
@@ -51,6 +55,8 @@ type findings struct {
 // set records a fact, by its name without the ansible_ prefix.
 func (f *findings) set(name string, v any) { f.facts.Set("ansible_"+name, v) }
 
+func (f *findings) warn(text string) { f.warnings = append(f.warnings, text) }
+
 // collector finds one group of facts.
 type collector func(*survey, *findings)
 
@@ -63,14 +69,13 @@ func gather(batch batch, a setupArgs, collectors []collector) ([]*findings, erro
 			if done[i] != nil {
 				continue
 			}
-			found := new(findings)
-			s.waiting = false
-			if collect(s, found); !s.waiting {
-				done[i] = found
+			s.found, s.waiting = new(findings), false
+			if collect(s, s.found); !s.waiting {
+				done[i] = s.found
 			}
 		}
-		if s.batch.Len() == 0 {
-			return done, nil
+		if s.batch.Len() == 0 || s.failure != nil {
+			return done, s.failure
 		}
 		if err := s.batch.Send(); err != nil {
 			return nil, err
@@ -157,6 +162,9 @@ func (s *survey) output(program string, args ...string) (string, bool) {
 	reply := s.ask(question{"output", strings.Join(argv, " ")}, func() abi.Op {
 		return abi.Op{Exec: &abi.Exec{Argv: argv, Env: map[string]string{"LC_ALL": "C"}, TimeoutMS: s.timeoutMS()}}
 	})
+	if module.Is(reply.Error, abi.CodeTimeout) {
+		s.found.warn(program + " did not answer within gather_timeout, so the facts that it gives are missing")
+	}
 	if reply.Error != nil || reply.Exit.Code != 0 {
 		return "", false
 	}
@@ -169,6 +177,9 @@ func (s *survey) timeoutMS() int64 { return s.Timeout * 1000 }
 func (s *survey) system(what abi.System) *abi.SystemInfo {
 	subject := strconv.FormatBool(what.FQDN) + strconv.FormatBool(what.Network)
 	reply := s.ask(question{"system", subject}, func() abi.Op { return abi.Op{System: &what} })
+	if reply.Error != nil && reply != unanswered {
+		s.failure = reply.Error
+	}
 	if reply.System == nil {
 		return new(abi.SystemInfo)
 	}
