@@ -29,10 +29,10 @@ type Charset struct {
 // codecs is keyed by Python's names, in lower case and without punctuation.
 var codecs = map[string]encoding.Encoding{
 	"utf8sig": unicode.UTF8BOM,
-	"utf16":   unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+	"utf16":   unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM),
 	"utf16le": unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
 	"utf16be": unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
-	"utf32":   utf32.UTF32(utf32.LittleEndian, utf32.UseBOM),
+	"utf32":   utf32.UTF32(utf32.LittleEndian, utf32.ExpectBOM),
 	"utf32le": utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM),
 	"utf32be": utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM),
 
@@ -91,7 +91,7 @@ func (c Charset) String() string {
 
 // Decode returns the text that data encodes.
 func (c Charset) Decode(data []byte) (string, error) {
-	if c.codec == nil {
+	if c.codec == nil || len(data) == 0 {
 		if text := string(data); utf8.Valid(data) && c.fits(text) {
 			return text, nil
 		}

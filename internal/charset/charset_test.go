@@ -21,7 +21,7 @@ func TestRoundTrip(t *testing.T) {
 }
 
 func TestNothingIsReplaced(t *testing.T) {
-	for name, data := range map[string]string{"utf-8": "\xff", "ascii": "é", "cp1252": "\x81", "gbk": "\xc4"} {
+	for name, data := range map[string]string{"utf-8": "\xff", "ascii": "é", "cp1252": "\x81", "gbk": "\xc4", "utf-16": "a\n"} {
 		c, _ := Find(name)
 		if text, err := c.Decode([]byte(data)); err == nil {
 			t.Errorf("%s decodes %q as %q", name, data, text)

@@ -122,6 +122,9 @@ func (f *tarFormat) differences([]member) (lines []string, err error) {
 	}
 	for line := range strings.Lines(string(exit.Stdout) + string(exit.Stderr)) {
 		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, ": ") || strings.Contains(line, ": : ") {
+			continue // This member has no name left after --strip-components.
+		}
 		if i := strings.LastIndex(line, ": "); i >= 0 && counts[line[i+2:]] || strings.Contains(line, ": Not linked to ") {
 			lines = append(lines, line)
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"crypto/md5"
 	"fmt"
 	"path"
 	"strconv"
@@ -46,9 +47,10 @@ func assemble(c *module.Call, a assembleArgs) (*module.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := p.one(held(joinFragments(parts, unescape(a.Delimiter))), old)
+	joined := joinFragments(parts, unescape(a.Delimiter))
+	r, err := p.one(held(joined), old)
 	if err == nil {
-		r.Set("src", a.Src).Msg("OK")
+		r.Set("src", a.Src).Set("md5sum", fmt.Sprintf("%x", md5.Sum(joined))).Msg("OK")
 	}
 	return r, err
 }

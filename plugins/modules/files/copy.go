@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/plugins/modules/shared/attrs"
 	"github.com/playwarden/playwarden/sdk/module"
 )
 
@@ -81,10 +82,13 @@ func (a *copyArgs) fromTarget(p *placer) (*module.Result, error) {
 		return nil, fmt.Errorf("cannot copy %s: not a file, and not a directory", a.Src)
 	}
 	r, err := p.one(&content{File: *stat.File, onTarget: true}, old)
-	if err == nil {
-		r.Set("src", a.Src)
+	if err != nil {
+		return r, err
 	}
-	return r, err
+	if !a.Force && !r.Changed {
+		attrs.Describe(r.Msg("file already exists"), old)
+	}
+	return r.Set("src", a.Src), nil
 }
 
 func (a *copyArgs) treeFromTarget(p *placer, root *abi.File) (*module.Result, error) {

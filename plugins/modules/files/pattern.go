@@ -10,7 +10,7 @@ import (
 func compile(option, pattern string, flags pyre.Flags) (*pyre.Regexp, error) {
 	re, err := pyre.Compile(pattern, flags)
 	if err != nil {
-		return nil, fmt.Errorf("%s is not a valid regular expression: %w", option, err)
+		return nil, fmt.Errorf("%s: %w", option, err)
 	}
 	return re, nil
 }
