@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 	"github.com/spf13/pflag"
 
+	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/terminal"
 )
@@ -18,6 +19,7 @@ type app struct {
 	stdin          *os.File
 	stdout, stderr io.Writer
 	terminal       *terminal.Terminal
+	config         *config.Config
 	log            hclog.Logger
 	warn           diag.Warn
 	verbosity      int
@@ -50,6 +52,10 @@ func (a *app) start() error {
 	}
 	a.started = true
 	a.log = hclog.New(&hclog.LoggerOptions{Name: "playwarden", Level: level, Output: a.stderr, JSONFormat: a.logFormat == "json"})
+	var err error
+	if a.config, err = config.Load(config.Options{Env: os.LookupEnv, Warn: a.warn}); err != nil {
+		return &exit{exitOptions, err}
+	}
 	return nil
 }
 

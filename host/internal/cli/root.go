@@ -16,7 +16,9 @@ import (
 )
 
 // commands lists the subcommands.
-var commands = []func(*app) *cobra.Command{}
+var commands = []func(*app) *cobra.Command{
+	vaultCommand,
+}
 
 // linkNames maps the name of a link to the binary to the subcommand that it stands for.
 var linkNames = map[string]string{

@@ -76,7 +76,6 @@ var (
 	DeprecationWarnings = boolean("DEPRECATION_WARNINGS", "ANSIBLE_DEPRECATION_WARNINGS deprecation_warnings", true)
 	DiffAlways          = boolean("DIFF_ALWAYS", "ANSIBLE_DIFF_ALWAYS diff.always", false)
 	DiffContext         = integer("DIFF_CONTEXT", "ANSIBLE_DIFF_CONTEXT diff.context", 3)
-	DisplayArgsToStdout = boolean("DISPLAY_ARGS_TO_STDOUT", "ANSIBLE_DISPLAY_ARGS_TO_STDOUT display_args_to_stdout", false)
 	DisplaySkippedHosts = boolean("DISPLAY_SKIPPED_HOSTS", "ANSIBLE_DISPLAY_SKIPPED_HOSTS display_skipped_hosts", true)
 	LoadCallbackPlugins = boolean("DEFAULT_LOAD_CALLBACK_PLUGINS", "ANSIBLE_LOAD_CALLBACK_PLUGINS bin_ansible_callbacks", false)
 	LogPath             = path("DEFAULT_LOG_PATH", "ANSIBLE_LOG_PATH log_path", "")
@@ -90,6 +89,7 @@ var (
 var (
 	AskVaultPass         = boolean("DEFAULT_ASK_VAULT_PASS", "ANSIBLE_ASK_VAULT_PASS ask_vault_pass", false)
 	Editor               = text("EDITOR", "ANSIBLE_EDITOR EDITOR editor", "vi")
+	Pager                = text("PAGER", "ANSIBLE_PAGER PAGER pager", "less")
 	VaultEncryptIdentity = text("DEFAULT_VAULT_ENCRYPT_IDENTITY", "ANSIBLE_VAULT_ENCRYPT_IDENTITY vault_encrypt_identity", "")
 	VaultEncryptSalt     = secret("VAULT_ENCRYPT_SALT", "ANSIBLE_VAULT_ENCRYPT_SALT vault_encrypt_salt")
 	VaultIDMatch         = boolean("DEFAULT_VAULT_ID_MATCH", "ANSIBLE_VAULT_ID_MATCH vault_id_match", false)

@@ -74,6 +74,9 @@ func parse(name string, data []byte, o Options, single bool) ([]any, error) {
 
 // compose returns the text's documents as trees of nodes.
 func (b *builder) compose(text string) ([]*goyaml.Node, error) {
+	if rest, ok := strings.CutPrefix(text, "%YAML 1.2"); ok {
+		text = "%YAML 1.1" + rest // PyYAML accepts the directive and reads 1.1 all the same; the library refuses it
+	}
 	nodes, problem := readNodes(text)
 	if problem == nil {
 		return nodes, nil
