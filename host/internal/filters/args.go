@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/jinja"
 	"github.com/playwarden/playwarden/host/internal/value"
 )
@@ -27,31 +28,55 @@ type args struct {
 
 // define makes a function of the subject and of the parameters that params names. The last ones have defaults.
 func define(do func(*args) (any, error), params string, defaults ...any) jinja.Func {
-	names := append([]string{"its input"}, strings.Fields(params)...)
-	return jinja.Func{Do: func(c *jinja.Call) (any, error) {
-		values, err := c.Bind(names, defaults...)
-		if err != nil {
-			return nil, err
-		}
-		a := &args{Call: c, names: names, values: values}
-		result, err := do(a)
-		if err = cmp.Or(a.err, err); err != nil {
-			return nil, err
-		}
-		return result, nil
-	}}
+	s := newSignature(params, defaults)
+	return jinja.Func{Do: func(c *jinja.Call) (any, error) { return s.call(do, c, nil) }}
 }
 
 // variadic is define for a function that takes any number of positional arguments, and its parameters by name only.
 func variadic(do func(*args) (any, error), params string, defaults ...any) jinja.Func {
+	s := newSignature(params, defaults)
 	return jinja.Func{Do: func(c *jinja.Call) (any, error) {
-		withRest := func(a *args) (any, error) {
-			a.rest = c.Args[1:]
-			return do(a)
-		}
 		named := *c
 		named.Args = c.Args[:1]
-		return define(withRest, params, defaults...).Do(&named)
+		return s.call(do, &named, c.Args[1:])
+	}}
+}
+
+type signature struct {
+	names    []string
+	defaults []any
+}
+
+func newSignature(params string, defaults []any) signature {
+	return signature{append([]string{"its input"}, strings.Fields(params)...), defaults}
+}
+
+func (s signature) call(do func(*args) (any, error), c *jinja.Call, rest []any) (any, error) {
+	values, err := c.Bind(s.names, s.defaults...)
+	if err != nil {
+		return nil, err
+	}
+	a := &args{Call: c, names: s.names, values: values, rest: rest}
+	result, err := do(a)
+	if err = cmp.Or(a.err, err); err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+// tolerant lets f be called with names that are not among its params, where Ansible ignores those too.
+func (o Options) tolerant(params string, f jinja.Func) jinja.Func {
+	names := strings.Fields(params)
+	return jinja.Func{Do: func(c *jinja.Call) (any, error) {
+		known := *c
+		for name := range c.Kwargs.Named() {
+			if !slices.Contains(names, name) {
+				o.Warn.At(diag.Pos{}, "the filter %s has no argument %q, so it has no effect", c.Name, name)
+				known.Kwargs = known.Kwargs.Clone()
+				known.Kwargs.Delete(name)
+			}
+		}
+		return f.Do(&known)
 	}}
 }
 

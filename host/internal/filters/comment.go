@@ -7,9 +7,9 @@ import (
 	"github.com/playwarden/playwarden/host/internal/value"
 )
 
-func commentFilters() table {
+func (o Options) commentFilters() table {
 	const params = "style newline beginning decoration end prefix prefix_count postfix postfix_count"
-	return table{"comment": define(comment, params, "plain", "\n", nil, nil, nil, nil, 1, nil, 1)}
+	return table{"comment": o.tolerant(params, define(comment, params, "plain", "\n", nil, nil, nil, nil, 1, nil, 1))}
 }
 
 var commentStyles = map[string]struct{ beginning, decoration, end string }{

@@ -22,7 +22,7 @@ func strftime(a *args) (any, error) {
 	moment := time.Now()
 	if a.given(1) {
 		seconds, ok := value.Float(a.values[1])
-		if !ok || !isFinite(seconds) || math.Abs(seconds) > farthest {
+		if !ok || !value.IsFinite(seconds) || math.Abs(seconds) > farthest {
 			return nil, fmt.Errorf("%s is not a number of seconds since 1970", value.Repr(a.values[1]))
 		}
 		moment = time.Unix(int64(math.Floor(seconds)), 0)

@@ -18,7 +18,7 @@ import (
 // Options are what filters need from the run.
 type Options struct {
 	Warn diag.Warn
-	// Keyring is not used to open vaults: the filter unvault takes its own password.
+	// Keyring is unused: the filters vault and unvault take a password of their own.
 	Keyring *vault.Keyring
 	// Dir is where relative paths start. Empty means the working folder.
 	Dir string
@@ -37,10 +37,10 @@ func New(o Options) jinja.Library {
 		filters: index(
 			o.logicFilters(), selectFilters(), listFilters(), orderFilters(), setFilters(), combinationFilters(),
 			dictFilters(), numberFilters(), sizeFilters(), randomFilters(), textFilters(), layoutFilters(),
-			commentFilters(), htmlFilters(), regexFilters(), o.pathFilters(), urlFilters(), jsonFilters(),
-			o.yamlFilters(), base64Filters(), hashFilters(), secretFilters(), dateFilters(),
+			o.commentFilters(), htmlFilters(), o.regexFilters(), o.pathFilters(), urlFilters(), jsonFilters(),
+			o.yamlFilters(), base64Filters(), hashFilters(), secretFilters(), dateFilters(), networkFilters(),
 		),
-		tests: index(typeTests(), comparisonTests(), regexTests(), o.resultTests(), o.fileTests(), urlTests()),
+		tests: index(typeTests(), comparisonTests(), regexTests(), o.resultTests(), o.fileTests(), urlTests(), networkTests()),
 	}
 }
 

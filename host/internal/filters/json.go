@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/playwarden/playwarden/host/internal/jsonquery"
 	"github.com/playwarden/playwarden/host/internal/value"
 )
 
@@ -16,6 +17,8 @@ func jsonFilters() table {
 		"to_nice_json": define(toNiceJSON, params, append([]any{4, true}, defaults...)...),
 		"tojson":       define(toScriptJSON, "indent", nil),
 		"from_json":    define(fromJSON, "profile", nil),
+
+		"json_query community.general.json_query": define(jsonQuery, "expr"),
 	}
 }
 
@@ -72,4 +75,12 @@ func toScriptJSON(a *args) (any, error) {
 func fromJSON(a *args) (any, error) {
 	a.jsonProfile(1)
 	return value.ParseJSONString(a.data(0))
+}
+
+func jsonQuery(a *args) (any, error) {
+	query, err := jsonquery.Parse(a.str(1))
+	if err != nil {
+		return nil, err
+	}
+	return query.Search(a.values[0])
 }

@@ -2,7 +2,6 @@ package filters
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"math/big"
 	"strconv"
@@ -23,22 +22,11 @@ func numberFilters() table {
 	}
 }
 
-func isFinite(f float64) bool { return !math.IsInf(f, 0) && !math.IsNaN(f) }
-
 func finite(f float64) (any, error) {
-	if !isFinite(f) {
+	if !value.IsFinite(f) {
 		return nil, errors.New("the result is not a finite real number")
 	}
 	return f, nil
-}
-
-// truncated returns a float's whole part as an integer of any size.
-func truncated(f float64) (any, error) {
-	if !isFinite(f) {
-		return nil, fmt.Errorf("%s cannot be an integer", value.Str(f))
-	}
-	whole, _ := big.NewFloat(f).Int(nil)
-	return value.Shrink(whole), nil
 }
 
 func toInt(a *args) (any, error) {
@@ -55,11 +43,11 @@ func toInt(a *args) (any, error) {
 		}
 	case float64:
 		if !math.IsNaN(v) {
-			return truncated(v)
+			return value.Truncate(v)
 		}
 	}
-	if f, ok := value.Float(subject); ok && isFinite(f) {
-		return truncated(f)
+	if f, ok := value.Float(subject); ok && value.IsFinite(f) {
+		return value.Truncate(f)
 	}
 	return a.values[1], nil
 }
@@ -95,12 +83,12 @@ func round(a *args) (any, error) {
 		return value.Shrink(roundToEven(new(big.Rat).SetInt(n), digits).Num()), nil
 	}
 	f := a.number(0)
-	if isFinite(f) {
+	if value.IsFinite(f) {
 		rounded, _ := roundToEven(new(big.Rat).SetFloat64(f), digits).Float64()
 		f = math.Copysign(rounded, f)
 	}
 	if !a.given(1) {
-		return truncated(f)
+		return value.Truncate(f)
 	}
 	return f, nil
 }
@@ -121,37 +109,7 @@ func sum(a *args) (any, error) {
 	if _, ok := value.Seq(items[0]); ok {
 		return concatenate(items)
 	}
-	whole := new(big.Int)
-	for i, item := range items {
-		n, ok := value.BigInt(item)
-		if !ok {
-			start, _ := whole.Float64()
-			return sumFloats(start, items[i:])
-		}
-		whole.Add(whole, n)
-	}
-	return value.Shrink(whole), nil
-}
-
-// sumFloats carries the rounding errors along, as Python does since 3.12.
-func sumFloats(total float64, items []any) (any, error) {
-	var lost float64
-	for _, item := range items {
-		f, ok := value.Float(item)
-		if !ok || !value.IsNumber(item) {
-			return nil, wrongType("each item to add up", "a number", item)
-		}
-		if _, isFloat := item.(float64); isFloat && math.Abs(total) >= math.Abs(f) {
-			lost += total - (total + f) + f
-		} else if isFloat {
-			lost += f - (total + f) + total
-		}
-		total += f
-	}
-	if isFinite(lost) {
-		total += lost
-	}
-	return total, nil
+	return value.Sum(items)
 }
 
 func concatenate(parts []any) (any, error) {

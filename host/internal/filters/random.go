@@ -15,9 +15,9 @@ import (
 
 func randomFilters() table {
 	return table{
-		"random":                       define(random, "start step seed", nil, nil, nil),
-		"shuffle":                      define(shuffle, "seed", nil),
-		"community.general.random_mac": define(randomMAC, "seed", nil),
+		"random":  define(random, "start step seed", nil, nil, nil),
+		"shuffle": define(shuffle, "seed", nil),
+		"random_mac community.general.random_mac": define(randomMAC, "seed", nil),
 	}
 }
 

@@ -13,10 +13,11 @@ import (
 	"github.com/playwarden/playwarden/internal/pyre"
 )
 
-func regexFilters() table {
+func (o Options) regexFilters() table {
+	const flags = "ignorecase multiline"
 	return table{
 		"regex_replace": define(regexReplace, "pattern replacement ignorecase multiline count mandatory_count", "", "", false, false, 0, 0),
-		"regex_search":  variadic(regexSearch, "ignorecase multiline", false, false),
+		"regex_search":  o.tolerant(flags, variadic(regexSearch, flags, false, false)),
 		"regex_findall": define(regexFindAll, "regex multiline ignorecase", false, false),
 		"regex_escape":  define(regexEscape, "re_type", "python"),
 	}

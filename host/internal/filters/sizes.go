@@ -63,7 +63,7 @@ func humanToBytes(a *args) (any, error) {
 	if len(unit) > 1 && unit != short && !strings.EqualFold(unit, long) {
 		return nil, fmt.Errorf("the unit %q is not known here; write %s or %s", unit, short, long)
 	}
-	return truncated(math.RoundToEven(number * unitSize(power)))
+	return value.Truncate(math.RoundToEven(number * unitSize(power)))
 }
 
 func fileSizeFormat(a *args) (any, error) {

@@ -2,6 +2,7 @@ package value
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"math/big"
 	"strconv"
@@ -163,4 +164,16 @@ func BigInt(v any) (*big.Int, bool) {
 		return new(big.Int).Set(v), true
 	}
 	return nil, false
+}
+
+// IsFinite reports whether f is neither infinite nor a NaN.
+func IsFinite(f float64) bool { return !math.IsInf(f, 0) && !math.IsNaN(f) }
+
+// Truncate is Python's int of a float, and returns an int or a *big.Int.
+func Truncate(f float64) (any, error) {
+	if !IsFinite(f) {
+		return nil, fmt.Errorf("%s cannot be an integer", Str(f))
+	}
+	whole, _ := big.NewFloat(f).Int(nil)
+	return Shrink(whole), nil
 }

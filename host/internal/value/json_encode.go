@@ -52,7 +52,7 @@ func (e *jsonEncoder) value(v any, depth int) error {
 	case string:
 		e.text(x)
 	case nil, bool, int, float64, *big.Int:
-		if f, ok := v.(float64); ok && e.Finite && !isFinite(f) {
+		if f, ok := v.(float64); ok && e.Finite && !IsFinite(f) {
 			return fmt.Errorf("%s cannot be written as JSON", Str(f))
 		}
 		e.buf = appendJSONLiteral(e.buf, v)

@@ -12,7 +12,7 @@ const workingBits = 128
 // Pow is math.Pow, correctly rounded.
 func Pow(x, y float64) float64 {
 	rough := math.Pow(x, y)
-	if rough == 0 || x == 0 || !isFinite(rough) || !isFinite(x) || !isFinite(y) {
+	if rough == 0 || x == 0 || !IsFinite(rough) || !IsFinite(x) || !IsFinite(y) {
 		return rough
 	}
 	exponent := wideLog(math.Abs(x))
@@ -22,14 +22,12 @@ func Pow(x, y float64) float64 {
 
 // Log is math.Log, correctly rounded.
 func Log(x float64) float64 {
-	if x <= 0 || !isFinite(x) {
+	if x <= 0 || !IsFinite(x) {
 		return math.Log(x)
 	}
 	result, _ := wideLog(x).Float64()
 	return result
 }
-
-func isFinite(f float64) bool { return !math.IsInf(f, 0) && !math.IsNaN(f) }
 
 func wide(f float64) *big.Float { return new(big.Float).SetPrec(workingBits).SetFloat64(f) }
 
