@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -8,22 +9,25 @@ import (
 	"github.com/playwarden/playwarden/host/internal/value"
 )
 
-// Graph draws a group and all that is under it. If show is set, variables are drawn too, with the text that it gives.
-func (v View) Graph(name string, show func(raw any) (string, error)) (string, error) {
+// ErrNoGroup is the cause of Graph's error for an unknown group.
+var ErrNoGroup = errors.New("there is no group")
+
+// Graph draws a group and all that is under it. A variable that is a vault value is drawn decrypted.
+func (v View) Graph(name string, withVars bool) (string, error) {
 	e := v.begin()
 	defer e.end()
 	if e.named[name] == nil {
-		return "", diag.Errorf(diag.Pos{}, "there is no group %q", name).Suggest(name, namesOfGroups(e.groups))
+		return "", diag.Errorf(diag.Pos{}, "%w %q", ErrNoGroup, name).Suggest(name, namesOfGroups(e.groups))
 	}
-	d := drawing{exporter: e, show: show}
+	d := drawing{exporter: e, withVars: withVars}
 	d.group(e.named[name], 0)
 	return d.text.String(), e.err
 }
 
 type drawing struct {
 	*exporter
-	show func(raw any) (string, error)
-	text strings.Builder
+	withVars bool
+	text     strings.Builder
 }
 
 func (d *drawing) line(depth int, text string) {
@@ -48,12 +52,16 @@ func (d *drawing) group(gr *group, depth int) {
 }
 
 func (d *drawing) vars(depth int, vars func() *value.Map) {
-	if d.show == nil {
+	if !d.withVars {
 		return
 	}
 	for name, raw := range vars().Named() {
-		text, err := d.show(raw)
-		d.note(err)
+		text := value.Str(raw)
+		if secret, ok := raw.(*value.Encrypted); ok {
+			var err error
+			text, err = secret.Open()
+			d.note(err)
+		}
 		d.line(depth, "{"+name+" = "+text+"}")
 	}
 }

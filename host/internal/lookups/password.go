@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/playwarden/playwarden/host/internal/atomicfile"
 	"github.com/playwarden/playwarden/host/internal/passhash"
 	"github.com/playwarden/playwarden/host/internal/pystr"
 )
@@ -114,9 +115,6 @@ func (r passwordRequest) obtain(path string) (stored, error) {
 	if err != nil || !changed || path == os.DevNull {
 		return s, err
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return s, err
 	}
@@ -131,7 +129,7 @@ func (r passwordRequest) obtain(path string) (stored, error) {
 	if s, changed, err = r.complete(path); err != nil || !changed {
 		return s, err
 	}
-	return s, writePrivate(path, s.String()+"\n")
+	return s, atomicfile.Write(path, []byte(s.String()+"\n"), 0o600)
 }
 
 // complete reads path, and makes up what it lacks.
@@ -175,18 +173,4 @@ func (s stored) String() string {
 		text += identMark + s.ident
 	}
 	return text
-}
-
-// writePrivate replaces path in one step, with a file that only its owner may read.
-func writePrivate(path, text string) error {
-	f, err := os.CreateTemp(filepath.Dir(path), ".password-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	_, err = f.WriteString(text)
-	if err = errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
 }
