@@ -12,10 +12,11 @@ import (
 
 // failRule reports a problem with a whole level of arguments, and says which level if it is nested.
 func (c *checker) failRule(at place, format string, args ...any) {
-	problem := c.fail(at, format, args...)
+	problem := at.errorf(format, args...)
 	if len(at.parents) > 0 {
 		problem.Msg += " found in " + strings.Join(at.parents, " -> ")
 	}
+	c.report(problem)
 }
 
 // exclusions checks the rule that defaults take no part in.
@@ -95,11 +96,12 @@ func (c *checker) choose(at place, option *abi.Option, v any) any {
 		for i, choice := range choices {
 			words[i] = value.Str(choice)
 		}
-		problem := c.fail(at, "%s must be one of %s, not %s",
+		problem := at.errorf("%s must be one of %s, not %s",
 			at.dotted(option.Name), strings.Join(words, ", "), describe(item, at.secret))
 		if !at.secret {
-			problem.Suggest(value.Str(item), words)
+			problem = problem.Suggest(value.Str(item), words)
 		}
+		c.report(problem)
 		break
 	}
 	return v
@@ -138,7 +140,7 @@ func refuse(problems *diag.List, plugin, prefix string, options []abi.Option, ar
 			continue
 		}
 		if option.Unsupported != "" && !value.IsRaw(v) && !isDefault(option, v) {
-			problems.Add(unsupported(args.KeyPos(name), plugin, prefix+name, option))
+			problems.Add(unsupported(place{pos: args.KeyPos(name), secret: option.Secret}, plugin, prefix+name, option))
 		}
 		for _, item := range itemsOf(v) {
 			if fields, ok := item.(*value.Map); ok {
@@ -148,11 +150,8 @@ func refuse(problems *diag.List, plugin, prefix string, options []abi.Option, ar
 	}
 }
 
-func unsupported(pos diag.Pos, plugin, name string, option *abi.Option) *diag.Error {
-	if option.Secret && pos.Known() {
-		pos.File = &diag.File{Path: pos.File.Path}
-	}
-	return diag.Errorf(pos, "the parameter %q of %s is not supported", name, plugin).WithHint("%s", option.Unsupported)
+func unsupported(at place, plugin, name string, option *abi.Option) *diag.Error {
+	return at.errorf("the parameter %q of %s is not supported", name, plugin).WithHint("%s", option.Unsupported)
 }
 
 // isDefault reports whether v asks for no more than leaving the option out would.

@@ -82,14 +82,15 @@ func (p place) dotted(name string) string {
 	return strings.Join(append(slices.Clip(p.parents), name), ".")
 }
 
-func (c *checker) fail(at place, format string, args ...any) *diag.Error {
-	if at.secret && at.pos.Known() {
-		at.pos.File = &diag.File{Path: at.pos.File.Path} // without its text, so that the line is not quoted
+// errorf returns a problem at p. A secret's line is not quoted.
+func (p place) errorf(format string, args ...any) *diag.Error {
+	if p.secret && p.pos.Known() {
+		p.pos.File = &diag.File{Path: p.pos.File.Path}
 	}
-	problem := diag.Errorf(at.pos, format, args...)
-	c.problems = append(c.problems, problem)
-	return problem
+	return diag.Errorf(p.pos, format, args...)
 }
+
+func (c *checker) report(problem *diag.Error) { c.problems = append(c.problems, problem) }
 
 // mapping checks one level of arguments. It returns them converted, and the names of the options that were given.
 func (c *checker) mapping(at place, options []abi.Option, rules *abi.Rules, args *value.Map) (*value.Map, []string) {
@@ -143,10 +144,11 @@ func (c *checker) unknown(at place, options []abi.Option, args *value.Map) {
 		slices.Sort(names)
 		here := at
 		here.pos = args.KeyPos(key).Or(at.pos)
-		problem := c.fail(here, "%s has no parameter %q", c.name, at.dotted(name))
+		problem := here.errorf("%s has no parameter %q", c.name, at.dotted(name))
 		if len(names) > 0 {
-			problem.WithHint("its parameters are %s", strings.Join(names, ", ")).Suggest(name, spellings)
+			problem = problem.WithHint("its parameters are %s", strings.Join(names, ", ")).Suggest(name, spellings)
 		}
+		c.report(problem)
 	}
 }
 
@@ -172,7 +174,7 @@ func (c *checker) option(at place, option *abi.Option, v any) any {
 	at.secret = at.secret || option.Secret
 	name := at.dotted(option.Name)
 	if option.Unsupported != "" && !isDefault(option, v) {
-		c.problems = append(c.problems, unsupported(at.pos, c.name, name, option))
+		c.report(unsupported(at, c.name, name, option))
 		return v
 	}
 	if v == nil && !option.Required && !hasDefault(option) {
@@ -180,10 +182,10 @@ func (c *checker) option(at place, option *abi.Option, v any) any {
 	}
 	converted, err := convertOption(option, v)
 	if wrong, ok := errors.AsType[*mismatch](err); ok {
-		c.fail(at, "%s must %s, not %s", name, wrong.want, describe(wrong.got, at.secret))
+		c.report(at.errorf("%s must %s, not %s", name, wrong.want, describe(wrong.got, at.secret)))
 		return v
 	} else if err != nil {
-		c.fail(at, "%s: %w", name, err)
+		c.report(at.errorf("%s: %w", name, err))
 		return v
 	}
 	if !value.Equal(converted, v) && !value.Equal(v, literal(option.Default)) {

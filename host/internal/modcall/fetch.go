@@ -55,8 +55,8 @@ func (s *session) fetchPlace(op *abi.Fetch) (dir, name string, err error) {
 		inside = filepath.Base(inside)
 		name = inside
 	default:
-		if real, err := filepath.EvalSymlinks(dir); err == nil {
-			dir = real
+		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+			dir = resolved
 		}
 		return filepath.Dir(dir), filepath.Base(dir), nil
 	}
