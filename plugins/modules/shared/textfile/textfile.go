@@ -57,8 +57,8 @@ func Open(c *module.Call, a Args) (f *File, err error) {
 		return f, nil
 	case f.found.Type == abi.Directory:
 		return nil, module.Fail("Path %s is a directory !", a.Path).With("rc", rcFolder)
-	case f.found.Type != abi.Regular:
-		return nil, fmt.Errorf("%s cannot be edited, because it is not a regular file", a.Path)
+	case f.found.Type != abi.Regular && read.Error != nil:
+		return nil, read.Error
 	case read.Error != nil: // Either it is too large for one reply, or this finds the error again.
 		if read.Data, err = c.ReadFile(a.Path); err != nil {
 			return nil, err
@@ -108,6 +108,9 @@ func (f *File) Keep() (s *Saved, err error) {
 func (f *File) Save(text string) (s *Saved, err error) {
 	if f.Exists() && text == f.Text {
 		return f.Keep()
+	}
+	if f.Exists() && f.found.Type != abi.Regular {
+		return nil, fmt.Errorf("%s cannot be edited, because it is not a regular file", f.args.Path)
 	}
 	s = &Saved{Rewritten: true, Attrs: new(attrs.Plan), file: f, text: text}
 	data, err := f.charset.Encode(text)
