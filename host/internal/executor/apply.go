@@ -1,0 +1,201 @@
+package executor
+
+import (
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/config"
+	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/host/internal/playbook"
+	"github.com/playwarden/playwarden/host/internal/value"
+	"github.com/playwarden/playwarden/host/internal/vars"
+)
+
+// apply takes in a finished job: its output, its totals, and what it changes in the run.
+func (b *batch) apply(j *job) {
+	for _, event := range j.held {
+		b.Events.Emit(event)
+	}
+	c, task, result := j.cursor, j.wave.step.task, j.result
+	event := result.event(abi.EventResult)
+	event.Looped = j.looped
+	includes := task.Kind == playbook.IncludeTasks || task.Kind == playbook.IncludeRole
+	if event.Status == abi.StatusOK || event.Status == abi.StatusChanged {
+		b.applyEffects(j)
+	}
+	if !j.shown {
+		b.Events.Emit(event)
+	}
+	if task.Register != "" {
+		registered := value.MapOf(task.Register, result.values)
+		for _, host := range j.audience() {
+			host.SetVars(registered)
+		}
+	}
+	if event.Status != abi.StatusSkipped && event.Status != abi.StatusUnreachable && !task.Handler {
+		c.markRole(task.Role)
+	}
+	b.count(j, event.Event, includes)
+	if !includes {
+		// A wave's jobs stay until its last has ended, and a loop's may be large.
+		j.attempts, j.held = nil, nil
+	}
+}
+
+func (b *batch) count(j *job, event abi.Event, includes bool) {
+	c := j.cursor
+	switch {
+	case event.Status == abi.StatusSkipped:
+		c.totals.Skipped++
+		return
+	case event.Ignored:
+		c.totals.Ignored++
+	case event.Status == abi.StatusFailed:
+		b.hostFailed(j)
+		return
+	case event.Status == abi.StatusUnreachable:
+		c.totals.Unreachable++
+		c.outcome, c.ended, c.unreachable = abi.OutcomeUnreachable, true, true
+		b.lost++
+		b.roster.setGone(c.member, true)
+		if c.failed {
+			b.lost--
+		}
+		return
+	}
+	c.outcome = abi.OutcomeOK
+	if !includes || event.Ignored {
+		c.totals.OK++
+	}
+	if j.result.changed() && event.Status != abi.StatusUnreachable {
+		c.outcome = abi.OutcomeChanged
+		c.totals.Changed++
+	}
+}
+
+func (b *batch) hostFailed(j *job) {
+	c := j.cursor
+	c.outcome = abi.OutcomeFailed
+	if !c.fail() {
+		c.totals.Failed++
+		return
+	}
+	c.totals.Rescued++
+	c.SetVars(value.MapOf("ansible_failed_task", j.describeTask(), "ansible_failed_result", j.result.values))
+}
+
+// audience returns the hosts that get a job's variables: under run_once, all of the batch.
+func (j *job) audience() []*vars.Host {
+	if !j.wave.once {
+		return []*vars.Host{j.cursor.Host}
+	}
+	var hosts []*vars.Host
+	for _, m := range j.wave.batch.members {
+		if !m.unreachable {
+			hosts = append(hosts, m.Host)
+		}
+	}
+	return hosts
+}
+
+func (b *batch) applyEffects(j *job) {
+	audience, changed := j.audience(), j.result.changed()
+	for _, a := range j.attempts {
+		hosts := audience
+		if a.factsFor != nil {
+			hosts = []*vars.Host{a.factsFor}
+		}
+		for _, host := range hosts {
+			b.store(host, a)
+		}
+		if a.effects.Stats != nil {
+			for _, host := range audience {
+				b.addStats(host.Name, a.effects.Stats)
+				if !a.effects.Stats.PerHost {
+					break
+				}
+			}
+		}
+		if a.effects.Added != "" {
+			b.Selector.Adopt(a.effects.Added)
+		}
+		if changed {
+			b.notify(j.cursor, a.notifications)
+		}
+	}
+}
+
+func (b *batch) store(host *vars.Host, a *attempt) {
+	facts := a.facts
+	if a.effects.Included != nil {
+		host.IncludeVars(a.effects.Included)
+	}
+	if a.effects.Set != nil {
+		host.SetVars(a.effects.Set)
+	}
+	if a.effects.Cacheable {
+		facts = a.effects.Set
+	}
+	if facts == nil {
+		return
+	}
+	if err := host.AddFacts(facts, a.module.Name() == gatherFactsModule); err != nil {
+		b.Warn.At(diag.Pos{}, "the facts of %s cannot be cached: %v", host.Name, err)
+	}
+}
+
+func (b *batch) notify(c *cursor, notifications []playbook.Setting) {
+	for _, notification := range notifications {
+		name := notification.Raw.(string)
+		places := b.handlers.Find(name)
+		if len(places) > 0 {
+			c.pending.Notify(name)
+			b.emit(abi.Event{Type: abi.EventNotify, Host: c.Name, Label: &name})
+		} else if config.ErrorOnMissingHandler.Get(b.Config) {
+			b.abort(diag.Errorf(notification.Pos, "no handler is named %q, and none listens to it", name).Suggest(name, b.handlers.Names()))
+		} else {
+			b.Warn.At(notification.Pos, "no handler is named %q, and none listens to it", name)
+		}
+	}
+}
+
+// describeTask returns the variable ansible_failed_task.
+func (j *job) describeTask() *value.Map {
+	task, a := j.wave.step.task, j.result
+	s := j.wave.batch.hostSettings(j.cursor, j.wave.step)
+	tags, _ := task.TagNames(s.templates)
+	when := value.NewList()
+	for _, condition := range task.Get(playbook.When).Items() {
+		when.Append(inertCopy(condition.Raw))
+	}
+	about := value.MapOf("name", looseText(task.Name, s), "action", task.Action, "args", a.args.Clone(), "tags", value.ListOf(tags),
+		"when", when, "register", nil, "delegate_to", nil, "no_log", a.noLog, "ignore_errors", a.ignoreErrors)
+	if task.Register != "" {
+		about.Set("register", task.Register)
+	}
+	if a.delegateTo != nil {
+		about.Set("delegate_to", a.delegateTo.Name)
+	}
+	return inertCopy(about).(*value.Map)
+}
+
+// inertCopy returns a raw value with its templates as plain text.
+func inertCopy(v any) any {
+	if !value.IsRaw(v) {
+		return v
+	}
+	switch v := v.(type) {
+	case *value.List:
+		items := value.NewList()
+		for _, item := range v.Items {
+			items.Append(inertCopy(item))
+		}
+		return items
+	case *value.Map:
+		entries := value.NewMap(v.Len())
+		for key, item := range v.All() {
+			entries.Set(key, inertCopy(item))
+		}
+		return entries
+	}
+	text, _ := value.Source(v)
+	return text
+}

@@ -1,0 +1,202 @@
+package executor
+
+import (
+	"context"
+	"strings"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/host/internal/playbook"
+	"github.com/playwarden/playwarden/host/internal/templar"
+	"github.com/playwarden/playwarden/host/internal/value"
+	"github.com/playwarden/playwarden/host/internal/vars"
+)
+
+// loopControl is a loop's keywords that are the same for all items.
+type loopControl struct {
+	variable, index    string
+	extended, allItems bool
+	pause              any
+}
+
+func (j *job) runLoop(ctx context.Context, scope *vars.Scope) {
+	task := j.wave.step.task
+	summary := j.newAttempt(scope, nil)
+	j.result = summary
+	items, err := loopItems(task, summary.templar)
+	if err != nil {
+		summary.loopFailed(err)
+		return
+	}
+	control := summary.loopControl(scope)
+	if summary.err != nil {
+		summary.run(ctx)
+		return
+	}
+
+	// Each item sees what those before it set and registered.
+	local := value.NewMap(4)
+	scope = scope.With(local)
+	for i := range items.Items {
+		if i > 0 && (ctx.Err() != nil || control.pause != nil && sleep(ctx, seconds(control.pause, 0)) != nil) {
+			summary.failWith(ErrInterrupted)
+			return
+		}
+		loopVars := control.variables(items, i)
+		local.Update(loopVars)
+		a := j.newAttempt(scope, local)
+		a.loopVars = loopVars
+		a.run(ctx)
+		stop := a.endItem(items.Items[i])
+		j.attempts = append(j.attempts, a)
+		j.emit(a.event(abi.EventItem))
+		if a.release(); stop {
+			break
+		}
+	}
+	j.looped = len(j.attempts) > 0
+	summary.summarise(j.attempts)
+}
+
+func loopItems(task *playbook.Task, t *templar.Templar) (*value.List, error) {
+	loop := task.Loop
+	if loop.Lookup != "" {
+		items, err := t.Loop(loop.Lookup, loop.Raw, lookupFolder(task), loop.Pos)
+		return value.NewList(items...), err
+	}
+	v, err := t.Resolve(loop.Raw)
+	if err != nil {
+		return nil, err
+	}
+	items, ok := value.Seq(v)
+	if !ok {
+		return nil, diag.Errorf(loop.Pos, "loop needs a list, and got %s", value.TypeName(v)).
+			WithHint("use query in place of lookup, dict2items for a mapping, or brackets around one value")
+	}
+	return value.NewList(items...), nil
+}
+
+// lookupFolder returns where with_first_found and the like look, which depends on the module.
+func lookupFolder(task *playbook.Task) string {
+	switch {
+	case strings.Contains(task.Action, "template"):
+		return "templates"
+	case strings.Contains(task.Action, "var"):
+		return "vars"
+	}
+	return "files"
+}
+
+// loopFailed ends a task whose items cannot be had. An undefined list is no failure if the task's condition is false.
+func (a *attempt) loopFailed(err error) {
+	a.readKeywords()
+	if templar.IsUndefined(err) && a.err == nil && !a.applies() && a.err == nil {
+		return
+	}
+	a.failWith(err)
+}
+
+func (a *attempt) loopControl(scope *vars.Scope) loopControl {
+	loop := a.task().Loop
+	option := func(name string) any { return a.value(name, loop.Option(name)) }
+	control := loopControl{
+		variable: "item", index: textOf(option("index_var")), pause: option("pause"),
+		extended: flagOr(option("extended"), false), allItems: flagOr(option("extended_allitems"), true),
+	}
+	if name := option("loop_var"); name != nil {
+		control.variable = value.Str(name)
+		a.fail(playbook.CheckVariableName(name, loop.Option("loop_var").Pos))
+	}
+	if control.index != "" {
+		a.fail(playbook.CheckVariableName(control.index, loop.Option("index_var").Pos))
+	}
+	if _, ok := value.Float(control.pause); !ok && control.pause != nil {
+		a.fail(diag.Errorf(loop.Option("pause").Pos, "pause must be a number of seconds"))
+	}
+	if _, taken := scope.Lookup(control.variable); taken {
+		a.batch().Warn.At(loop.Pos, "the loop variable %q is already in use; choose another with loop_var under loop_control", control.variable)
+	}
+	return control
+}
+
+func (c loopControl) variables(items *value.List, i int) *value.Map {
+	vars := value.MapOf(c.variable, items.Items[i], "ansible_loop_var", c.variable)
+	if c.index != "" {
+		vars.Set(c.index, i)
+		vars.Set("ansible_index_var", c.index)
+	}
+	if !c.extended {
+		return vars
+	}
+	n := len(items.Items)
+	about := value.MapOf("index", i+1, "index0", i, "first", i == 0, "last", i == n-1, "length", n, "revindex", n-i, "revindex0", n-i-1)
+	if c.allItems {
+		about.Set("allitems", items)
+	}
+	if i+1 < n {
+		about.Set("nextitem", items.Items[i+1])
+	}
+	if i > 0 {
+		about.Set("previtem", items.Items[i-1])
+	}
+	vars.Set("ansible_loop", about)
+	return vars
+}
+
+// endItem gives an item's result its loop variables and its label, and reports whether break_when ends the loop.
+func (a *attempt) endItem(item any) (stop bool) {
+	loop := a.task().Loop
+	a.values.Update(a.loopVars)
+	a.err = nil
+	a.publish()
+	if label := loop.Option("label"); label != nil {
+		item = looseText(label.Raw, &a.settings)
+	}
+	text := value.Str(item)
+	a.label = &text
+
+	condition := loop.Option("break_when")
+	if len(condition.Items()) == 0 {
+		return false
+	}
+	stop, _ = a.holds(condition)
+	a.values.Set("break_when_result", stop)
+	if a.err != nil {
+		a.problem = a.err
+		a.values.Update(value.MapOf("failed", true, "break_when_result", diag.At(condition.Pos, a.err).Msg))
+	}
+	return stop || a.err != nil
+}
+
+// summarise makes a's result that of a whole loop.
+func (a *attempt) summarise(items []*attempt) {
+	if len(items) == 0 {
+		a.readKeywords()
+		a.values = value.MapOf("changed", false, "skipped", true, "skipped_reason", "No items in the list", "results", value.NewList())
+		return
+	}
+	results := value.NewList()
+	skipped, failed, changed := true, false, false
+	a.ignoreErrors, a.ignoreUnreachable = true, true
+	for _, item := range items {
+		results.Append(item.values)
+		a.noLog = a.noLog || item.noLog
+		skipped, changed = skipped && item.skipped(), changed || item.changed()
+		if item.unreachable {
+			a.unreachable, a.ignoreUnreachable = true, a.ignoreUnreachable && item.ignoreUnreachable
+		} else if item.failed() {
+			failed, a.ignoreErrors = true, a.ignoreErrors && item.ignoreErrors
+		}
+	}
+	// A failure that nothing ignores must not hide behind an unreachable item that is ignored.
+	a.unreachable = a.unreachable && (!failed || a.ignoreErrors || !a.ignoreUnreachable)
+	a.values = value.MapOf("results", results, "skipped", skipped, "msg", "All items completed", "changed", changed)
+	if a.unreachable {
+		a.values.Set("unreachable", true)
+	}
+	if failed {
+		a.values.Update(value.MapOf("failed", true, "msg", "One or more items failed"))
+	} else if skipped {
+		a.values.Set("msg", "All items skipped")
+	}
+}

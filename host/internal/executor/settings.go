@@ -1,0 +1,104 @@
+package executor
+
+import (
+	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/host/internal/playbook"
+	"github.com/playwarden/playwarden/host/internal/templar"
+	"github.com/playwarden/playwarden/host/internal/value"
+	"github.com/playwarden/playwarden/host/internal/vars"
+)
+
+// settings works out keywords. It keeps the first error, so that a caller reads several and checks once.
+type settings struct {
+	// Either templar is set, or scope, which is called only when a template is met.
+	templar *templar.Templar
+	scope   func() (*vars.Scope, error)
+	err     error
+}
+
+func (s *settings) fail(err error) {
+	if s.err == nil {
+		s.err = err
+	}
+}
+
+func (s *settings) templates() *templar.Templar {
+	if s.templar == nil {
+		scope, err := s.scope()
+		s.fail(err)
+		s.templar = scope.Templar()
+	}
+	return s.templar
+}
+
+// value returns a keyword's final value, or nil. One that is omitted falls back on the level around it.
+func (s *settings) value(name string, setting *playbook.Setting) any {
+	for ; setting != nil; setting = setting.Outer {
+		if !value.IsRaw(setting.Raw) {
+			return setting.Raw
+		}
+		v, err := s.templates().Resolve(setting.Raw)
+		if v == value.Omit {
+			continue
+		}
+		if err == nil {
+			err = playbook.CheckValue(name, v, setting.Pos)
+		}
+		if err != nil {
+			s.fail(diag.At(setting.Pos, err))
+			return nil
+		}
+		return v
+	}
+	return nil
+}
+
+func (s *settings) of(task *playbook.Task, k playbook.Keyword) any {
+	return s.value(k.String(), task.Get(k))
+}
+
+func (s *settings) flag(task *playbook.Task, k playbook.Keyword, fallback bool) bool {
+	return flagOr(s.of(task, k), fallback)
+}
+
+func (s *settings) text(task *playbook.Task, k playbook.Keyword) string { return textOf(s.of(task, k)) }
+
+// own returns a keyword that only a task has.
+func (s *settings) own(task *playbook.Task, name string) any {
+	return s.value(name, task.Setting(name))
+}
+
+// holds reports whether all of a keyword's conditions do. If not, it returns the first that does not.
+func (s *settings) holds(setting *playbook.Setting) (ok bool, failing any) {
+	for _, condition := range setting.Items() {
+		ok, err := s.templates().Condition(condition.Raw, condition.Pos)
+		s.fail(err)
+		if text, isText := value.Source(condition.Raw); !ok && isText {
+			return false, text
+		} else if !ok {
+			return false, condition.Raw
+		}
+	}
+	return true, nil
+}
+
+func flagOr(v any, fallback bool) bool {
+	if set, ok := value.Boolean(v); ok && v != nil {
+		return set
+	}
+	return fallback
+}
+
+func numberOr(v any, fallback int) int {
+	if n, ok := value.Int(v); ok {
+		return n
+	}
+	return fallback
+}
+
+func textOf(v any) string {
+	if v == nil {
+		return ""
+	}
+	return value.Str(v)
+}

@@ -1,0 +1,205 @@
+package executor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/argspec"
+	"github.com/playwarden/playwarden/host/internal/config"
+	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/host/internal/playbook"
+	"github.com/playwarden/playwarden/host/internal/plugin"
+	"github.com/playwarden/playwarden/host/internal/sandbox"
+	"github.com/playwarden/playwarden/host/internal/value"
+)
+
+// isDebugStrategy recognises Ansible's name for linear with the debugger on.
+func isDebugStrategy(name string) bool {
+	return strings.TrimPrefix(name, "ansible.builtin.") == "debug"
+}
+
+func (e *Executor) strategyName(source *playbook.Play, s *settings) string {
+	if name := textOf(s.value("strategy", source.Setting("strategy"))); name != "" {
+		return name
+	}
+	return config.Strategy.Get(e.Config)
+}
+
+func (e *Executor) findStrategy(source *playbook.Play, s *settings) (*plugin.Plugin, error) {
+	name, pos := e.strategyName(source, s), source.Own.ValuePos("strategy")
+	if isDebugStrategy(name) {
+		name = "linear"
+	}
+	registry := e.Actions.Registry
+	if err := e.Actions.AddCollection(name); err != nil {
+		return nil, diag.At(pos, err)
+	}
+	if found, ok := registry.Find(abi.KindStrategy, name); ok {
+		found.Warm()
+		return found, s.err
+	}
+	if path, ok := registry.Foreign(abi.KindStrategy, name); ok {
+		return nil, diag.Errorf(pos, "the strategy %s is Python (%s), and only Wasm strategies can be run", name, path).
+			WithHint("use linear, free, host_pinned or rolling")
+	}
+	return nil, diag.Errorf(pos, "there is no strategy %q", name).Suggest(name, registry.Names(abi.KindStrategy))
+}
+
+// startStrategy starts the play's strategy, and notes what it must be told first.
+func (b *batch) startStrategy(ctx context.Context) (*sandbox.Instance, error) {
+	b.news = abi.Record{Type: abi.RecordBegin, Text: b.strategy.Name(), Number: uint32(b.forks)}.Append(nil)
+	s := b.settings()
+	for i := range b.strategy.Spec.Options {
+		text, err := b.strategyOption(&b.strategy.Spec.Options[i], s)
+		if err != nil {
+			return nil, diag.At(b.source.Pos, fmt.Errorf("an option of the strategy %s: %w", b.strategy.Name(), err))
+		} else if text != "" {
+			b.news = abi.Record{Type: abi.RecordOption, Text: text}.Append(b.news)
+		}
+	}
+	if limit, ok := b.failureLimit(s); ok {
+		b.news = abi.Record{Type: abi.RecordFailureLimit, Number: uint32(limit)}.Append(b.news)
+	}
+	for _, c := range b.cursors {
+		b.news = abi.Record{Type: abi.RecordHost, Host: c.number, Text: c.Name}.Append(b.news)
+	}
+	return b.strategy.Start(ctx, sandbox.Imports{StepOrder: func(x, y uint32) (int, error) {
+		if int(max(x, y)) >= len(b.steps) {
+			return 0, fmt.Errorf("the strategy %s asked about a step that does not exist", b.strategy.Name())
+		}
+		return b.steps[x].compare(b.steps[y]), nil
+	}})
+}
+
+// strategyOption returns name=JSON, or "" if the option has no value. Only a variable that starts with the strategy's
+// name can be one, and no secret can.
+func (b *batch) strategyOption(option *abi.Option, s *settings) (string, error) {
+	short := b.strategy.Name()[strings.LastIndex(b.strategy.Name(), ".")+1:]
+	if !strings.HasPrefix(option.Name, short+"_") || short == "ansible" || option.Secret {
+		return "", fmt.Errorf("%s must start with %s_, and cannot be secret", option.Name, short)
+	}
+	v, found, err := s.templates().Var(option.Name)
+	switch {
+	case err != nil:
+		return "", err
+	case found:
+		v, err = argspec.Convert(option, v)
+	case option.Required:
+		return "", fmt.Errorf("the play needs the variable %s", option.Name)
+	default:
+		v, err = argspec.Default(option)
+	}
+	if err != nil || v == nil {
+		return "", err
+	}
+	data, err := value.AppendJSON(nil, v, value.JSONOptions{})
+	if b.isSecret(option.Name, string(data)) {
+		return "", fmt.Errorf("%s holds a secret, which a strategy may not see", option.Name)
+	}
+	return option.Name + "=" + string(data), err
+}
+
+func (b *batch) isSecret(variable, text string) bool {
+	scope, _ := b.vars.Scope(nil, nil)
+	raw, _ := scope.Lookup(variable)
+	_, encrypted := raw.(*value.Encrypted)
+	return encrypted || b.Events.Redact(text) != text
+}
+
+// failureLimit returns how many of the batch's hosts may fail.
+func (b *batch) failureLimit(s *settings) (int, bool) {
+	if flagOr(s.value("any_errors_fatal", b.source.Get(playbook.AnyErrorsFatal)), config.AnyErrorsFatal.Get(b.Config)) {
+		return 0, true
+	}
+	return int(b.maxFail * float64(len(b.members)) / 100), b.maxFail >= 0
+}
+
+// consult tells the strategy the news, and carries out its answer. An answer with anything wrong in it starts nothing.
+func (b *batch) consult(ctx context.Context, strategy *sandbox.Instance) error {
+	answer, err := strategy.Call(ctx, b.news)
+	b.news = b.news[:0]
+	if ctx.Err() != nil {
+		return ErrInterrupted
+	} else if err != nil {
+		return err
+	}
+	waves, declined, err := b.readAnswer(answer)
+	if err != nil {
+		return fmt.Errorf("the strategy %s %w", b.strategy.Name(), err)
+	}
+	for _, c := range declined {
+		c.ended, b.halted = true, true
+		b.neverStarted = append(b.neverStarted, c.Name)
+		b.roster.setGone(c.member, true)
+		b.moveOn(c)
+	}
+	// A wave that ends at once, such as a meta task, may move the hosts of a later one.
+	steps := make([]*step, len(waves))
+	for i, cursors := range waves {
+		steps[i] = cursors[0].next
+	}
+	for i, cursors := range waves {
+		if cursors = slices.DeleteFunc(cursors, func(c *cursor) bool { return c.next != steps[i] }); len(cursors) > 0 && b.err == nil {
+			b.startWave(cursors)
+		}
+	}
+	return nil
+}
+
+func (b *batch) readAnswer(answer []byte) (waves [][]*cursor, declined []*cursor, err error) {
+	var joined []*cursor
+	b.answers++
+	for len(answer) > 0 {
+		var record abi.Record
+		if record, answer, err = abi.NextRecord(answer); err != nil {
+			return nil, nil, fmt.Errorf("sent a %w", err)
+		}
+		var c *cursor
+		if record.Type == abi.RecordStart || record.Type == abi.RecordJoin || record.Type == abi.RecordDecline {
+			if c, err = b.claim(record); err != nil {
+				return nil, nil, err
+			}
+		}
+		switch record.Type {
+		case abi.RecordStart:
+			waves = append(waves, []*cursor{c})
+		case abi.RecordJoin:
+			if joined = append(joined, c); c.next != joined[0].next {
+				return nil, nil, fmt.Errorf("put %s and %s in one wave, but they wait at different steps", joined[0].Name, c.Name)
+			}
+		case abi.RecordWave:
+			if len(joined) > 0 {
+				waves, joined = append(waves, joined), nil
+			}
+		case abi.RecordDecline:
+			declined = append(declined, c)
+		case abi.RecordError:
+			return nil, nil, fmt.Errorf("cannot go on: %s", record.Text)
+		}
+	}
+	if len(joined) > 0 {
+		return nil, nil, fmt.Errorf("added %s to a wave that it never started", joined[0].Name)
+	}
+	return waves, declined, nil
+}
+
+// claim returns the host that a record names, if the strategy may start or decline it.
+func (b *batch) claim(record abi.Record) (*cursor, error) {
+	if int(record.Host) >= len(b.cursors) {
+		return nil, fmt.Errorf("named host number %d, and there are only %d", record.Host, len(b.cursors))
+	}
+	c := b.cursors[record.Host]
+	switch {
+	case c.running || c.claimed == b.answers:
+		return nil, fmt.Errorf("started %s twice", c.Name)
+	case c.next == nil:
+		return nil, fmt.Errorf("started %s, which has no more tasks", c.Name)
+	case record.Type == abi.RecordDecline && c.last != nil:
+		return nil, fmt.Errorf("declined %s after starting it", c.Name)
+	}
+	c.claimed = b.answers
+	return c, nil
+}

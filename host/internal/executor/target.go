@@ -1,0 +1,121 @@
+package executor
+
+import (
+	"strings"
+
+	"github.com/playwarden/playwarden/host/internal/config"
+	"github.com/playwarden/playwarden/host/internal/conn"
+	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/host/internal/playbook"
+	"github.com/playwarden/playwarden/host/internal/templar"
+	"github.com/playwarden/playwarden/host/internal/value"
+	"github.com/playwarden/playwarden/host/internal/vars"
+)
+
+// delegate works out delegate_to and delegate_facts.
+func (a *attempt) delegate() {
+	b, task := a.batch(), a.task()
+	v := a.of(task, playbook.DelegateTo)
+	if v == "" {
+		a.fail(diag.Errorf(task.Get(playbook.DelegateTo).Pos, "delegate_to is empty").WithHint("use omit for no delegation"))
+	}
+	if v == nil || a.err != nil {
+		return
+	}
+	a.delegateTo = b.Vars.Host(value.Str(v))
+	if a.flag(task, playbook.DelegateFacts, false) {
+		a.factsFor = a.delegateTo
+	}
+	if a.delegateTo == a.job.cursor.Host {
+		return
+	}
+	a.delegateLabel = a.delegateTo.Name
+	if address, found, _ := a.targetVars().Var("ansible_host"); found && address != a.delegateLabel {
+		a.delegateLabel += "(" + value.Str(address) + ")"
+	}
+}
+
+// targetHost returns the host that the task works on.
+func (a *attempt) targetHost() *vars.Host {
+	if a.delegateTo != nil {
+		return a.delegateTo
+	}
+	return a.job.cursor.Host
+}
+
+// targetVars gives the variables that say how the target is reached. Under delegation they are the delegate's, but
+// inventory_hostname stays that of the task's own host, as in Ansible.
+func (a *attempt) targetVars() *templar.Templar {
+	if a.targetTemplar != nil {
+		return a.targetTemplar
+	}
+	scope := *a.variables
+	scope.Fallback = nil
+	a.targetTemplar = scope.Templar()
+	if a.delegateTo != nil {
+		delegated, err := a.batch().vars.Scope(a.delegateTo, a.job.wave.step.vars)
+		a.fail(err)
+		top := a.loopVars.Clone()
+		top.Set("inventory_hostname", a.job.cursor.Name)
+		a.targetTemplar = delegated.With(top).Templar()
+	}
+	return a.targetTemplar
+}
+
+// target returns the way to the task's target. It is nil after an error.
+func (a *attempt) target() *conn.Target {
+	b, task := a.batch(), a.task()
+	keywords := conn.Keywords{
+		Host: a.targetHost().Name, Dir: b.source.Dir,
+		Connection: a.text(task, playbook.Connection), RemoteUser: a.text(task, playbook.RemoteUser),
+		Port:         numberOr(a.of(task, playbook.Port), 0),
+		BecomeMethod: a.text(task, playbook.BecomeMethod), BecomeUser: a.text(task, playbook.BecomeUser),
+		BecomeFlags: a.text(task, playbook.BecomeFlags), BecomeExe: a.text(task, playbook.BecomeExe),
+	}
+	if v := a.of(task, playbook.Become); v != nil {
+		keywords.Become = new(flagOr(v, false))
+	}
+	variables := a.targetVars()
+	if a.err != nil {
+		return nil
+	}
+	target, err := b.Pool.Target(keywords, variables.Var)
+	a.fail(err)
+	return target
+}
+
+// connectionVariable gives templates the connection's settings where the inventory sets no variable for them.
+func (j *job) connectionVariable(name string) (any, bool) {
+	c := j.wave.batch.Config
+	keyword := func(k playbook.Keyword, fallback any) (any, bool) {
+		if s := j.wave.step.task.Get(k); s != nil && !mentions(s.Raw, name) {
+			return s.Raw, true
+		}
+		return fallback, fallback != "" && fallback != 0
+	}
+	switch name {
+	case "ansible_host", "ansible_ssh_host":
+		return j.cursor.Name, true
+	case "ansible_connection":
+		return keyword(playbook.Connection, config.Transport.Get(c))
+	case "ansible_user", "ansible_ssh_user":
+		return keyword(playbook.RemoteUser, config.RemoteUser.Get(c))
+	case "ansible_port", "ansible_ssh_port":
+		return keyword(playbook.Port, config.RemotePort.Get(c))
+	case "ansible_private_key_file", "ansible_ssh_private_key_file":
+		return config.PrivateKeyFile.Get(c), config.PrivateKeyFile.Get(c) != ""
+	case "environment":
+		levels := value.NewList()
+		for _, item := range j.wave.step.task.Get(playbook.Environment).Items() {
+			levels.Append(item.Raw)
+		}
+		return levels, true
+	}
+	return nil, false
+}
+
+// mentions reports whether a keyword is a template that uses a variable, which then cannot stand for the keyword.
+func mentions(raw any, name string) bool {
+	template, ok := raw.(*value.Template)
+	return ok && strings.Contains(template.Text, name)
+}
