@@ -5,13 +5,10 @@ package sandbox
 import "bytes"
 
 // image is the content that memories start with. The zero value is empty.
-type image struct {
-	size  int
-	bytes []byte
-}
+type image struct{ bytes []byte }
 
-func newImage(content []byte) *image { return &image{size: len(content), bytes: bytes.Clone(content)} }
+func newImage(content []byte) *image { return &image{bytes.Clone(content)} }
 
-func (i *image) open(int) (backing, error) { return copyOf(i.bytes), nil }
+func (i *image) open(int) backing { return copyOf(i.bytes) }
 
 func (i *image) close() {}

@@ -38,11 +38,7 @@ func (p *Program) instantiate(from *image) (*machine, error) {
 	if int64(p.outline.MemoryPages)*wasmfile.PageSize > int64(limit) {
 		return nil, fmt.Errorf("it asks for more than the %s of memory that a plugin may use", size(limit))
 	}
-	content, err := from.open(limit)
-	if err != nil {
-		return nil, err
-	}
-	m := &machine{memory: &linearMemory{backing: content, limit: limit, initial: from.size}}
+	m := &machine{memory: &linearMemory{backing: from.open(limit), limit: limit, initial: len(from.bytes)}}
 	allocator := experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return m.memory })
 	ctx := experimental.WithMemoryAllocator(context.Background(), allocator)
 	module, err := p.runtime.InstantiateModule(ctx, p.compiled, m.wasiConfig())

@@ -9,8 +9,8 @@ import (
 	"github.com/playwarden/playwarden/abi"
 )
 
-// maxIdle bounds the machines that a program keeps. An idle one holds tables, but no memory of its own.
-const maxIdle = 256
+// maxIdle bounds the machines that a program keeps. An idle one holds its tables and a little memory.
+const maxIdle = 64
 
 var errClosed = errors.New("it has been closed")
 
