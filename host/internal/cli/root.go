@@ -17,6 +17,8 @@ import (
 
 // commands lists the subcommands.
 var commands = []func(*app) *cobra.Command{
+	docCommand,
+	pluginCommand,
 	vaultCommand,
 }
 

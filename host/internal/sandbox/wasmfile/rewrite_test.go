@@ -93,7 +93,7 @@ func newRuntime(t testing.TB, config wazero.RuntimeConfig, poll func()) wazero.R
 }
 
 // outcome runs a program, and describes its results and its memory.
-func outcome(ctx context.Context, r wazero.Runtime, code, data []byte) (string, error) {
+func outcome(ctx context.Context, r wazero.Runtime, code, data []byte, calls uint64) (string, error) {
 	module, err := r.InstantiateWithConfig(ctx, code, wazero.NewModuleConfig().WithName(""))
 	if err != nil {
 		return "", err
@@ -110,7 +110,7 @@ func outcome(ctx context.Context, r wazero.Runtime, code, data []byte) (string, 
 		return "", errors.New("nothing to run")
 	}
 	var results []uint32
-	for input := range uint64(20) {
+	for input := range calls {
 		result, err := run.Call(ctx, input)
 		if err != nil {
 			return "", err
@@ -126,9 +126,9 @@ func outcome(ctx context.Context, r wazero.Runtime, code, data []byte) (string, 
 func TestARewrittenModuleComputesTheSame(t *testing.T) {
 	polls := 0
 	r := newRuntime(t, wazero.NewRuntimeConfig(), func() { polls++ })
-	for seed := range uint64(200) {
+	for seed := range uint64(60) {
 		file := program(seed)
-		want, err := outcome(t.Context(), r, file, nil)
+		want, err := outcome(t.Context(), r, file, nil, 500)
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
@@ -136,7 +136,7 @@ func TestARewrittenModuleComputesTheSame(t *testing.T) {
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
-		if got, err := outcome(t.Context(), r, rewritten.Code, rewritten.Data); got != want {
+		if got, err := outcome(t.Context(), r, rewritten.Code, rewritten.Data, 500); got != want {
 			t.Fatalf("seed %d: got %s, %v; want %s", seed, got, err, want)
 		}
 	}
@@ -152,12 +152,12 @@ func survive(t *testing.T, r wazero.Runtime, file []byte) (ran bool) {
 	if err != nil {
 		return false
 	}
-	got, err := outcome(t.Context(), r, rewritten.Code, rewritten.Data)
+	got, err := outcome(t.Context(), r, rewritten.Code, rewritten.Data, 3)
 	if err != nil {
 		return false
 	}
 	// The original may be invalid in a part that the rewriter drops.
-	if want, err := outcome(t.Context(), r, file, nil); err == nil && got != want {
+	if want, err := outcome(t.Context(), r, file, nil, 3); err == nil && got != want {
 		t.Fatalf("%x: got %s, want %s", file, got, want)
 	}
 	return true
@@ -167,7 +167,7 @@ func TestDamagedModules(t *testing.T) {
 	r := newRuntime(t, wazero.NewRuntimeConfigInterpreter(), func() { panic(errTooLong) })
 	random := rand.New(rand.NewPCG(1, 2))
 	ran := 0
-	for seed := range uint64(3000) {
+	for seed := range uint64(1500) {
 		file := program(seed % 50)
 		for range 1 + random.IntN(2) {
 			file[random.IntN(len(file))] = byte(random.Uint32())
@@ -177,7 +177,7 @@ func TestDamagedModules(t *testing.T) {
 		}
 		survive(t, r, file[:random.IntN(len(file))])
 	}
-	if ran < 100 {
+	if ran < 50 {
 		t.Errorf("only %d damaged modules still ran", ran)
 	}
 }

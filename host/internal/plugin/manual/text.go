@@ -1,0 +1,61 @@
+// Package manual describes a plugin to people and to tools, from its manifest alone.
+package manual
+
+import (
+	"strings"
+	"unicode"
+)
+
+const (
+	width  = 100
+	indent = "    "
+)
+
+// Line makes one line of a text from a manifest, which may be a stranger's and must not steer the terminal.
+func Line(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }), " ")
+}
+
+// page is a text in the making.
+type page struct{ strings.Builder }
+
+// verbatim adds lines as they are, but for characters that do not print.
+func (p *page) verbatim(margin, text string) {
+	for line := range strings.Lines(text) {
+		line = strings.Map(func(r rune) rune {
+			if !unicode.IsGraphic(r) {
+				return ' '
+			}
+			return r
+		}, line)
+		p.WriteString(strings.TrimRight(margin+line, " ") + "\n")
+	}
+}
+
+// wrapped adds each line of the text as a paragraph.
+func (p *page) wrapped(margin, text string) {
+	for paragraph := range strings.Lines(text) {
+		line := margin
+		for word := range strings.FieldsSeq(Line(paragraph)) {
+			if line != margin && len(line)+len(word) > width {
+				p.verbatim("", line)
+				line = margin
+			}
+			line += word + " "
+		}
+		p.verbatim("", line+"\n")
+	}
+}
+
+// list adds a labelled list, unless it is empty.
+func list[T ~string | ~[]byte](p *page, margin, label string, items []T) {
+	words := make([]string, len(items))
+	for i, item := range items {
+		words[i] = string(item)
+	}
+	if len(words) > 0 {
+		p.wrapped(margin, Line(label+": "+strings.Join(words, ", ")))
+	}
+}
+
+func (p *page) heading(title string) { p.WriteString("\n" + title + "\n") }
