@@ -133,7 +133,7 @@ func (s *state) Item(v, key any) any { return s.resolve(s.item(v, nil, key)) }
 
 // attr prefers an attribute, such as a method, to an entry of the same name.
 func (s *state) attr(of any, owner Vars, name string) (any, Vars) {
-	if v, ok := attribute(of, owner, name); ok {
+	if v, ok := s.attribute(of, owner, name); ok {
 		return v, nil
 	}
 	if v, owner, ok := s.named(of, owner, name); ok {
@@ -148,7 +148,7 @@ func (s *state) item(of any, owner Vars, key any) (any, Vars) {
 		return v, owner
 	}
 	if name, ok := key.(string); ok {
-		if v, ok := attribute(of, owner, name); ok {
+		if v, ok := s.attribute(of, owner, name); ok {
 			return v, nil
 		}
 	}

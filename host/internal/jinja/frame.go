@@ -30,6 +30,8 @@ type state struct {
 	private  bool
 	copies   map[variable]any
 	literals map[any]bool
+	// grown holds the lists whose spare room no other list shares.
+	grown map[*value.List]bool
 	// failure is the last error that became an undefined value. It knows where that value came from.
 	failure *diag.Error
 

@@ -63,6 +63,7 @@ const (
 // Template is a parsed template or expression.
 type Template struct {
 	env    *Env
+	text   string
 	syntax Syntax
 	body   body
 	blocks []*blockStmt
@@ -75,13 +76,27 @@ type Template struct {
 	mutates, volatile bool
 }
 
-// Parse reads text. path names the file for the kinds File and Part. The other kinds give errors without a position,
-// as one parse may serve many places.
-func (e *Env) Parse(kind Kind, text, path string, syntax Syntax) (*Template, error) {
-	t := &Template{env: e, newline: cmp.Or(syntax.Newline, "\n")}
-	l := &lexer{src: unixLines(text), verbatim: kind == Inline}
+// Source is what Parse reads.
+type Source struct {
+	Kind Kind
+	Text string
+	// Path names the file, for the kinds File and Part. The others give errors without a position, as one parse may
+	// serve many places.
+	Path string
+	// Secret keeps the file's lines out of errors.
+	Secret bool
+	Syntax Syntax
+}
+
+// Parse reads a template or an expression. An error is a *diag.Error.
+func (e *Env) Parse(source Source) (*Template, error) {
+	kind, text, syntax := source.Kind, source.Text, source.Syntax
+	t := &Template{env: e, text: unixLines(text), newline: cmp.Or(syntax.Newline, "\n")}
+	l := &lexer{src: t.text, verbatim: kind == Inline}
 	if kind == File || kind == Part {
-		t.file = &diag.File{Path: path, Text: l.src}
+		if t.file = (&diag.File{Path: source.Path}); !source.Secret {
+			t.file.Text = t.text
+		}
 	}
 	var err error
 	if kind <= File && strings.HasPrefix(text, headerMark) {
@@ -131,13 +146,19 @@ func (t *Template) Mutates() bool { return t.mutates }
 func (t *Template) Volatile() bool { return t.volatile }
 
 // Render evaluates t. The result may hold undefined values and Omit: see Finalize. An error is a *diag.Error.
-func (t *Template) Render(host Host) (any, error) {
+func (t *Template) Render(host Host) (result any, err error) {
+	defer func() { // a fault in a filter must fail one task, and not end a run halfway
+		if fault := recover(); fault != nil {
+			result, err = nil, diag.Errorf(diag.Pos{}, "internal error in a template: %v", fault).
+				WithHint("this is a fault in Playwarden; please report it with the template")
+		}
+	}()
 	s := &state{host: host, library: t.env.Library, private: t.mutates}
 	s.root = frame{state: s, doc: &s.doc}
 	if err := s.root.render(t, &s.out); err != nil {
 		return nil, err
 	}
-	result := s.out.result()
+	result = s.out.result()
 	if text, ok := result.(string); ok && t.newlines > 0 {
 		return text + strings.Repeat(t.newline, max(0, t.newlines-trailingNewlines(text))), nil
 	}
@@ -149,7 +170,7 @@ func (t *Template) position(at int) diag.Pos {
 	if t.file == nil {
 		return diag.Pos{}
 	}
-	before := t.file.Text[:at]
+	before := t.text[:at]
 	column := len([]rune(before[strings.LastIndexByte(before, '\n')+1:]))
 	return diag.Pos{File: t.file, Line: int32(strings.Count(before, "\n") + 1), Col: int32(column + 1)}
 }

@@ -16,14 +16,14 @@ type record interface {
 }
 
 // attribute returns a method or a property of a value. owner resolves what a dictionary or a list holds.
-func attribute(of any, owner Vars, name string) (any, bool) {
+func (s *state) attribute(of any, owner Vars, name string) (any, bool) {
 	switch of := of.(type) {
 	case *value.Map, value.Mapping:
-		return containerMethod(dictMethods, of, owner, name)
+		return containerMethod(s, dictMethods, of, owner, name)
 	case string:
 		return stringMethods.bind(value.Unmarked(of), name)
 	case *value.List:
-		return containerMethod(listMethods, of, owner, name)
+		return containerMethod(s, listMethods, of, owner, name)
 	case value.Tuple:
 		return tupleMethods.bind(of, name)
 	case value.Bytes:
@@ -61,7 +61,7 @@ func (m methods[T]) bind(self T, name string) (any, bool) {
 
 // containerMethod binds a method of a container whose contents may be raw. They are resolved when it is called,
 // unless it can do without.
-func containerMethod[T any](m methods[T], self any, owner Vars, name string) (any, bool) {
+func containerMethod[T any](s *state, m methods[T], self any, owner Vars, name string) (any, bool) {
 	method, ok := m[name]
 	if !ok {
 		return nil, false
@@ -71,14 +71,14 @@ func containerMethod[T any](m methods[T], self any, owner Vars, name string) (an
 	}
 	return &boundMethod{name: name, signature: method.signature, do: func(a *params) any {
 		if mutators[name] {
-			if err := a.state.checkMutation(self, a.Call); err != nil {
+			if err := s.checkMutation(self, a.Call); err != nil {
 				return a.or(nil, err)
 			}
 		}
 		if a.owner = owner; name == "get" || name == "keys" {
 			return method.do(self.(T), a)
 		}
-		return method.do(a.state.resolve(self, owner).(T), a)
+		return method.do(s.resolve(self, owner).(T), a)
 	}}, true
 }
 

@@ -90,6 +90,12 @@ func extend(l *value.List, items []any, a *params) any {
 	if len(l.Items)+len(items) > maxItems {
 		return a.or(nil, errTooManyItems)
 	}
+	if s := a.state; !s.grown[l] {
+		if s.grown == nil {
+			s.grown = map[*value.List]bool{}
+		}
+		l.Items, s.grown[l] = slices.Clone(l.Items), true
+	}
 	l.Items = append(l.Items, items...)
 	return nil
 }
@@ -120,10 +126,14 @@ func asMap(d any) *value.Map {
 
 func listOf(items []any, err error) (any, error) { return &value.List{Items: items}, err }
 
+// view lists a dictionary. That of a variable is undefined if one of its values is.
 func view(d any, a *params, item func(key, v any) any) any {
 	m := asMap(d)
 	items := make([]any, 0, m.Len())
 	for key, v := range m.All() {
+		if missing, ok := v.(*value.Undefined); ok && a.owner != nil && d == any(m) {
+			return missing
+		}
 		items = append(items, item(key, a.state.detach(v)))
 	}
 	return &value.List{Items: items}

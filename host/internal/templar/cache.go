@@ -1,10 +1,12 @@
 package templar
 
 import (
+	"os"
 	"sync"
 
 	"github.com/playwarden/playwarden/host/internal/jinja"
 	"github.com/playwarden/playwarden/host/internal/value"
+	"github.com/playwarden/playwarden/host/internal/vault"
 )
 
 // cacheBytes bounds the source text whose parses are kept. Each entry counts for entryBytes more.
@@ -40,7 +42,7 @@ func (e *Engine) parse(s source) (*jinja.Template, error) {
 		return p.template, p.err
 	}
 	syntax, _ := s.syntax.(jinja.Syntax)
-	p.template, p.err = e.env.Parse(s.kind, s.text, s.path, syntax)
+	p.template, p.err = e.env.Parse(jinja.Source{Kind: s.kind, Text: s.text, Path: s.path, Secret: isVault(s.path), Syntax: syntax})
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.entries == nil || c.size > cacheBytes {
@@ -49,6 +51,15 @@ func (e *Engine) parse(s source) (*jinja.Template, error) {
 	c.entries[s] = p
 	c.size += len(s.text) + entryBytes
 	return p.template, p.err
+}
+
+// isVault reports whether a file is encrypted on disk.
+func isVault(path string) bool {
+	if path == "" {
+		return false
+	}
+	data, _ := os.ReadFile(path)
+	return vault.IsVault(data)
 }
 
 // inline returns the parse that a template carries.

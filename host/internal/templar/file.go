@@ -63,7 +63,7 @@ func templateFolders(searchPath []string) []string {
 func (t *Templar) renderFile(f File, folders []string) (any, error) {
 	parsed, err := t.engine.load(jinja.File, f.Path, f.Syntax)
 	if err != nil {
-		return nil, err
+		return nil, diag.At(diag.Pos{}, err)
 	}
 	inner := &Templar{engine: t.engine, scope: &fileScope{file: &f, managed: t.engine.options.Managed, below: t.scope}, run: t.run}
 	inner = inner.With(f.Vars)
