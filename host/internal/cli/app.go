@@ -4,35 +4,40 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"sync"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/spf13/pflag"
 
 	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/host/internal/engine"
 	"github.com/playwarden/playwarden/host/internal/terminal"
 )
 
 // app is what all commands share. It is complete by the time a command's RunE is called.
 type app struct {
+	// program is the name that the binary was called by.
+	program        string
 	stdin          *os.File
 	stdout, stderr io.Writer
 	terminal       *terminal.Terminal
-	config         *config.Config
 	log            hclog.Logger
 	warn           diag.Warn
 	verbosity      int
 
+	config *config.Config
+	// voice carries warnings and the log, so that a run can order and redact them.
+	voice *engine.Voice
+
 	logLevel, logFormat string
 	// started is set once the command line has been understood.
 	started bool
-	warned  sync.Map
 }
 
 func newApp(stdin *os.File, stdout, stderr io.Writer) *app {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, terminal: &terminal.Terminal{In: stdin, Out: stderr}}
-	a.warn = a.printWarning
+	a.voice = engine.NewVoice(stderr)
+	a.warn = a.voice.Warn
 	return a
 }
 
@@ -51,16 +56,15 @@ func (a *app) start() error {
 		return fmt.Errorf("--log-format cannot be %q", a.logFormat)
 	}
 	a.started = true
-	a.log = hclog.New(&hclog.LoggerOptions{Name: "playwarden", Level: level, Output: a.stderr, JSONFormat: a.logFormat == "json"})
+	a.log = hclog.New(&hclog.LoggerOptions{Name: "playwarden", Level: level, Output: a.voice, JSONFormat: a.logFormat == "json"})
+
 	var err error
-	if a.config, err = config.Load(config.Options{Env: os.LookupEnv, Warn: a.warn}); err != nil {
+	if a.config, err = config.Load(config.Options{Warn: a.warn}); err != nil {
 		return &exit{exitOptions, err}
 	}
-	return nil
-}
-
-func (a *app) printWarning(w diag.Warning) {
-	if _, repeated := a.warned.LoadOrStore(w.String(), true); !repeated {
-		fmt.Fprintf(a.stderr, "[WARNING]: %s\n", w)
+	a.voice.Configure(a.config)
+	if a.verbosity == 0 {
+		a.verbosity = config.Verbosity.Get(a.config)
 	}
+	return nil
 }

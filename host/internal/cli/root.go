@@ -17,6 +17,10 @@ import (
 
 // commands lists the subcommands.
 var commands = []func(*app) *cobra.Command{
+	playbookCommand,
+	adhocCommand,
+	slicesCommand,
+	versionCommand,
 	docCommand,
 	pluginCommand,
 	configCommand,
@@ -59,10 +63,13 @@ func Main(ctx context.Context, args []string, stdin *os.File, stdout, stderr io.
 	a := newApp(stdin, stdout, stderr)
 	root := rootCommand(a)
 	words := args[1:]
-	if command, ok := linkNames[filepath.Base(args[0])]; ok {
+	a.program = filepath.Base(args[0])
+	if asksVersion(words) {
+		words = []string{"version"}
+	} else if command, ok := linkNames[a.program]; ok {
 		words = append([]string{command}, words...)
 	}
-	root.SetArgs(append([]string{}, words...))
+	root.SetArgs(respell(root, words))
 
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
@@ -75,7 +82,7 @@ func Main(ctx context.Context, args []string, stdin *os.File, stdout, stderr io.
 		code, err = exitUsage, diag.At(diag.Pos{}, err).WithHint("run %q", command.CommandPath()+" --help")
 	}
 	if err != nil {
-		fmt.Fprintf(stderr, "[ERROR]: %s\n", diag.Format(err))
+		a.voice.Error(err)
 	}
 	return code
 }

@@ -11,11 +11,6 @@ import (
 	"github.com/playwarden/playwarden/host/internal/value"
 )
 
-// LoadError is a fault in a file that an include brought in. It ends the run.
-type LoadError struct{ error }
-
-func (e LoadError) Unwrap() error { return e.error }
-
 // inclusion is one child of an include: a file or a role, with one set of loop variables.
 type inclusion struct {
 	step  *step
@@ -89,7 +84,7 @@ func (b *batch) load(s *step, a *attempt) (*inclusion, error) {
 		problems.Add(prepare(task))
 	}
 	if problems != nil {
-		return nil, problems
+		return nil, &playbook.Invalid{Problems: problems}
 	}
 	b.handlers.Add(loaded.Handlers)
 	for _, role := range loaded.Public {
@@ -101,7 +96,7 @@ func (b *batch) load(s *step, a *attempt) (*inclusion, error) {
 // includeFailed fails the host if what it asked for is not there. A file that is there and broken ends the run.
 func (b *batch) includeFailed(j *job, a *attempt, err error) {
 	if !errors.Is(err, playbook.ErrMissing) {
-		b.abort(LoadError{err})
+		b.abort(err)
 		return
 	}
 	failure := &attempt{job: j, noLog: a.noLog}

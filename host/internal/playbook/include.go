@@ -41,7 +41,7 @@ func (l *Loader) Include(task *Task, args, loopVars *value.Map) (*Inclusion, err
 		inclusion.Body = &Block{Main: state.tasks(state.taskFile(inclusion.Label, task.Pos, ctx))}
 	}
 	inclusion.Handlers = state.handlers
-	return inclusion, state.problems.Err()
+	return inclusion, state.err()
 }
 
 // importedTasks returns the list that an import_tasks names, and the context of its tasks.

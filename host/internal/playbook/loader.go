@@ -18,6 +18,19 @@ import (
 // ErrMissing is the cause of an error about a playbook, role or task file that is not there.
 var ErrMissing = errors.New("not found")
 
+// Invalid is the error for a playbook or an included file that cannot be run.
+type Invalid struct{ Problems diag.List }
+
+func (e *Invalid) Error() string { return e.Problems.Error() }
+func (e *Invalid) Unwrap() error { return e.Problems }
+
+func (l *loading) err() error {
+	if len(l.problems) == 0 {
+		return nil
+	}
+	return &Invalid{l.problems}
+}
+
 // maxDepth bounds how deeply imports, includes and roles nest. Recursive includes are a common way to retry.
 const maxDepth = 1000
 
@@ -91,7 +104,7 @@ func (l *Loader) Load(path string) (*Playbook, error) {
 		return nil, err
 	}
 	plays := state.playbookFile(path, dir, diag.Pos{}, nil)
-	return &Playbook{Path: path, Plays: plays}, state.problems.Err()
+	return &Playbook{Path: path, Plays: plays}, state.err()
 }
 
 // LoadPlay loads a play that is in no file, as an ad hoc command makes one.
@@ -99,7 +112,7 @@ func (l *Loader) LoadPlay(source *value.Map, dir string) (*Playbook, error) {
 	state := &loading{Loader: l}
 	state.addFolder(dir)
 	play := state.play(source, diag.Pos{}, dir, nil)
-	return &Playbook{Plays: []*Play{play}}, state.problems.Err()
+	return &Playbook{Plays: []*Play{play}}, state.err()
 }
 
 func (l *loading) addFolder(dir string) {

@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/playwarden/playwarden/host/internal/config"
+	"github.com/playwarden/playwarden/host/internal/playbook"
+)
+
+type playbookFlags struct {
+	runFlags
+	tags, skipTags                   []string
+	slice                            string
+	listTasks, listTags, syntaxCheck bool
+}
+
+func playbookCommand(a *app) *cobra.Command {
+	var f playbookFlags
+	command := &cobra.Command{
+		Use:     "playbook [flags] PLAYBOOK...",
+		Short:   "Run playbooks, as ansible-playbook does",
+		Example: "  playwarden playbook -i hosts.ini site.yml --check --diff",
+		Args:    cobra.MinimumNArgs(1),
+		RunE:    func(command *cobra.Command, paths []string) error { return f.run(command, a, paths) },
+	}
+	flags := command.Flags()
+	f.add(flags)
+	flags.StringArrayVarP(&f.tags, "tags", "t", nil, "only the tasks with these tags")
+	flags.StringArrayVar(&f.skipTags, "skip-tags", nil, "leave out the tasks with these tags")
+	flags.Bool("force-handlers", false, "run handlers on hosts that have failed too")
+	flags.StringVar(&f.options.StartAt, "start-at-task", "", "start at the first task with this name")
+	flags.BoolVar(&f.options.Step, "step", false, "ask before each task")
+	flags.StringVar(&f.slice, "slice", "", "I/N: run on the I-th of N shares of the hosts, counted from 1")
+	flags.BoolVar(&f.listTasks, "list-tasks", false, "list the tasks, and run nothing")
+	flags.BoolVar(&f.listTags, "list-tags", false, "list the tags, and run nothing")
+	flags.BoolVar(&f.syntaxCheck, "syntax-check", false, "load the playbooks, and run nothing")
+	return command
+}
+
+func (f *playbookFlags) run(command *cobra.Command, a *app, paths []string) error {
+	o := &f.options
+	o.Listing = f.listTasks || f.listTags || f.syntaxCheck
+	o.Tags = playbook.TagFilter{Only: tagList(config.TagsRun.Get(a.config), f.tags), Skip: tagList(config.TagsSkip.Get(a.config), f.skipTags)}
+	if f.slice != "" {
+		index, count, _ := strings.Cut(f.slice, "/")
+		o.Slice, _ = strconv.Atoi(index)
+		if o.Slices, _ = strconv.Atoi(count); o.Slice < 1 || o.Slice > o.Slices {
+			return &exit{exitUsage, fmt.Errorf("--slice takes I/N with I from 1 to N, such as 2/3, not %q", f.slice)}
+		}
+	}
+	run, err := f.start(a)
+	if err != nil {
+		return err
+	}
+	defer run.Close()
+	if err := run.Load(paths...); err != nil {
+		return failure(err)
+	}
+	if run.Listing {
+		return failure(listing{run, a.stdout, f.listHosts, f.listTasks, f.listTags}.print())
+	}
+	return execute(command, a, run)
+}
+
+func tagList(setting, flags []string) []string {
+	var tags []string
+	for _, list := range slices.Concat(setting, flags) {
+		for tag := range strings.SplitSeq(list, ",") {
+			if tag = strings.TrimSpace(tag); tag != "" && !slices.Contains(tags, tag) {
+				tags = append(tags, tag)
+			}
+		}
+	}
+	return tags
+}
+
+func slicesCommand(a *app) *cobra.Command {
+	var f runFlags
+	command := &cobra.Command{
+		Use:     "slices N [flags] PLAYBOOK...",
+		Short:   "Print, as JSON, the hosts of each of N slices that is not empty",
+		Example: "  playwarden slices 3 -i hosts.ini -l web site.yml",
+		Args:    cobra.MinimumNArgs(2),
+		RunE: func(_ *cobra.Command, args []string) error {
+			count, err := strconv.Atoi(args[0])
+			if err != nil || count < 1 {
+				return &exit{exitUsage, fmt.Errorf("the number of slices must be at least 1, not %q", args[0])}
+			}
+			run, err := f.start(a)
+			if err != nil {
+				return err
+			}
+			defer run.Close()
+			if err := run.Load(args[1:]...); err != nil {
+				return failure(err)
+			}
+			dealt, err := run.Deal(count)
+			if err != nil {
+				return failure(err)
+			}
+			return json.NewEncoder(a.stdout).Encode(dealt)
+		},
+	}
+	f.flags, f.options.Listing = command.Flags(), true
+	f.projectFlags.add(f.flags)
+	f.flags.Bool("allow-empty", false, "print an empty list when --limit leaves no hosts")
+	return command
+}

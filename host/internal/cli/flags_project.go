@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"path/filepath"
+
+	"github.com/spf13/pflag"
+
+	"github.com/playwarden/playwarden/host/internal/engine"
+)
+
+// projectFlags say where a command's inventory, variables and modules come from.
+type projectFlags struct {
+	vault                          vaultFlags
+	sources, extraVars, modulePath []string
+	limit, playbookDir             string
+}
+
+func (f *projectFlags) add(flags *pflag.FlagSet) {
+	f.vault.add(flags)
+	flags.StringArrayVarP(&f.sources, "inventory", "i", nil, "an inventory file or folder, or hosts with a comma after each; may be repeated")
+	flags.StringArrayVarP(&f.extraVars, "extra-vars", "e", nil, "variables as key=value, JSON, YAML or @FILE; may be repeated")
+	flags.StringVarP(&f.limit, "limit", "l", "", "only the hosts that also match this pattern, or are in @FILE")
+	flags.StringArrayVarP(&f.modulePath, "module-path", "M", nil, "folders of modules to search first, with colons between")
+}
+
+// addPlaybookDir adds the flag of the commands that have no playbook.
+func (f *projectFlags) addPlaybookDir(flags *pflag.FlagSet) {
+	flags.StringVar(&f.playbookDir, "playbook-dir", "", "the folder that stands in for the playbook's")
+}
+
+// open returns the project, without its inventory. The caller must close it.
+func (f *projectFlags) open(a *app) (*engine.Project, error) {
+	keyring, err := f.vault.keyring(a.config, a.terminal, a.warn)
+	if err != nil {
+		return nil, err
+	}
+	o := engine.ProjectOptions{
+		Config: a.config, Keyring: keyring, Voice: a.voice, Log: a.log, Sources: f.sources, ExtraVars: f.extraVars, Dir: f.playbookDir,
+	}
+	for _, list := range f.modulePath {
+		o.ModulePath = append(o.ModulePath, filepath.SplitList(list)...)
+	}
+	project, err := engine.Open(o)
+	return project, failure(err)
+}

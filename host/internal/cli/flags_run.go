@@ -1,0 +1,200 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/playwarden/playwarden/host/internal/config"
+	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/host/internal/engine"
+	"github.com/playwarden/playwarden/host/internal/executor"
+)
+
+// runFlags are those that playbook and adhoc share.
+type runFlags struct {
+	projectFlags
+	options engine.RunOptions
+	flags   *pflag.FlagSet
+
+	listHosts, askPass, askBecomePass bool
+	passwordFile, becomePasswordFile  string
+}
+
+// The flags that override a setting, by the setting's type.
+var (
+	textSettings = map[string]config.Setting[string]{
+		"user": config.RemoteUser, "connection": config.Transport, "become-method": config.BecomeMethod, "become-user": config.BecomeUser,
+	}
+	flagSettings = map[string]config.Setting[bool]{
+		"become": config.Become, "force-handlers": config.ForceHandlers, "allow-empty": config.AllowEmpty,
+	}
+)
+
+func (f *runFlags) add(flags *pflag.FlagSet) {
+	f.flags = flags
+	f.projectFlags.add(flags)
+	o := &f.options
+	flags.BoolVarP(&o.Check, "check", "C", false, "change nothing, and predict what would change")
+	flags.BoolVarP(&o.Diff, "diff", "D", false, "show what changes in files")
+	flags.BoolVar(&o.FlushCache, "flush-cache", false, "empty the fact cache first")
+	flags.BoolVar(&f.listHosts, "list-hosts", false, "list the hosts, and run nothing")
+	flags.IntP("forks", "f", 0, "how many hosts work at once (default 50)")
+	flags.Bool("allow-empty", false, "succeed when --limit leaves no hosts")
+
+	flags.StringP("user", "u", "", "the user to log in as")
+	flags.StringP("connection", "c", "", "ssh or local (default ssh)")
+	flags.StringVar(&o.Connection.PrivateKey, "private-key", "", "the key to log in with")
+	flags.IntVarP(&o.Connection.Timeout, "timeout", "T", 0, "how many seconds a login may take (default 10)")
+	flags.StringVar(&o.Connection.SSHCommonArgs, "ssh-common-args", "", "options as for ssh, such as ProxyJump")
+	flags.StringVar(&o.Connection.SSHExtraArgs, "ssh-extra-args", "", "more options as for ssh")
+	flags.String("scp-extra-args", "", "has no effect: scp is never run")
+	flags.String("sftp-extra-args", "", "has no effect: sftp is never run")
+	flags.BoolVarP(&f.askPass, "ask-pass", "k", false, "ask for the login password")
+	flags.StringVar(&f.passwordFile, "connection-password-file", "", "a file or script that gives the login password")
+
+	flags.BoolP("become", "b", false, "run tasks as another user")
+	flags.String("become-method", "", "sudo or su (default sudo)")
+	flags.String("become-user", "", "the user to become (default root)")
+	flags.BoolVarP(&f.askBecomePass, "ask-become-pass", "K", false, "ask for the become password")
+	flags.StringVar(&f.becomePasswordFile, "become-password-file", "", "a file or script that gives the become password")
+}
+
+func (f *runFlags) overrideSettings(c *config.Config) error {
+	for name, setting := range textSettings {
+		if text, _ := f.flags.GetString(name); f.flags.Changed(name) {
+			setting.Set(c, text)
+		}
+	}
+	for name, setting := range flagSettings {
+		if set, _ := f.flags.GetBool(name); f.flags.Changed(name) {
+			setting.Set(c, set)
+		}
+	}
+	if forks, _ := f.flags.GetInt("forks"); f.flags.Changed("forks") {
+		config.Forks.Set(c, forks)
+	}
+	if config.Forks.Get(c) < 1 {
+		return &exit{exitUsage, errors.New("forks must be at least 1")}
+	}
+	return nil
+}
+
+// start opens the project and its inventory. The caller must close the run.
+func (f *runFlags) start(a *app) (*engine.Run, error) {
+	if err := f.overrideSettings(a.config); err != nil {
+		return nil, err
+	}
+	o := f.options
+	o.Stdout, o.Stderr, o.Terminal, o.Verbosity, o.Limit = a.stdout, a.stderr, a.terminal, a.verbosity, f.limit
+	if o.Listing = o.Listing || f.listHosts; !o.Listing {
+		if err := f.passwords(a, &o); err != nil {
+			return nil, err
+		}
+	}
+	project, err := f.open(a)
+	if err != nil {
+		return nil, err
+	}
+	run, err := project.NewRun(o)
+	if err != nil {
+		project.Close()
+	}
+	return run, failure(err)
+}
+
+func (f *runFlags) passwords(a *app, o *engine.RunOptions) (err error) {
+	c, into := a.config, &o.Connection
+	if f.askPass && f.passwordFile != "" || f.askBecomePass && f.becomePasswordFile != "" {
+		return &exit{exitUsage, errors.New("a password is either asked for or read from a file, not both")}
+	}
+	if f.askPass || config.AskPass.Get(c) {
+		into.Password, err = a.terminal.AskSecret("SSH password: ")
+	} else {
+		into.Password, err = readPassword(a, f.passwordFile, config.ConnectionPasswordFile.Get(c))
+	}
+	if err != nil {
+		return fmt.Errorf("the login password: %w", err)
+	}
+	if !f.askBecomePass && !config.BecomeAskPass.Get(c) {
+		into.BecomePassword, err = readPassword(a, f.becomePasswordFile, config.BecomePasswordFile.Get(c))
+	} else if into.Password == "" {
+		into.BecomePassword, err = a.terminal.AskSecret("BECOME password: ")
+	} else if into.BecomePassword, err = a.terminal.AskSecret("BECOME password[defaults to SSH password]: "); into.BecomePassword == "" {
+		into.BecomePassword = into.Password
+	}
+	if err != nil {
+		return fmt.Errorf("the become password: %w", err)
+	}
+	return nil
+}
+
+// readPassword reads a file, runs a script, or for "-" reads a line of standard input.
+func readPassword(a *app, flag, setting string) (string, error) {
+	path := setting
+	if flag == "-" {
+		return a.terminal.AskSecret("")
+	} else if flag != "" {
+		path = a.config.Path(flag)
+	} else if path == "" {
+		return "", nil
+	}
+	data, err := os.ReadFile(path)
+	if _, notScript := exec.LookPath(path); notScript == nil {
+		script := exec.Command(path)
+		script.Stderr = a.stderr
+		data, err = script.Output()
+	}
+	password := strings.Trim(string(data), "\r\n")
+	if err == nil && password == "" {
+		err = fmt.Errorf("%s gives an empty password", path)
+	}
+	return password, err
+}
+
+// execute runs what has been loaded. The first interrupt lets running tasks end, and the second stops them.
+func execute(command *cobra.Command, a *app, run *engine.Run) error {
+	ctx, cancel := context.WithCancel(command.Context())
+	defer cancel()
+	drain, signals := make(chan struct{}), make(chan os.Signal, 2)
+	run.Drain = drain
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer signal.Stop(signals)
+	go func() {
+		defer cancel()
+		for count := 0; count < 2; count++ {
+			select {
+			case received := <-signals:
+				if received != os.Interrupt || count > 0 {
+					signal.Stop(signals)
+					return
+				}
+				close(drain)
+				a.warn.At(diag.Pos{}, "interrupted: waiting for the tasks that are running; interrupt again to stop them")
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	outcome, err := run.Execute(ctx)
+	if code := engine.ExitCode(outcome, err); code != 0 {
+		return &exit{code, err}
+	}
+	return nil
+}
+
+// failure gives an error the exit code that Ansible has for it.
+func failure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &exit{engine.ExitCode(executor.Outcome{}, err), err}
+}

@@ -1,0 +1,173 @@
+// Package engine puts the parts together: a Project is what the settings and flags describe, and a Run runs
+// playbooks in one.
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/actions"
+	"github.com/playwarden/playwarden/host/internal/collection"
+	"github.com/playwarden/playwarden/host/internal/config"
+	"github.com/playwarden/playwarden/host/internal/datafile"
+	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/host/internal/factcache"
+	"github.com/playwarden/playwarden/host/internal/filters"
+	"github.com/playwarden/playwarden/host/internal/inventory"
+	"github.com/playwarden/playwarden/host/internal/keyvalue"
+	"github.com/playwarden/playwarden/host/internal/lookups"
+	"github.com/playwarden/playwarden/host/internal/playbook"
+	"github.com/playwarden/playwarden/host/internal/plugin"
+	"github.com/playwarden/playwarden/host/internal/templar"
+	"github.com/playwarden/playwarden/host/internal/value"
+	"github.com/playwarden/playwarden/host/internal/vault"
+)
+
+// ProjectOptions describe a project.
+type ProjectOptions struct {
+	Config  *config.Config
+	Keyring *vault.Keyring
+	Voice   *Voice
+	Log     hclog.Logger
+	// Sources, if there are any, replace the setting inventory. ExtraVars holds what followed each -e.
+	Sources, ExtraVars []string
+	// ModulePath is searched before the setting library.
+	ModulePath []string
+	// Dir is the playbook's folder for a command that has no playbook.
+	Dir string
+}
+
+// Project is the files, variables, inventory and plugins that a command works with.
+type Project struct {
+	Config    *config.Config
+	Loader    *datafile.Loader
+	Templar   *templar.Engine
+	ExtraVars *value.Map
+	// Inventory is nil until LoadInventory.
+	Inventory *inventory.Inventory
+	Registry  *plugin.Registry
+	Actions   *actions.Resolver
+	Cache     *factcache.Cache
+	// Dir is the playbook's folder for a command that has no playbook, or empty.
+	Dir string
+
+	options ProjectOptions
+	warn    diag.Warn
+	lookups templar.Lookups
+}
+
+// Open prepares a project. The caller must close it.
+func Open(o ProjectOptions) (*Project, error) {
+	c := o.Config
+	p := &Project{Config: c, options: o, warn: o.Voice.Warn, Dir: cmp.Or(o.Dir, config.PlaybookDir.Get(c))}
+	p.Loader = datafile.NewLoader(o.Keyring, p.warn)
+	p.Loader.DuplicateKeys = config.DuplicateYAMLDictKey.Get(c)
+	p.lookups = lookups.New(lookups.Options{
+		Config: c, Loader: p.Loader, Inventory: func() *inventory.Inventory { return p.Inventory }, Warn: p.warn,
+	})
+	p.Templar = templar.New(templar.Options{
+		Library: filters.New(filters.Options{Warn: p.warn, Keyring: o.Keyring}), Lookups: p.lookups,
+		AllowBrokenConditionals: config.AllowBrokenConditionals.Get(c), AllowEmbeddedTemplates: config.AllowEmbeddedTemplates.Get(c),
+		Wrote: p.Loader.Wrote, ReadFile: p.Loader.Read, Managed: config.ManagedStr.Get(c), Warn: p.warn,
+		Extensions: config.Jinja2Extensions.Get(c),
+	})
+	err := templar.CheckExtensions(config.Jinja2Extensions.Get(c))
+	if err != nil {
+		return nil, err
+	}
+	if p.Cache, err = factcache.Open(c); err != nil {
+		return nil, err
+	}
+	if p.ExtraVars, err = p.extraVars(o.ExtraVars); err != nil {
+		return nil, err
+	}
+	p.Registry = plugin.NewRegistry(plugin.Options{Log: o.Log.Named("plugin"), Warn: p.warn})
+	p.Actions = &actions.Resolver{
+		Registry: p.Registry, Collections: collection.NewFinder(p.Loader, config.CollectionsPaths.Get(c)), Warn: p.warn,
+	}
+	if err := p.addPluginPaths(); err != nil {
+		p.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Project) addPluginPaths() error {
+	var err error
+	if p.Dir != "" {
+		p.Dir = p.Config.Path(p.Dir)
+		p.Actions.Collections.AddPlaybookDir(p.Dir)
+		err = p.Actions.AddFolder(p.Dir)
+	}
+	for _, dir := range append(p.options.ModulePath, config.ModulePath.Get(p.Config)...) {
+		err = errors.Join(err, p.Registry.AddDir(abi.KindModule, p.Config.Path(dir), ""))
+	}
+	for _, dir := range config.StrategyPluginPath.Get(p.Config) {
+		err = errors.Join(err, p.Registry.AddDir(abi.KindStrategy, dir, ""))
+	}
+	return err
+}
+
+// Close frees the project's plugins.
+func (p *Project) Close() { p.Registry.Close() }
+
+// LoadInventory reads the inventory's sources.
+func (p *Project) LoadInventory() (err error) {
+	sources := p.options.Sources
+	if len(sources) == 0 {
+		sources = config.HostList.Get(p.Config)
+	}
+	p.Inventory, err = inventory.Load(sources, inventory.Options{
+		Config: p.Config, Loader: p.Loader, Templar: p.Templar, ExtraVars: p.ExtraVars, Warn: p.warn,
+		CachedFacts: func(host string) *value.Map {
+			facts, _ := p.Cache.Load(host)
+			return facts
+		},
+	})
+	return err
+}
+
+func (p *Project) mergesHashes() bool { return config.HashBehaviour.Get(p.Config) == "merge" }
+
+func (p *Project) extraVars(given []string) (*value.Map, error) {
+	all := value.NewMap(0)
+	for _, text := range given {
+		vars, err := p.parseExtraVars(text)
+		if err != nil {
+			return nil, err
+		}
+		all = playbook.Combine(all, vars, p.mergesHashes())
+	}
+	return all, nil
+}
+
+func (p *Project) parseExtraVars(text string) (*value.Map, error) {
+	const source = "--extra-vars"
+	switch {
+	case text == "":
+		return nil, nil
+	case text[0] == '@':
+		return p.Loader.LoadVars(p.Config.Path(text[1:]))
+	case text[0] == '/' || text[0] == '.':
+		return nil, diag.Errorf(diag.In(source), "%s looks like a file", text).WithHint("write @%s", text)
+	case text[0] == '{' || text[0] == '[':
+		v, err := p.Loader.Parse(source, []byte(text))
+		vars, ok := v.(*value.Map)
+		if err == nil && !ok {
+			err = diag.Errorf(diag.In(source), "extra variables must be a mapping")
+		}
+		return vars, err
+	}
+	vars, err := keyvalue.Parse(text, diag.In(source), nil)
+	if rest, ok := vars.Get(keyvalue.Rest); ok && strings.TrimSpace(value.Str(rest)) != "" {
+		p.warn.At(diag.In(source), "some words are not key=value, and set nothing; quote a value that has spaces")
+	}
+	for _, v := range vars.All() {
+		p.Loader.Note(value.Str(v))
+	}
+	return vars, err
+}

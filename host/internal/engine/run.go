@@ -1,0 +1,182 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/builtin"
+	"github.com/playwarden/playwarden/host/internal/config"
+	"github.com/playwarden/playwarden/host/internal/conn"
+	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/host/internal/events"
+	"github.com/playwarden/playwarden/host/internal/executor"
+	"github.com/playwarden/playwarden/host/internal/modcall"
+	"github.com/playwarden/playwarden/host/internal/playbook"
+	"github.com/playwarden/playwarden/host/internal/selection"
+	"github.com/playwarden/playwarden/host/internal/statements"
+	"github.com/playwarden/playwarden/host/internal/terminal"
+	"github.com/playwarden/playwarden/host/internal/vars"
+)
+
+// RunOptions hold the flags that are not settings.
+type RunOptions struct {
+	Stdout, Stderr io.Writer
+	Terminal       *terminal.Terminal
+	// Callback, if set, is the one that prints. AdHoc leaves the others out, as for an ad hoc command.
+	Callback string
+	AdHoc    bool
+	Listen   func(abi.Event)
+
+	Limit string
+	// Slice, from 1, is the one of Slices to run. Both are 0 for the whole.
+	Slice, Slices int
+	Tags          playbook.TagFilter
+	StartAt       string
+	Verbosity     int
+
+	Check, Diff, Step, FlushCache bool
+	// Listing says that nothing will run, so that Python modules are only mentioned.
+	Listing bool
+
+	Connection conn.Defaults
+	// Drain, once closed, lets running tasks end and starts no more.
+	Drain <-chan struct{}
+}
+
+// Run is playbooks that have been loaded, with the hosts to run them on.
+type Run struct {
+	*Project
+	RunOptions
+	Playbooks []*playbook.Playbook
+	Selector  *selection.Selector
+
+	vars   *vars.Store
+	loader *playbook.Loader
+	// empty, if set, says why there is nothing to run.
+	empty string
+}
+
+// NewRun loads the inventory. Load or LoadPlay comes next.
+func (p *Project) NewRun(o RunOptions) (*Run, error) {
+	c := p.Config
+	if !o.Listing {
+		p.warm(abi.KindStrategy, config.Strategy.Get(c))
+		p.warm(abi.KindCallback, cmp.Or(o.Callback, config.StdoutCallback.Get(c)))
+	}
+	if err := p.LoadInventory(); err != nil {
+		return nil, err
+	}
+	o.Diff = o.Diff || config.DiffAlways.Get(c)
+	r := &Run{Project: p, RunOptions: o, Selector: &selection.Selector{Inventory: p.Inventory, Limit: o.Limit}}
+	r.vars = vars.NewStore(vars.Options{
+		Config: c, Inventory: p.Inventory, Files: p.Loader, Templar: p.Templar, Cache: p.Cache, Warn: p.warn,
+		Extra: p.ExtraVars, Magic: r.magic(),
+	})
+	p.Actions.Listing = o.Listing
+	r.loader = playbook.NewLoader(playbook.Options{
+		Files: p.Loader, Modules: p.Actions, Collections: p.Actions.Collections, Templar: r.contextTemplar, Warn: p.warn,
+		HasLookup: func(name string) bool { _, ok := p.lookups.Lookup(name); return ok },
+		RolesPath: config.RolesPath.Get(c), MergeHashes: p.mergesHashes(), PrivateRoleVars: config.PrivateRoleVars.Get(c),
+		ForceHandlers: config.ForceHandlers.Get(c), LenientKeywords: !config.InvalidTaskAttributeFailed.Get(c),
+	})
+	return r, nil
+}
+
+func (p *Project) warm(kind abi.Kind, name string) {
+	if found, ok := p.Registry.Find(kind, name); ok {
+		found.Warm()
+	}
+}
+
+// Execute runs the playbooks in order, until one leaves a host failed or unreachable.
+func (r *Run) Execute(ctx context.Context) (outcome executor.Outcome, err error) {
+	stream, err := r.openEvents(ctx)
+	if err != nil {
+		return outcome, err
+	}
+	defer func() { err = cmp.Or(err, stream.Close()) }()
+	pool := conn.NewPool(conn.Options{
+		Config: r.Config, Agent: builtin.Agent, Terminal: r.Terminal, Log: r.options.Log.Named("conn"), Warn: r.warn,
+		Secret: stream.Secret, Defaults: r.Connection,
+	})
+	defer pool.Close()
+	e := r.newExecutor(stream, pool)
+
+	var problems diag.List
+	for _, book := range r.Playbooks {
+		problems.Add(e.Preflight(book))
+	}
+	if problems != nil {
+		return outcome, &playbook.Invalid{Problems: problems}
+	}
+	if r.empty != "" {
+		e.Say(r.empty)
+		stream.Emit(events.Event{Event: abi.Event{Type: abi.EventRecap, Recap: &abi.Recap{Hosts: []abi.HostRecap{}}}})
+		return outcome, nil
+	}
+	if err := r.flushCache(); err != nil {
+		return outcome, err
+	}
+	for _, book := range r.Playbooks {
+		if outcome, err = e.Run(ctx, book); err != nil || outcome != (executor.Outcome{}) {
+			break
+		}
+	}
+	return outcome, err
+}
+
+func (r *Run) openEvents(ctx context.Context) (*events.Stream, error) {
+	c := r.Config
+	for _, name := range append([]string{config.StdoutCallback.Get(c)}, config.CallbacksEnabled.Get(c)...) {
+		if err := r.Actions.AddCollection(name); err != nil {
+			return nil, err
+		}
+	}
+	stream, err := events.Open(ctx, events.Options{
+		Registry: r.Registry, Config: c, Stdout: r.Stdout, Stderr: r.Stderr, Verbosity: r.Verbosity, Check: r.Check, Diff: r.Diff,
+		Callback: r.Callback, OnlyStdout: r.AdHoc && !config.LoadCallbackPlugins.Get(c), Listen: r.Listen,
+		Log: r.options.Log.Named("events"),
+	})
+	if err != nil {
+		return nil, err
+	}
+	stream.Secret(r.Connection.Password)
+	stream.Secret(r.Connection.BecomePassword)
+	r.options.Voice.stream.Store(stream)
+	if r.Terminal != nil {
+		r.Terminal.Before = stream.Flush
+	}
+	return stream, nil
+}
+
+func (r *Run) newExecutor(stream *events.Stream, pool *conn.Pool) *executor.Executor {
+	log := r.options.Log
+	return executor.New(executor.Options{
+		Config: r.Config, Selector: r.Selector, Loader: r.loader, Actions: r.Actions, Vars: r.vars, Pool: pool, Events: stream,
+		Modules: modcall.New(modcall.Options{Registry: r.Registry, Loader: r.Loader, Secret: stream.Secret, Log: log.Named("module")}),
+		Log:     log.Named("executor"),
+		Surroundings: &statements.Surroundings{
+			Files: r.Loader, Inventory: r.Inventory, Terminal: r.Terminal, Warn: r.warn, MergeHashes: r.mergesHashes(), Secret: stream.Secret,
+			Say: func(text string) { stream.Emit(events.Event{Event: abi.Event{Type: abi.EventNotice, Message: text}}) },
+		},
+		Check: r.Check, Diff: r.Diff, Verbosity: r.Verbosity, Tags: r.Tags, StartAt: r.StartAt, Step: r.Step, Drain: r.Drain,
+	})
+}
+
+func (r *Run) flushCache() error {
+	if !r.FlushCache {
+		return nil
+	}
+	err := r.Cache.Delete("localhost")
+	for _, host := range r.Inventory.Hosts() {
+		err = errors.Join(err, r.Cache.Delete(host.Name))
+	}
+	if err != nil {
+		return fmt.Errorf("--flush-cache: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,62 @@
+package engine
+
+import (
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/config"
+	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/host/internal/events"
+)
+
+// Voice carries the engine's own words to standard error: warnings, errors and the log. Once a run has begun they go
+// through its event stream, which keeps them in order with the output and takes secrets out. It is safe for concurrent use.
+type Voice struct {
+	stderr         io.Writer
+	noDeprecations atomic.Bool
+	said           sync.Map
+	stream         atomic.Pointer[events.Stream]
+}
+
+// NewVoice returns a voice that writes to stderr.
+func NewVoice(stderr io.Writer) *Voice { return &Voice{stderr: stderr} }
+
+// Configure applies the settings about warnings.
+func (v *Voice) Configure(c *config.Config) {
+	v.noDeprecations.Store(!config.DeprecationWarnings.Get(c))
+}
+
+// Warn implements diag.Warn.
+func (v *Voice) Warn(w diag.Warning) {
+	if w.Deprecated && v.noDeprecations.Load() {
+		return
+	}
+	text := w.String()
+	if _, repeated := v.said.LoadOrStore(text, true); !repeated {
+		v.say(abi.EventWarning, "WARNING", text)
+	}
+}
+
+// Error reports what ends a command.
+func (v *Voice) Error(err error) { v.say(abi.EventError, "ERROR", diag.Format(err)) }
+
+func (v *Voice) say(kind abi.EventType, label, text string) {
+	if stream := v.stream.Load(); stream != nil {
+		stream.Emit(events.Event{Event: abi.Event{Type: kind, Message: text}})
+		return
+	}
+	fmt.Fprintf(v.stderr, "[%s]: %s\n", label, text)
+}
+
+// Write takes the log.
+func (v *Voice) Write(line []byte) (int, error) {
+	text := string(line)
+	if stream := v.stream.Load(); stream != nil {
+		text = stream.Redact(text)
+	}
+	_, err := io.WriteString(v.stderr, text)
+	return len(line), err
+}
