@@ -44,7 +44,7 @@ func TestMain(m *testing.M) {
 
 func inLab() bool { return os.Getenv(agentVariable) != "" && os.Getenv("HOME") == "/home/root" }
 
-func needLab(t *testing.T) {
+func needLab(t testing.TB) {
 	t.Helper()
 	if !inLab() {
 		testneed.Missing(t, "root and namespaces")
@@ -55,7 +55,7 @@ func needLab(t *testing.T) {
 }
 
 // shell runs a script as root in the lab.
-func shell(t *testing.T, format string, args ...any) string {
+func shell(t testing.TB, format string, args ...any) string {
 	t.Helper()
 	cmd := exec.Command("sh", "-ec", "PATH=$PATH:/usr/sbin; "+fmt.Sprintf(format, args...))
 	out, err := cmd.CombinedOutput()
@@ -76,7 +76,7 @@ var (
 	editing sync.Mutex
 )
 
-func addUser(t *testing.T) string {
+func addUser(t testing.TB) string {
 	name := fmt.Sprint("user", counter.Add(1))
 	editing.Lock()
 	defer editing.Unlock()
@@ -86,12 +86,12 @@ func addUser(t *testing.T) string {
 
 // server is an sshd, with a user who may log in with the key file dir/client.
 type server struct {
-	t         *testing.T
+	t         testing.TB
 	dir, user string
 	port      int
 }
 
-func newServer(t *testing.T, config ...string) *server {
+func newServer(t testing.TB, config ...string) *server {
 	needLab(t)
 	s := &server{t: t, dir: must(os.MkdirTemp(os.Getenv("LAB"), "")), user: addUser(t), port: 2000 + int(counter.Add(1))}
 	shell(t, `cd %s; chmod 755 .; for key in host client; do ssh-keygen -q -t ed25519 -N '' -f $key; done

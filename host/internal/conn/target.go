@@ -151,30 +151,33 @@ func (t *Target) Reconnect(ctx context.Context) error {
 	return err
 }
 
-// withAgent calls use with the target's agent. If the agent is lost meanwhile, a harmless call is tried once more.
+// withAgent calls use with the target's agent. It tries once more if the connection is lost before the call, or
+// during a harmless one.
 func (t *Target) withAgent(ctx context.Context, harmless bool, use func(*protocol.Client) error) error {
-	l, err := t.pool.acquire(ctx, t.slot, t.slot.retries)
-	if err != nil {
-		return err
-	}
-	a, err := l.agent(ctx, t.launch)
-	if err != nil {
-		l.release()
-		return err
-	}
-	err = use(a.client)
-	if errors.Is(err, protocol.ErrClosed) || errors.Is(err, protocol.ErrMalformed) {
-		err = l.lost(a.obituary(err), harmless)
-	} else {
-		harmless = false
-	}
-	l.releaseAgent(a)
-	l.release()
-	if harmless {
+	again, err := t.tryAgent(ctx, harmless, use)
+	if again {
 		t.pool.options.Log.Debug("asking again", "error", err)
-		return t.withAgent(ctx, false, use)
+		_, err = t.tryAgent(ctx, harmless, use)
 	}
 	return err
+}
+
+func (t *Target) tryAgent(ctx context.Context, harmless bool, use func(*protocol.Client) error) (again bool, err error) {
+	l, err := t.pool.acquire(ctx, t.slot, t.slot.retries)
+	if err != nil {
+		return false, err
+	}
+	defer l.release()
+	a, err := l.agent(ctx, t.launch)
+	if err != nil {
+		return ctx.Err() == nil && l.broken(), err
+	}
+	defer l.releaseAgent(a)
+	err = use(a.client)
+	if errors.Is(err, protocol.ErrClosed) || errors.Is(err, protocol.ErrMalformed) {
+		return harmless, l.lost(a.obituary(err), harmless)
+	}
+	return false, err
 }
 
 // lost describes a connection or an agent that ended during a call.

@@ -41,7 +41,7 @@ func (v *variables) text(fallback string, names ...string) string {
 		return fallback
 	case value.Bytes:
 		return string(found)
-	case *value.List, *value.Map:
+	case *value.List, value.Tuple, *value.Map:
 		v.fail(fmt.Errorf("%s must be a string, not a %s", name, value.TypeName(found)))
 		return fallback
 	default:

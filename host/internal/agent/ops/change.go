@@ -136,12 +136,6 @@ func isFolder(path string) bool {
 
 func randomText() string { return strconv.FormatUint(rand.Uint64()|1<<63, 36)[1:] }
 
-// beside returns a hidden, random name in the same folder as path.
-func beside(path string) string {
-	dir, _ := filepath.Split(path)
-	return dir + ".playwarden-" + randomText()
-}
-
 func (c *call) temp(op *abi.Temp) (path string, err error) {
 	dir := op.Dir
 	if op.Scratch {

@@ -23,6 +23,8 @@ func (c *call) write(index int, op *abi.Write, reply *abi.Reply) error {
 		return err
 	case old.Type == abi.Directory:
 		return pathError("write", path, syscall.EISDIR)
+	case old.Type == abi.BlockDevice || old.Type == abi.CharDevice:
+		return failure(abi.CodeFailed, "%s is a device, and is not replaced with a file", op.Path)
 	}
 	content, err := c.content(index, op)
 	if err != nil {
@@ -30,16 +32,19 @@ func (c *call) write(index int, op *abi.Write, reply *abi.Reply) error {
 	}
 	defer content.Close()
 
+	clearLeftovers(path)
+	like, attrs := old, op.Attrs
 	draft, err := newDraft(path)
 	inPlace := op.Unsafe && old.Type != abi.Symlink && cannotReplace(err)
-	if inPlace {
+	if inPlace { // The content waits elsewhere, and stays private there.
+		like, attrs = &abi.File{}, abi.Attrs{Mode: new(uint32(0o600))}
 		draft, err = newDraft(under(c.tempDir(), filepath.Base(path)))
 	}
 	if err != nil {
 		return pathError("write", path, err)
 	}
 	defer draft.discard()
-	if err := draft.fill(c.ctx, content, old, op.Attrs); err != nil {
+	if err := draft.fill(c.ctx, content, like, attrs); err != nil {
 		return err
 	}
 	if err := c.validate(draft, op.Validate, reply); err != nil {
@@ -107,6 +112,9 @@ func (c *call) install(d *draft, old *abi.File, op *abi.Write, inPlace bool) (er
 	}
 	switch {
 	case inPlace:
+		if err := d.finish(""); err != nil {
+			return err
+		}
 		return overwrite(old.Path, d.name, op.Attrs)
 	case err != nil:
 		return err

@@ -15,8 +15,8 @@ import (
 const (
 	// maxMessage bounds a request, and all the replies to one.
 	maxMessage = 256 << 20
-	// maxObjects bounds the JSON objects in those replies, since each takes far more memory decoded than written.
-	maxObjects = 2 * ops.MaxEntries
+	// maxElements bounds the lists in them, since an element can take far more memory decoded than written.
+	maxElements = 2 * ops.MaxEntries
 )
 
 // Greeting is what an agent says once it is ready. It proves the version, and that the program is undamaged.
@@ -45,12 +45,12 @@ func readLength(in io.Reader) (int, error) {
 
 // decoder reads chunks within a budget.
 type decoder struct {
-	in             io.Reader
-	bytes, objects int
+	in              io.Reader
+	bytes, elements int
 }
 
 func newDecoder(in io.Reader) *decoder {
-	return &decoder{in: in, bytes: maxMessage, objects: maxObjects}
+	return &decoder{in: in, bytes: maxMessage, elements: maxElements}
 }
 
 func (d *decoder) chunk() ([]byte, error) {
@@ -72,15 +72,40 @@ func (d *decoder) json(into any) error {
 	if err != nil {
 		return err
 	}
-	// An element of a list is an object or a string, or else costs as much as one.
-	elements := bytes.Count(data, []byte("{")) + bytes.Count(data, []byte(",null")) + bytes.Count(data, []byte(`,""`))
-	if d.objects -= elements; d.objects < 0 {
-		return malformed("a message with more than %d parts", maxObjects)
+	if d.elements -= countElements(data); d.elements < 0 {
+		return malformed("lists with more than %d elements", maxElements)
 	}
 	if err := json.Unmarshal(data, into); err != nil {
 		return malformed("%v", err)
 	}
 	return nil
+}
+
+// countElements counts the commas that part the elements of lists in a JSON text.
+func countElements(data []byte) (count int) {
+	var lists uint64 // a bit for each open bracket, set for a list
+	quoted := false
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case c == '"':
+			quoted = !quoted
+		case quoted && c == '\\':
+			i++
+		case quoted:
+		case c == '[' || c == '{':
+			if lists>>62 != 0 {
+				return len(data) + maxElements // No honest message is so deep.
+			}
+			if lists <<= 1; c == '[' {
+				lists |= 1
+			}
+		case c == ']' || c == '}':
+			lists >>= 1
+		case c == ',':
+			count += int(lists & 1)
+		}
+	}
+	return count
 }
 
 // appendReply writes four chunks: the reply as JSON, and then its data and a program's two outputs as they are.

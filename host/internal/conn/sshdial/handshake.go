@@ -107,6 +107,8 @@ func (h *handshake) clientConfig() (*ssh.ClientConfig, error) {
 		}
 	}
 	config.HostKeyAlgorithms = known.Prefer(config.HostKeyAlgorithms)
+	// Of the allowed ciphers these are by far the fastest here, though ssh's own list begins with another.
+	slices.SortStableFunc(config.Ciphers, func(a, b string) int { return strings.Count(b, "-gcm") - strings.Count(a, "-gcm") })
 	return config, nil
 }
 

@@ -35,9 +35,14 @@ func (h *handshake) lookUp(name string) (*hostkeys.Known, error) {
 	return h.known.Lookup(slices.Concat(h.userFiles(), system), name)
 }
 
+// lookUpHost returns what is known for the host's port, or else for the host.
 func (h *handshake) lookUpHost() (*hostkeys.Known, error) {
-	_, listed := h.keyNames()
-	return h.lookUp(listed)
+	bare, listed := h.keyNames()
+	known, err := h.lookUp(listed)
+	if err == nil && bare != listed && len(known.Keys)+len(known.Authorities) == 0 {
+		return h.lookUp(bare)
+	}
+	return known, err
 }
 
 // judge also accepts, for a port of which nothing is known, the key that is known for the host without a port.

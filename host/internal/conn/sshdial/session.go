@@ -26,6 +26,7 @@ func (c *Client) Start(line string, modes ssh.TerminalModes) (*Session, error) {
 	if _, refused := errors.AsType[*ssh.OpenChannelError](err); refused {
 		return nil, ErrBusy
 	} else if err != nil {
+		c.Close()
 		return nil, err
 	}
 	s := &Session{Channel: channel, ended: make(chan struct{})}
