@@ -3,12 +3,12 @@ package lookups
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/datafile"
 	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/host/internal/keyvalue"
 	"github.com/playwarden/playwarden/host/internal/templar"
 	"github.com/playwarden/playwarden/host/internal/value"
 )
@@ -89,17 +89,20 @@ func (c *call) set(name string, v any, known []string) error {
 
 // inlineOptions sets the options that a term gives as name=value, and returns the rest of the term.
 func (c *call) inlineOptions(term string, known ...string) (rest string, err error) {
-	for _, word := range quotedWords.FindAllString(term, -1) {
-		if name, text, ok := strings.Cut(word, "="); !ok {
-			rest = strings.TrimSpace(rest + " " + word)
-		} else if err := c.set(name, strings.Trim(text, `"'`), known); err != nil {
+	pairs, err := keyvalue.Parse(term, c.pos, nil)
+	if err != nil {
+		return "", err
+	}
+	// Str leaves plain text: the term may have come from a target.
+	for name, v := range pairs.Named() {
+		if name == keyvalue.Rest {
+			rest = value.Str(v)
+		} else if err := c.set(name, value.Str(v), known); err != nil {
 			return "", err
 		}
 	}
 	return rest, nil
 }
-
-var quotedWords = regexp.MustCompile(`(?:[^ "']|"[^"]*"|'[^']*')+`)
 
 func texts(items []any) []string {
 	all := make([]string, len(items))
