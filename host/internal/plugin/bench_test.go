@@ -18,7 +18,7 @@ func startUp(b *testing.B, cacheDir string) {
 	for kind, name := range map[abi.Kind]string{abi.KindStrategy: "linear", abi.KindCallback: "default"} {
 		p, ok := registry.Find(kind, name)
 		if !ok {
-			continue
+			b.Fatalf("there is no %s %s", kind, name)
 		}
 		p.Warm()
 		plugins = append(plugins, p)

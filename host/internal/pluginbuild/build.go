@@ -5,16 +5,18 @@ package pluginbuild
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/atomicfile"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/plugin/manifest"
 	"github.com/playwarden/playwarden/host/internal/sandbox/wasmfile"
 )
+
+const fileMode = 0o644
 
 // Build compiles the Go program in dir, adds the manifest that its *.plugin.yml files make, and writes the result
 // there under the folder's own name, as NAME.wasm. It returns that file's path.
@@ -28,7 +30,7 @@ func Build(ctx context.Context, dir string) (string, error) {
 		return "", err
 	}
 	path := filepath.Join(dir, filepath.Base(absolute)+".wasm")
-	return path, writeAtomically(path, wasm)
+	return path, atomicfile.Write(path, wasm, fileMode)
 }
 
 // Compile returns the Wasm file that Build would write.
@@ -71,17 +73,4 @@ func filesEnding(dir, ending string) ([]string, error) {
 		}
 	}
 	return paths, err
-}
-
-func writeAtomically(path string, content []byte) error {
-	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(content)
-	if err := errors.Join(err, file.Chmod(0o644), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/playwarden/playwarden/host/internal/atomicfile"
 	"github.com/playwarden/playwarden/host/internal/builtin/index"
 	"github.com/playwarden/playwarden/host/internal/diag"
 )
@@ -109,7 +110,7 @@ func (b *binary) build(ctx context.Context, root, out string) error {
 		return err
 	}
 	b.Sum = sum(content)
-	return writeAtomically(filepath.Join(out, b.File), content)
+	return atomicfile.Write(filepath.Join(out, b.File), content, fileMode)
 }
 
 func sum(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
@@ -153,7 +154,7 @@ func writeIndex(out string, entries []index.Entry) error {
 	if old, _ := os.ReadFile(path); bytes.Equal(old, data) {
 		return nil
 	}
-	return writeAtomically(path, data)
+	return atomicfile.Write(path, data, fileMode)
 }
 
 // strays lists the files that no entry accounts for.

@@ -20,14 +20,18 @@ const (
 	maxIncludeDepth = 8
 )
 
-// LoadManifest makes a manifest from the *.plugin.yml files in dir, each of which is one abi.Plugin. An entry of
-// options may be "include: FILE", which stands for the list of options in that file.
+// LoadManifest makes a manifest from the *.plugin.yml files in the folders, each of which is one abi.Plugin. An entry
+// of options may be "include: FILE", which stands for the list of options in that file.
 //
 // The engine ignores keys that it doesn't know. Here they are errors, because they are most likely typing mistakes.
-func LoadManifest(dir string) (*abi.Manifest, error) {
-	paths, err := filesEnding(dir, manifestEnding)
-	if err != nil {
-		return nil, diag.Errorf(diag.In(dir), "cannot list this folder: %w", errors.Unwrap(err))
+func LoadManifest(dir string, more ...string) (*abi.Manifest, error) {
+	var paths []string
+	for _, dir := range append([]string{dir}, more...) {
+		found, err := filesEnding(dir, manifestEnding)
+		if err != nil {
+			return nil, diag.Errorf(diag.In(dir), "cannot list this folder: %w", errors.Unwrap(err))
+		}
+		paths = append(paths, found...)
 	}
 	if len(paths) == 0 {
 		return nil, diag.Errorf(diag.In(dir), "this folder has no manifest").

@@ -28,7 +28,9 @@ var agentPlatforms = []platform{{"linux", "amd64"}, {"linux", "arm64"}}
 type binary struct {
 	index.Entry
 	// dir is the main package's folder, relative to the repository.
-	dir      string
+	dir string
+	// imported holds the folders of the packages under plugins that it imports. Their manifests count as its own.
+	imported []string
 	platform platform
 	// manifest is nil for an agent.
 	manifest *abi.Manifest
@@ -78,7 +80,7 @@ func plan(ctx context.Context, root string) ([]*binary, error) {
 
 func (b *binary) addManifest(root string) error {
 	var err error
-	if b.manifest, err = LoadManifest(filepath.Join(root, b.dir)); err != nil {
+	if b.manifest, err = LoadManifest(filepath.Join(root, b.dir), b.imported...); err != nil {
 		return err
 	}
 	for _, p := range b.manifest.Plugins {
@@ -112,6 +114,11 @@ func (p platform) mains(ctx context.Context, root, folder string) ([]*binary, er
 		if pkg := packages[path]; pkg.Name == "main" && !pkg.DepOnly && pkg.Module != nil {
 			b := &binary{dir: strings.TrimPrefix(path, pkg.Module.Path+"/"), platform: p}
 			b.Sources, b.err = p.digest(pkg, packages)
+			for _, dependency := range pkg.Deps {
+				if dir, ok := strings.CutPrefix(dependency, pkg.Module.Path+"/"+pluginsFolder+"/"); ok {
+					b.imported = append(b.imported, filepath.Join(root, pluginsFolder, dir))
+				}
+			}
 			binaries = append(binaries, b)
 		}
 	}

@@ -76,6 +76,9 @@ func (c *checker) strategy() {
 	}
 	prefix := c.plugin.Name[strings.LastIndexByte(c.plugin.Name, '.')+1:] + "_"
 	for _, o := range c.plugin.Options {
+		if o.Secret {
+			c.add("the option %s cannot be secret, because a strategy sees no secrets", o.Name)
+		}
 		for _, name := range append([]string{o.Name}, o.Aliases...) {
 			if !strings.HasPrefix(name, prefix) {
 				c.add("the option %s is a play variable, so its name must start with %s", name, prefix)

@@ -1,5 +1,5 @@
-// Command strategies is the Wasm file that holds the built-in strategies.
-package main
+// Package strategies registers the built-in strategies.
+package strategies
 
 import "github.com/playwarden/playwarden/sdk/strategy"
 
@@ -9,5 +9,3 @@ func init() {
 	strategy.Register("ansible.builtin.host_pinned", hostPinned)
 	strategy.Register("rolling", rolling)
 }
-
-func main() {}

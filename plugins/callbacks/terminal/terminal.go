@@ -1,5 +1,5 @@
-// Command terminal holds the callbacks that print a run for people: default, minimal and oneline.
-package main
+// Package terminal registers the callbacks that print a run for people: default, minimal and oneline.
+package terminal
 
 import (
 	"github.com/playwarden/playwarden/abi"
@@ -21,5 +21,3 @@ func start(run *abi.Run) (callback.Handler, error) {
 		return nil
 	}, nil
 }
-
-func main() {}
