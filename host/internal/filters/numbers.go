@@ -132,11 +132,10 @@ func logarithm(a *args) (any, error) {
 	if base <= 0 {
 		return nil, errors.New("base must be positive")
 	}
-	result := value.Log(x) / value.Log(base)
-	if whole := math.Round(result); base == 10 && value.Pow(base, whole) == x {
-		result = whole
+	if base == 10 {
+		return finite(value.Log10(x))
 	}
-	return finite(result)
+	return finite(value.Log(x) / value.Log(base))
 }
 
 func root(a *args) (any, error) {

@@ -5,7 +5,7 @@ import (
 	"math/big"
 )
 
-// Python takes powers and logarithms from the C library, which rounds them correctly. Package math can be off in
+// Python takes powers and logarithms from the C library, which nearly always rounds them correctly. Package math can be off in
 // the last digit, which shows once a result is printed, so these work at a higher precision.
 const workingBits = 128
 
@@ -21,11 +21,16 @@ func Pow(x, y float64) float64 {
 }
 
 // Log is math.Log, correctly rounded.
-func Log(x float64) float64 {
+func Log(x float64) float64 { return logOver(x, wide(1)) }
+
+// Log10 is math.Log10, correctly rounded.
+func Log10(x float64) float64 { return logOver(x, wideLog(10)) }
+
+func logOver(x float64, divisor *big.Float) float64 {
 	if x <= 0 || !IsFinite(x) {
 		return math.Log(x)
 	}
-	result, _ := wideLog(x).Float64()
+	result, _ := divisor.Quo(wideLog(x), divisor).Float64()
 	return result
 }
 
