@@ -12,7 +12,7 @@ func Text(text string) string {
 	const digits = "0123456789abcdef"
 	var out []byte
 	from := 0
-	for i := 0; i < len(text); {
+	for i := plainPrefix(text); i < len(text); {
 		if c := text[i]; c >= ' ' && c <= '~' || c == '\n' || c == '\t' || strings.HasPrefix(text[i:], "\r\n") {
 			i++
 			continue
@@ -29,4 +29,20 @@ func Text(text string) string {
 		return text
 	}
 	return string(append(out, text[from:]...))
+}
+
+// plainPrefix returns the size of a start of text that is all printable ASCII. It tests eight bytes at a time, which
+// matters under Wasm.
+func plainPrefix(text string) int {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	i := 0
+	for ; i+8 <= len(text); i += 8 {
+		b := text[i : i+8]
+		word := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+		if (word|(word+ones)|(word-' '*ones))&tops != 0 {
+			break
+		}
+	}
+	return i
 }

@@ -101,31 +101,59 @@ func (v Value) Items() iter.Seq[Value] {
 	}
 }
 
-func separates(c byte) bool { return c == ',' || c == ':' || c <= ' ' }
-
 // cut returns the next value inside a container, or "" at its end.
 func (v Value) cut() (first, rest Value) {
-	for v != "" && separates(v[0]) {
+	for v != "" && (v[0] == ',' || v[0] == ':' || v[0] <= ' ') {
 		v = v[1:]
 	}
 	end := 0
-	for depth := 0; end < len(v); end++ {
-		switch c := v[end]; {
-		case c == '"':
-			for end++; end < len(v) && v[end] != '"'; end++ {
-				if v[end] == '\\' {
-					end++
-				}
-			}
-		case c == '{' || c == '[':
-			depth++
-		case depth == 0 && (separates(c) || c == '}' || c == ']'):
-			return v[:end], v[end:]
-		case c == '}' || c == ']':
-			depth--
+	switch {
+	case v == "":
+	case v[0] == '"':
+		end = v.stringEnd(0)
+	case v[0] == '{' || v[0] == '[':
+		end = v.containerEnd()
+	default:
+		for end < len(v) && v[end] > ' ' && v[end] != ',' && v[end] != '}' && v[end] != ']' {
+			end++
 		}
 	}
-	return v, ""
+	return v[:end], v[end:]
+}
+
+// stringEnd returns where the string that starts at an offset ends. It leaves the scanning to IndexByte, because a
+// loop in Go is many times slower under Wasm.
+func (v Value) stringEnd(start int) int {
+	for end := start + 1; ; {
+		quote := strings.IndexByte(string(v[end:]), '"')
+		if quote < 0 {
+			return len(v)
+		}
+		end += quote + 1
+		backslashes := 0
+		for v[end-2-backslashes] == '\\' {
+			backslashes++
+		}
+		if backslashes%2 == 0 {
+			return end
+		}
+	}
+}
+
+func (v Value) containerEnd() int {
+	for end, depth := 0, 0; end < len(v); end++ {
+		switch v[end] {
+		case '"':
+			end = v.stringEnd(end) - 1
+		case '{', '[':
+			depth++
+		case '}', ']':
+			if depth--; depth == 0 {
+				return end + 1
+			}
+		}
+	}
+	return len(v)
 }
 
 func unescape(text string) string {

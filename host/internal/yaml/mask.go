@@ -44,7 +44,7 @@ func startsToken(before string) bool {
 		return true
 	}
 	last := trimmed[len(trimmed)-1:]
-	return strings.Contains("\r\n[{,", last) || trimmed != before && strings.Contains("-:?", last)
+	return strings.ContainsAny(last, "\r\n[{,") || trimmed != before && strings.ContainsAny(last, "-:?")
 }
 
 func (m masks) restore(node *goyaml.Node) {

@@ -52,7 +52,7 @@ func (p minimal) Event(e *abi.Event) {
 	} else {
 		text += p.format.result(e, true, false)
 	}
-	p.say(statusColors[e.Status], text)
+	p.say(colorOf(e.Status), text)
 }
 
 // oneline prints each result on one line.
@@ -81,7 +81,7 @@ func (p oneline) Event(e *abi.Event) {
 		}
 		text += " => " + strings.ReplaceAll(indentedJSON(p.format.trim(e, false), indent), "\n", "")
 	}
-	p.say(statusColors[e.Status], text)
+	p.say(colorOf(e.Status), text)
 }
 
 func flat(v callback.Value) string {

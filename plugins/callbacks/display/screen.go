@@ -2,6 +2,7 @@
 package display
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -44,8 +45,16 @@ const (
 	purple    color = "1;35"
 )
 
-var statusColors = map[abi.Status]color{
-	abi.StatusOK: green, abi.StatusChanged: yellow, abi.StatusSkipped: cyan, abi.StatusFailed: red, abi.StatusUnreachable: brightRed,
+func colorOf(status abi.Status) color {
+	switch status {
+	case abi.StatusOK:
+		return green
+	case abi.StatusChanged:
+		return yellow
+	case abi.StatusUnreachable:
+		return brightRed
+	}
+	return red
 }
 
 // screen is what the layouts share.
@@ -71,7 +80,10 @@ func (s *screen) line(c color, text string) string {
 	return s.paint(c, strings.TrimSuffix(text, "\n")) + "\n"
 }
 
-func (s *screen) say(c color, text string) { callback.Print(s.line(c, text)) }
+func (s *screen) say(c color, text string) {
+	callback.Print(s.paint(c, strings.TrimSuffix(text, "\n")))
+	callback.Print("\n")
+}
 
 func (s *screen) banner(title string) {
 	title = strings.TrimSpace(title)
@@ -105,11 +117,5 @@ func (s *screen) Diff(e *abi.Event) {
 }
 
 func isModule(task *abi.Task, names ...string) bool {
-	short := strings.TrimPrefix(task.Module, "ansible.builtin.")
-	for _, name := range names {
-		if short == name {
-			return true
-		}
-	}
-	return false
+	return slices.Contains(names, strings.TrimPrefix(task.Module, "ansible.builtin."))
 }

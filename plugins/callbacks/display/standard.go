@@ -158,7 +158,7 @@ func (p *standard) outcome(e *abi.Event) {
 		silent := e.Looped || isModule(e.Task, "meta", "include_tasks", "include_role")
 		if !silent && (p.showOK || e.Status == abi.StatusChanged) {
 			p.head(e)
-			p.say(statusColors[e.Status], string(e.Status)+": "+host(e)+item(" => ", e)+p.details(e))
+			p.say(colorOf(e.Status), string(e.Status)+": "+host(e)+item(" => ", e)+p.details(e))
 		}
 	}
 }
