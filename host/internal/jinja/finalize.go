@@ -12,13 +12,13 @@ import (
 // into maps. It fails on an undefined value, and on what exists only inside templates, such as a range or a macro.
 // What needs no change is shared with v, and a map keeps its positions.
 func Finalize(v any) (any, error) {
-	v, _, err := forUse.finish(v, 0)
+	v, _, err := (&finisher{purpose: forUse}).finish(v, 0)
 	return v, err
 }
 
 // FinalizeLoosely is Finalize, but leaves a *value.Undefined in the place of each thing that fails.
 func FinalizeLoosely(v any) any {
-	v, _, _ = forDisplay.finish(v, 0)
+	v, _, _ = (&finisher{purpose: forDisplay}).finish(v, 0)
 	return v
 }
 
@@ -30,14 +30,22 @@ const (
 	forText
 )
 
-func (p purpose) finish(v any, depth int) (result any, changed bool, err error) {
-	if depth > maxNesting {
-		return p.refuse(errors.New("a value is nested too deeply"))
+// maxValues bounds a result. A list that holds another twice, level upon level, is small only until it is walked.
+const maxValues = 3 * maxItems
+
+type finisher struct {
+	purpose purpose
+	visited int
+}
+
+func (p *finisher) finish(v any, depth int) (result any, changed bool, err error) {
+	if p.visited++; depth > maxNesting || p.visited > maxValues {
+		return p.refuse(errors.New("a value is too large, or nested too deeply"))
 	}
 	switch v := v.(type) {
 	case nil, string, int, bool, float64, value.Time:
 	case *value.Undefined:
-		if p != forDisplay {
+		if p.purpose != forDisplay {
 			return nil, false, v
 		}
 	case *value.List:
@@ -53,15 +61,15 @@ func (p purpose) finish(v any, depth int) (result any, changed bool, err error) 
 		m, _ := value.AsMap(v)
 		return p.dict(m, true, depth)
 	case value.Object, value.Duration:
-		if p != forText {
+		if p.purpose != forText {
 			return p.refuse(notData(v))
 		}
 	}
 	return v, false, nil
 }
 
-func (p purpose) refuse(err error) (any, bool, error) {
-	if p == forDisplay {
+func (p *finisher) refuse(err error) (any, bool, error) {
+	if p.purpose == forDisplay {
 		return &value.Undefined{Broken: err}, true, nil
 	}
 	return nil, false, err
@@ -81,7 +89,7 @@ func notData(v any) error {
 }
 
 // list finishes a list. changed says that it must not come back as it is.
-func (p purpose) list(l *value.List, changed bool, depth int) (any, bool, error) {
+func (p *finisher) list(l *value.List, changed bool, depth int) (any, bool, error) {
 	var items []any // nil while all are as they were
 	for i, item := range l.Items {
 		item, differs, err := p.finish(item, depth+1)
@@ -105,12 +113,12 @@ func (p purpose) list(l *value.List, changed bool, depth int) (any, bool, error)
 	return l, false, nil
 }
 
-func (p purpose) dict(m *value.Map, changed bool, depth int) (any, bool, error) {
+func (p *finisher) dict(m *value.Map, changed bool, depth int) (any, bool, error) {
 	result := m
 	for key, item := range m.All() {
 		item, differs, err := p.finish(item, depth+1)
 		if err != nil {
-			if pos := m.ValuePos(key); pos.Known() && p == forUse {
+			if pos := m.ValuePos(key); pos.Known() && p.purpose == forUse {
 				err = diag.At(pos, err)
 			}
 			return nil, false, err

@@ -134,7 +134,7 @@ func (l *lexer) operator(open []byte) []byte {
 		}
 		if i := strings.Index("([{", op); i >= 0 {
 			open = append(open, ")]}"[i])
-		} else if strings.Contains(")]}", op) {
+		} else if op == ")" || op == "]" || op == "}" {
 			if len(open) == 0 {
 				failAt(l.pos, "%q closes nothing", op)
 			}

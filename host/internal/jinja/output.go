@@ -62,7 +62,7 @@ func Text(v any) (string, error) {
 	case nil, value.Omitted:
 		return "", nil
 	}
-	v, _, err := forText.finish(v, 0)
+	v, _, err := (&finisher{purpose: forText}).finish(v, 0)
 	if err != nil {
 		return "", err
 	}

@@ -18,7 +18,7 @@ func TestGarbledTemplates(t *testing.T) {
 	var seeds [][]string
 	for line := range strings.Lines(read(t, "testdata/language.tsv")) {
 		input, _, _ := strings.Cut(strings.TrimPrefix(line, "file: "), "\t")
-		if !strings.Contains(input, "todo") { // that loop feeds itself
+		if !strings.Contains(input, "todo") && !strings.Contains(input, "f(21)") { // those easily run up to the limits
 			seeds = append(seeds, word.FindAllString(strings.ReplaceAll(input, "⏎", "\n"), -1))
 		}
 	}

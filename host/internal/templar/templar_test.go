@@ -102,6 +102,7 @@ func TestRunawaysEndInErrors(t *testing.T) {
 	for _, input := range []string{
 		"{{ knot }}", "{{ file }}", "{% include 'itself.j2' %}", "{% block a %}{{ self.a() }}{% endblock %}",
 		"{% for i in [1] recursive %}{{ loop([1]) }}{% endfor %}", "{{ 'a' * 10 ** 12 }}", "{{ [1] * 10 ** 12 }}",
+		"{{ [[[1] * 9999] * 9999] * 9999 }}",
 		"{{ 9 ** (9 ** 9) }}", "{{ range(10 ** 12) | list }}", "{{ 'a'.ljust(10 ** 12) }}", "{{ '%9999999999d' % 1 }}",
 		"{{ " + strings.Repeat("(", 1e5) + "1" + strings.Repeat(")", 1e5) + " }}", "{{ 1" + strings.Repeat("+1", 1e5) + " }}",
 	} {
@@ -136,7 +137,7 @@ func TestEncryptedValueOpensOnUse(t *testing.T) {
 
 func TestErrorsSayWhereAndWhatToDo(t *testing.T) {
 	in := withVars(t, `
-typo: "{{ 1 | lenght }}"
+typo: "{{ 1 | lenggth }}"
 inner: "{{ nope }}"
 outer: "a {{ inner }}"
 itself: "{{ itself | default(1) }}"
