@@ -23,6 +23,7 @@ var commands = []func(*app) *cobra.Command{
 	versionCommand,
 	docCommand,
 	pluginCommand,
+	inventoryCommand,
 	configCommand,
 	vaultCommand,
 }

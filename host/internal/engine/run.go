@@ -171,9 +171,14 @@ func (r *Run) flushCache() error {
 	if !r.FlushCache {
 		return nil
 	}
-	err := r.Cache.Delete("localhost")
-	for _, host := range r.Inventory.Hosts() {
-		err = errors.Join(err, r.Cache.Delete(host.Name))
+	return r.ForgetFacts()
+}
+
+// ForgetFacts empties the fact cache for each host.
+func (p *Project) ForgetFacts() error {
+	err := p.Cache.Delete("localhost")
+	for _, host := range p.Inventory.Hosts() {
+		err = errors.Join(err, p.Cache.Delete(host.Name))
 	}
 	if err != nil {
 		return fmt.Errorf("--flush-cache: %w", err)

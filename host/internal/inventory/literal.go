@@ -144,7 +144,7 @@ func (p *literal) braces() any {
 }
 
 func (p *literal) number(sign string) any {
-	if p.atEnd() || !strings.Contains(".0123456789", p.rest[:1]) {
+	if p.atEnd() || !strings.ContainsAny(p.rest[:1], ".0123456789") {
 		return p.fail()
 	}
 	if text := floatLiteral.FindString(p.rest); text != "" {
@@ -183,7 +183,7 @@ func (p *literal) stringBody(text *strings.Builder, quote string, raw bool) {
 		case p.rest[0] != '\\':
 			text.WriteByte(p.rest[0])
 			p.rest = p.rest[1:]
-		case raw || !strings.Contains(`\'"abfnrtvxuU01234567`, p.rest[1:2]):
+		case raw || !strings.ContainsAny(p.rest[1:2], `\'"abfnrtvxuU01234567`):
 			text.WriteString(p.rest[:2])
 			p.rest = p.rest[2:]
 		default:
