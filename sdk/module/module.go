@@ -67,6 +67,21 @@ func Prepare(values ...any) {
 
 func init() {
 	Prepare(abi.ModuleCall{}, abi.Request{}, abi.Response{}, Diff{}, []string{}, map[string]any{})
+	rehearse()
+}
+
+// rehearse makes a call with no engine, so that the pools and the heap's size classes are set up before the first
+// real one.
+func rehearse() {
+	const name = "rehearsal"
+	handlers[name] = func(c *Call, _ json.RawMessage) (*Result, error) {
+		file, err := c.Stat("/")
+		return NewResult().Set("file", file).Set("time", 0.5), err
+	}
+	serve([]byte(`{"plugin":"`+name+`","args":{}}`), func([]byte) []byte {
+		return []byte(`{"replies":[{"file":{"path":"/","type":"file","mode":1},"data":"AA==","owner":{"uid":0}}]}`)
+	})
+	delete(handlers, name)
 }
 
 // serve answers one call of the module's entry.
