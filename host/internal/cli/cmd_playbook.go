@@ -3,19 +3,14 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"github.com/playwarden/playwarden/host/internal/config"
-	"github.com/playwarden/playwarden/host/internal/playbook"
 )
 
 type playbookFlags struct {
 	runFlags
-	tags, skipTags                   []string
 	slice                            string
 	listTasks, listTags, syntaxCheck bool
 }
@@ -31,8 +26,8 @@ func playbookCommand(a *app) *cobra.Command {
 	}
 	flags := command.Flags()
 	f.add(flags)
-	flags.StringArrayVarP(&f.tags, "tags", "t", nil, "only the tasks with these tags")
-	flags.StringArrayVar(&f.skipTags, "skip-tags", nil, "leave out the tasks with these tags")
+	flags.StringArrayVarP(&f.options.Tags.Only, "tags", "t", nil, "only the tasks with these tags")
+	flags.StringArrayVar(&f.options.Tags.Skip, "skip-tags", nil, "leave out the tasks with these tags")
 	flags.Bool("force-handlers", false, "run handlers on hosts that have failed too")
 	flags.StringVar(&f.options.StartAt, "start-at-task", "", "start at the first task with this name")
 	flags.BoolVar(&f.options.Step, "step", false, "ask before each task")
@@ -46,7 +41,6 @@ func playbookCommand(a *app) *cobra.Command {
 func (f *playbookFlags) run(command *cobra.Command, a *app, paths []string) error {
 	o := &f.options
 	o.Listing = f.listTasks || f.listTags || f.syntaxCheck
-	o.Tags = playbook.TagFilter{Only: tagList(config.TagsRun.Get(a.config), f.tags), Skip: tagList(config.TagsSkip.Get(a.config), f.skipTags)}
 	if f.slice != "" {
 		index, count, _ := strings.Cut(f.slice, "/")
 		o.Slice, _ = strconv.Atoi(index)
@@ -66,18 +60,6 @@ func (f *playbookFlags) run(command *cobra.Command, a *app, paths []string) erro
 		return failure(listing{run, a.stdout, f.listHosts, f.listTasks, f.listTags}.print())
 	}
 	return execute(command, a, run)
-}
-
-func tagList(setting, flags []string) []string {
-	var tags []string
-	for _, list := range slices.Concat(setting, flags) {
-		for tag := range strings.SplitSeq(list, ",") {
-			if tag = strings.TrimSpace(tag); tag != "" && !slices.Contains(tags, tag) {
-				tags = append(tags, tag)
-			}
-		}
-	}
-	return tags
 }
 
 func slicesCommand(a *app) *cobra.Command {

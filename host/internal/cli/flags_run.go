@@ -80,10 +80,9 @@ func (f *runFlags) overrideSettings(c *config.Config) error {
 		}
 	}
 	if forks, _ := f.flags.GetInt("forks"); f.flags.Changed("forks") {
-		config.Forks.Set(c, forks)
-	}
-	if config.Forks.Get(c) < 1 {
-		return &exit{exitUsage, errors.New("forks must be at least 1")}
+		if config.Forks.Set(c, forks); forks < 1 {
+			return &exit{exitUsage, errors.New("--forks must be at least 1")}
+		}
 	}
 	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/builtin"
@@ -70,7 +72,11 @@ func (p *Project) NewRun(o RunOptions) (*Run, error) {
 	if err := p.LoadInventory(); err != nil {
 		return nil, err
 	}
+	if config.Forks.Get(c) < 1 {
+		return nil, errors.New("forks must be at least 1")
+	}
 	o.Diff = o.Diff || config.DiffAlways.Get(c)
+	o.Tags = playbook.TagFilter{Only: tagList(config.TagsRun.Get(c), o.Tags.Only), Skip: tagList(config.TagsSkip.Get(c), o.Tags.Skip)}
 	r := &Run{Project: p, RunOptions: o, Selector: &selection.Selector{Inventory: p.Inventory, Limit: o.Limit}}
 	r.vars = vars.NewStore(vars.Options{
 		Config: c, Inventory: p.Inventory, Files: p.Loader, Templar: p.Templar, Cache: p.Cache, Warn: p.warn,
@@ -84,6 +90,18 @@ func (p *Project) NewRun(o RunOptions) (*Run, error) {
 		ForceHandlers: config.ForceHandlers.Get(c), LenientKeywords: !config.InvalidTaskAttributeFailed.Get(c),
 	})
 	return r, nil
+}
+
+func tagList(setting, flags []string) []string {
+	var tags []string
+	for _, list := range slices.Concat(setting, flags) {
+		for tag := range strings.SplitSeq(list, ",") {
+			if tag = strings.TrimSpace(tag); tag != "" && !slices.Contains(tags, tag) {
+				tags = append(tags, tag)
+			}
+		}
+	}
+	return tags
 }
 
 func (p *Project) warm(kind abi.Kind, name string) {

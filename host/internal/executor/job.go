@@ -39,7 +39,7 @@ func (j *job) run(ctx context.Context) {
 	if j.editedVars != nil {
 		scope = scope.With(j.editedVars)
 	}
-	scope.Fallback = j.connectionVariable
+	scope.Fallback = func(name string) (any, bool) { return j.connectionVariable(j.cursor.Name, name) }
 	if err == nil && s.task.Loop != nil {
 		j.runLoop(ctx, scope)
 		return

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/atomicfile"
 	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/playbook"
@@ -90,7 +91,7 @@ func (e *Executor) writeRetryFile(book *playbook.Playbook) {
 	path := filepath.Join(dir, strings.TrimSuffix(filepath.Base(book.Path), filepath.Ext(book.Path))+".retry")
 	err := os.MkdirAll(dir, 0o755)
 	if err == nil {
-		err = os.WriteFile(path, []byte(strings.Join(names, "\n")+"\n"), 0o644)
+		err = atomicfile.Write(path, []byte(strings.Join(names, "\n")+"\n"), 0o644)
 	}
 	if err != nil {
 		e.Warn.At(diag.Pos{}, "the retry file cannot be written: %v", err)

@@ -33,6 +33,18 @@ func (a *attempt) delegate() {
 	if address, found, _ := a.targetVars().Var("ansible_host"); found && address != a.delegateLabel {
 		a.delegateLabel += "(" + value.Str(address) + ")"
 	}
+
+	// From here on, the connection's variables that the task's own host lacks are the delegate's.
+	scope, delegated := *a.variables, a.targetVars()
+	scope.Fallback = func(name string) (any, bool) {
+		if conn.IsSteering(name) && name != "ansible_connection" && !strings.Contains(name, "interpreter") {
+			if v, found, err := delegated.Var(name); found && err == nil {
+				return v, true
+			}
+		}
+		return a.job.connectionVariable(a.delegateTo.Name, name)
+	}
+	a.variables, a.templar = &scope, scope.Templar()
 }
 
 // targetHost returns the host that the task works on.
@@ -85,7 +97,7 @@ func (a *attempt) target() *conn.Target {
 }
 
 // connectionVariable gives templates the connection's settings where the inventory sets no variable for them.
-func (j *job) connectionVariable(name string) (any, bool) {
+func (j *job) connectionVariable(host, name string) (any, bool) {
 	c := j.wave.batch.Config
 	keyword := func(k playbook.Keyword, fallback any) (any, bool) {
 		if s := j.wave.step.task.Get(k); s != nil && !mentions(s.Raw, name) {
@@ -95,7 +107,7 @@ func (j *job) connectionVariable(name string) (any, bool) {
 	}
 	switch name {
 	case "ansible_host", "ansible_ssh_host":
-		return j.cursor.Name, true
+		return host, true
 	case "ansible_connection":
 		return keyword(playbook.Connection, config.Transport.Get(c))
 	case "ansible_user", "ansible_ssh_user":

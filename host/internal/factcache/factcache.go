@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/playwarden/playwarden/host/internal/atomicfile"
 	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/value"
 )
@@ -129,16 +130,7 @@ func (c *Cache) Save(host string, facts *value.Map) error {
 	if err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(c.dir, ".writing-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Chmod(0o644), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), c.path(version, host))
+	return atomicfile.Write(c.path(version, host), data, 0o644)
 }
 
 // Delete forgets a host's facts.
