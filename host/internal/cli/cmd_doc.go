@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -11,15 +12,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/host/internal/engine"
 	"github.com/playwarden/playwarden/host/internal/plugin"
 	"github.com/playwarden/playwarden/host/internal/plugin/manual"
+	"github.com/playwarden/playwarden/host/internal/statements"
 )
 
 type docFlags struct {
 	kind                           string
 	list, listFiles, snippet, json bool
-	modulePaths                    []string
+	project                        projectFlags
 }
 
 func docCommand(a *app) *cobra.Command {
@@ -31,17 +35,18 @@ func docCommand(a *app) *cobra.Command {
 			if err := f.check(names); err != nil {
 				return &exit{exitOptions, err}
 			}
-			registry := plugin.NewRegistry(plugin.Options{Log: a.log, Warn: a.warn})
-			defer registry.Close()
-			for _, dir := range f.modulePaths {
-				if err := registry.AddDir(abi.KindModule, dir, ""); err != nil {
-					return err
-				}
+			project, err := f.project.open(a)
+			if err != nil {
+				return err
+			}
+			defer project.Close()
+			if err := f.addFolders(project, names); err != nil {
+				return err
 			}
 			if f.list || f.listFiles {
-				return f.printList(a, registry, names)
+				return f.printList(a, project.Registry, names)
 			}
-			return f.printPages(a, registry, names)
+			return f.printPages(a, project.Registry, names)
 		},
 	}
 	flags := command.Flags()
@@ -50,7 +55,8 @@ func docCommand(a *app) *cobra.Command {
 	flags.BoolVarP(&f.listFiles, "list_files", "F", false, "list the plugins with their files")
 	flags.BoolVarP(&f.snippet, "snippet", "s", false, "show a task to fill in")
 	flags.BoolVarP(&f.json, "json", "j", false, "print JSON")
-	flags.StringArrayVarP(&f.modulePaths, "module-path", "M", nil, "a folder of modules")
+	flags.StringArrayVarP(&f.project.modulePath, "module-path", "M", nil, "folders of modules to search first, with colons between")
+	f.project.addPlaybookDir(flags)
 	command.MarkFlagsMutuallyExclusive("list", "list_files", "snippet")
 	command.MarkFlagsMutuallyExclusive("snippet", "json")
 	return command
@@ -68,25 +74,76 @@ func (f *docFlags) check(names []string) error {
 	return nil
 }
 
+// addFolders adds the plugins that a project leaves until a run asks for them.
+func (f *docFlags) addFolders(project *engine.Project, names []string) error {
+	var problems diag.List
+	for _, dir := range config.CallbackPluginPath.Get(project.Config) {
+		problems.Add(project.Registry.AddDir(abi.KindCallback, dir, ""))
+	}
+	for _, name := range names {
+		if f.list || f.listFiles {
+			name += ".any"
+		}
+		problems.Add(project.Actions.AddCollection(name))
+	}
+	return problems.Err()
+}
+
+// topic is what a page is about: a plugin, or one of the language's own statements.
+type topic struct {
+	spec         *abi.Plugin
+	name, origin string
+}
+
+const (
+	builtinCollection = "ansible.builtin."
+	builtinOrigin     = "built in"
+)
+
+func (f *docFlags) find(registry *plugin.Registry, name string) (topic, bool) {
+	short := strings.TrimPrefix(strings.TrimPrefix(name, builtinCollection), "ansible.legacy.")
+	if statement := statements.Find(short); statement != nil && abi.Kind(f.kind) == abi.KindModule {
+		spec := statement.Spec
+		spec.Kind, spec.Module.CheckMode = abi.KindModule, true
+		return topic{&spec, builtinCollection + short, builtinOrigin}, true
+	}
+	p, ok := registry.Find(abi.Kind(f.kind), name)
+	switch {
+	case !ok:
+		return topic{}, false
+	case p.Builtin:
+		return topic{p.Spec, p.FullName(), builtinOrigin}, true
+	}
+	return topic{p.Spec, p.FullName(), p.Path}, true
+}
+
+func (f *docFlags) names(registry *plugin.Registry) []string {
+	if abi.Kind(f.kind) != abi.KindModule {
+		return registry.Names(abi.Kind(f.kind))
+	}
+	return slices.Concat(registry.Names(abi.KindModule), statements.Names())
+}
+
 func (f *docFlags) printList(a *app, registry *plugin.Registry, collections []string) error {
 	byName := map[string]string{}
-	var lines strings.Builder
-	for _, p := range registry.All(abi.Kind(f.kind)) {
-		holds := func(collection string) bool { return strings.HasPrefix(p.FullName(), collection+".") }
-		if len(collections) > 0 && !slices.ContainsFunc(collections, holds) {
-			continue
+	for _, name := range f.names(registry) {
+		t, ok := f.find(registry, name)
+		holds := func(collection string) bool { return strings.HasPrefix(t.name, collection+".") }
+		switch {
+		case !ok || len(collections) > 0 && !slices.ContainsFunc(collections, holds):
+		case f.listFiles:
+			byName[t.name] = t.origin
+		default:
+			byName[t.name] = manual.Line(t.spec.Summary)
 		}
-		byName[p.FullName()] = manual.Line(p.Spec.Summary)
-		if f.listFiles {
-			byName[p.FullName()] = origin(p)
-		}
-		fmt.Fprintf(&lines, "%s\t%s\n", p.FullName(), byName[p.FullName()])
 	}
 	if f.json {
 		return printDocJSON(a, byName)
 	}
 	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprint(table, lines.String())
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		fmt.Fprintf(table, "%s\t%s\n", name, byName[name])
+	}
 	return table.Flush()
 }
 
@@ -95,16 +152,16 @@ func (f *docFlags) printPages(a *app, registry *plugin.Registry, names []string)
 	byName := map[string]any{}
 	var pages []string
 	for _, name := range names {
-		p, ok := registry.Find(abi.Kind(f.kind), name)
+		t, ok := f.find(registry, name)
 		switch {
 		case !ok:
-			a.warn.At(diag.Pos{}, "%s", notDocumented(registry, abi.Kind(f.kind), name))
+			a.warn.At(diag.Pos{}, "%s", f.notFound(registry, name))
 		case f.json:
-			byName[name] = manual.Data(p.Spec, p.FullName(), origin(p))
+			byName[name] = manual.Data(t.spec, t.name, t.origin)
 		case f.snippet:
-			pages = append(pages, manual.Snippet(p.Spec, name))
+			pages = append(pages, manual.Snippet(t.spec, name))
 		default:
-			pages = append(pages, manual.Page(p.Spec, p.FullName(), origin(p)))
+			pages = append(pages, manual.Page(t.spec, t.name, t.origin))
 		}
 	}
 	if f.json {
@@ -114,21 +171,14 @@ func (f *docFlags) printPages(a *app, registry *plugin.Registry, names []string)
 	return err
 }
 
-func notDocumented(registry *plugin.Registry, kind abi.Kind, name string) string {
-	if path, ok := registry.Foreign(kind, name); ok {
+func (f *docFlags) notFound(registry *plugin.Registry, name string) string {
+	if path, ok := registry.Foreign(abi.Kind(f.kind), name); ok {
 		return fmt.Sprintf("%s is not a Wasm plugin, so it has no page here: see %s", name, path)
 	}
-	if nearest := diag.Nearest(name, registry.Names(kind)); nearest != "" {
+	if nearest := diag.Nearest(name, f.names(registry)); nearest != "" {
 		return fmt.Sprintf("%s was not found; did you mean %q?", name, nearest)
 	}
 	return name + " was not found"
-}
-
-func origin(p *plugin.Plugin) string {
-	if p.Builtin {
-		return "built in"
-	}
-	return p.Path
 }
 
 func printDocJSON(a *app, v any) error {
