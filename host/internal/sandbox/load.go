@@ -29,7 +29,16 @@ type executable struct {
 //
 // It does not compile. That takes all processors, and a run that ended without needing the program would throw the
 // work away, only to do it again the next time.
-func (p *Program) Warm() { p.warm.Do(func() { go p.cached() }) }
+func (p *Program) Warm() {
+	p.warm.Do(func() {
+		s := p.sandbox
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.life.Err() == nil {
+			s.warming.Go(func() { p.cached() })
+		}
+	})
+}
 
 // load waits until the program has its executable.
 func (p *Program) load(ctx context.Context) error {

@@ -55,6 +55,7 @@ type Sandbox struct {
 
 	mu       sync.Mutex
 	programs []*Program
+	warming  sync.WaitGroup
 }
 
 // New returns a sandbox. It does no work until a program is used.
@@ -84,6 +85,7 @@ func (s *Sandbox) Close() {
 	s.end()
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.warming.Wait()
 	for _, p := range s.programs {
 		p.close()
 	}
