@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/playwarden/playwarden/host/internal/atomicfile"
 	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/vault"
@@ -218,6 +219,25 @@ func (v *vaultTool) read(file string) ([]byte, error) {
 		fmt.Fprintln(v.stderr, "Reading from standard input; end with Ctrl-D.")
 	}
 	return io.ReadAll(v.stdin)
+}
+
+// modeRule says what becomes of the mode of a file that is replaced. A new file is always private.
+type modeRule bool
+
+const (
+	makePrivate modeRule = false
+	keepMode    modeRule = true
+)
+
+func (v *vaultTool) write(path string, data []byte, mode modeRule) error {
+	switch {
+	case path == standardStream || path == "/dev/stdout":
+		_, err := v.stdout.Write(data)
+		return err
+	case mode == keepMode:
+		return atomicfile.Write(path, data, 0o600)
+	}
+	return atomicfile.WritePrivate(path, data)
 }
 
 func (v *vaultTool) view(files []string) error {

@@ -1,0 +1,25 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/playwarden/playwarden/internal/testneed"
+)
+
+// The scripts drive the real ansible-runner, which finds this program on PATH as ansible-playbook.
+func TestAnsibleRunner(t *testing.T) {
+	testneed.Program(t, "ansible-runner")
+	testscript.Run(t, testscript.Params{
+		Dir:                 filepath.Join("testdata", "runner"),
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("HOME", env.WorkDir)
+			env.Setenv("XDG_CACHE_HOME", cacheHome())
+			return os.MkdirAll(filepath.Join(env.WorkDir, "job", "env"), 0o700)
+		},
+	})
+}
