@@ -1,0 +1,76 @@
+package host_test
+
+import (
+	"flag"
+	"fmt"
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/playwarden/playwarden/host"
+	"github.com/playwarden/playwarden/host/internal/pluginbuild"
+)
+
+var seeds = flag.Uint64("seeds", 20, "how many random plays to run under each strategy")
+
+var rolePrefix = regexp.MustCompile(`^part\d+ : `)
+
+// Whatever order a strategy starts hosts in, each host runs exactly what it would run alone.
+func TestEachHostFollowsTheOneHostModel(t *testing.T) {
+	random, err := pluginbuild.Compile(t.Context(), "testdata/random")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for seed := range *seeds {
+		for _, strategy := range []string{"linear", "free", "host_pinned", "rolling", "random"} {
+			t.Run(fmt.Sprintf("%s/%d", strategy, seed), func(t *testing.T) {
+				t.Parallel()
+				play := newRandomPlay(seed)
+				files := play.project(strategy)
+				if strategy == "random" {
+					files["strategy_plugins/random.wasm"] = string(random)
+				}
+				got := run(t, files.write(t), host.Options{Settings: map[string]string{"ANSIBLE_FORKS": fmt.Sprint(1 + seed*7%20)}})
+				anyFailed := false
+				for _, name := range play.hosts {
+					want, ok := play.expect(name)
+					anyFailed = anyFailed || !ok
+					trace := got.tasks[name]
+					for i := range trace {
+						trace[i] = rolePrefix.ReplaceAllString(trace[i], "")
+					}
+					if !slices.Equal(trace, want) {
+						t.Fatalf("%s ran\n%q\nand alone it runs\n%q", name, trace, want)
+					}
+				}
+				if got.Failed != anyFailed {
+					t.Errorf("the run's Failed is %v, want %v", got.Failed, anyFailed)
+				}
+			})
+		}
+	}
+}
+
+func TestRollingKeepsItsWindowAndStopsAtTheFailureLimit(t *testing.T) {
+	dir := project{"hosts": localHosts(10), "site.yml": `
+- hosts: all
+  gather_facts: false
+  strategy: rolling
+  max_fail_percentage: 10
+  vars: {rolling_window: 1}
+  tasks:
+    - {name: work, debug: , changed_when: true, notify: finish, failed_when: "inventory_hostname in ['h1', 'h3']"}
+  handlers:
+    - {name: finish, debug: }
+- hosts: all
+  gather_facts: false
+  tasks: [{name: later, debug: }]
+`}.write(t)
+	got := run(t, dir, host.Options{})
+	if want := []string{"h4", "h5", "h6", "h7", "h8", "h9"}; !got.Failed || !slices.Equal(got.recap.NeverStarted, want) {
+		t.Errorf("Failed is %v and the hosts never started are %v, want %v", got.Failed, got.recap.NeverStarted, want)
+	}
+	if want := []string{"work", "finish"}; !slices.Equal(got.tasks["h2"], want) || got.tasks["h4"] != nil {
+		t.Errorf("h2 ran %v and h4 ran %v", got.tasks["h2"], got.tasks["h4"])
+	}
+}
