@@ -55,12 +55,15 @@ func loadPrograms(find func(goos, goarch string) ([]byte, bool)) (all []*program
 
 // agent is a running agent. Its session and client are set if start succeeded.
 type agent struct {
+	launch  launch
 	start   attempt
 	session *session
 	client  *protocol.Client
 	// users is guarded by the pool's mutex.
 	users int
 }
+
+func (a *agent) running() bool { return a.start.finished() && a.start.err == nil }
 
 // errDamaged says that the agent that was found on the target does not work.
 var errDamaged = errors.New("the cached agent is damaged")

@@ -93,6 +93,20 @@ func TestOneAgentForEachUser(t *testing.T) {
 	s.wantLogged("Accepted publickey", 1)
 }
 
+func TestAccountChangesTakeEffect(t *testing.T) {
+	s := newServer(t)
+	for _, rules := range []string{"", "\nDefaults:USER requiretty"} {
+		sudoers(t, s.user, "USER ALL=(ALL) NOPASSWD: ALL"+rules)
+		p, user := newPool(t, Options{}), addUser(t)
+		root, app := s.target(p, vars{"ansible_become": true}), s.target(p, vars{"ansible_become": true, "ansible_become_user": user})
+		wantOutput(t, app, "id -Gn", user)
+		do(t, root, sh("gpasswd -a "+user+" "+s.user))
+		roundTripFile(t, app, "/home/"+user+"/file", 300_000)
+		wantOutput(t, app, "id -Gn", user+" "+s.user)
+		wantOutput(t, root, "userdel "+user+" && echo gone", "gone")
+	}
+}
+
 func TestLocalBecome(t *testing.T) {
 	needLab(t)
 	user := addUser(t)

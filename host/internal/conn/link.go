@@ -150,7 +150,7 @@ func (l *link) connect(retries int) (err error) {
 func (l *link) release() {
 	l.pool.mu.Lock()
 	defer l.pool.mu.Unlock()
-	if l.users--; l.users == 0 && l.slot.link != l {
+	if l.users--; l.users == 0 && l.link != l {
 		go l.close()
 	}
 }
@@ -204,7 +204,7 @@ func (l *link) makeRoom() bool {
 	defer l.pool.mu.Unlock()
 	busy := false
 	for key, a := range l.agents {
-		if !a.start.finished() || a.start.err != nil {
+		if !a.running() {
 			continue
 		}
 		if a.users == 0 {
@@ -222,7 +222,7 @@ func (l *link) agent(ctx context.Context, how launch) (*agent, error) {
 	l.pool.mu.Lock()
 	a := l.agents[how]
 	if a == nil || a.start.finished() && (a.start.err != nil || a.client.Err() != nil) {
-		a = &agent{}
+		a = &agent{launch: how}
 		a.start.begin(func() error { return a.boot(l, how) })
 		l.agents[how] = a
 	}
@@ -239,7 +239,7 @@ func (l *link) releaseAgent(a *agent) {
 	l.pool.mu.Lock()
 	defer l.pool.mu.Unlock()
 	a.users--
-	if a.start.finished() && a.start.err == nil && a.client.Err() != nil {
+	if a.running() && (a.client.Err() != nil || a.users == 0 && l.agents[a.launch] != a) {
 		a.session.hangUp()
 	}
 }

@@ -13,6 +13,9 @@ import (
 
 // raw runs a command line without the agent.
 func (t *Target) raw(ctx context.Context, op *abi.Raw) (abi.Reply, error) {
+	if accountTools.MatchString(op.Command) {
+		t.pool.dismissAgents(t.slot)
+	}
 	l, err := t.pool.acquire(ctx, t.slot, t.slot.retries)
 	if err != nil {
 		return abi.Reply{}, err

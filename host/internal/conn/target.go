@@ -29,7 +29,8 @@ type Batch struct {
 	Ops []abi.Op
 	// Env applies to Exec, Expand, Which, System and a Write's validation.
 	Env map[string]string
-	// Content opens what a Write.Handle names. It may be called on another goroutine, one handle at a time.
+	// Content opens what a Write.Handle names. It may be called on another goroutine, one handle at a time,
+	// and again for the same handle.
 	Content func(handle int) (io.ReadCloser, error)
 }
 
@@ -86,13 +87,21 @@ func (t *Target) operate(ctx context.Context, list []abi.Op, from Batch) (replie
 		}
 		return from.Content(list[index].Write.Handle)
 	}}
+	if slices.ContainsFunc(list, needsIdleUser) {
+		t.pool.dismissAgents(t.slot)
+	}
 	// A job needs a process that outlives this one, and the agent is the only program that is surely ours.
 	if t.inProcess() && !slices.ContainsFunc(list, func(op abi.Op) bool { return op.Exec != nil && op.Exec.Job != nil }) {
 		replies = ops.Machine{Scratch: t.localScratch}.Run(ctx, batch)
 		return replies, ctx.Err()
 	}
+	batch.Fresh = t.launch.become != become{}
 	err = t.withAgent(ctx, !slices.ContainsFunc(list, changes), func(c *protocol.Client) error {
 		replies, err = c.Do(ctx, batch)
+		if err == nil && batch.Fresh && replies[0].Error != nil && replies[0].Error.Code == ops.CodeStale {
+			batch.Fresh = false
+			return errStale
+		}
 		return err
 	})
 	return replies, err
@@ -151,12 +160,15 @@ func (t *Target) Reconnect(ctx context.Context) error {
 	return err
 }
 
-// withAgent calls use with the target's agent. It tries once more if the connection is lost before the call, or
-// during a harmless one.
+// withAgent calls use with the target's agent. It tries once more if the connection is lost before the call or
+// during a harmless one, and if use returns errStale.
 func (t *Target) withAgent(ctx context.Context, harmless bool, use func(*protocol.Client) error) error {
 	again, err := t.tryAgent(ctx, harmless, use)
 	if again {
 		t.pool.options.Log.Debug("asking again", "error", err)
+		_, err = t.tryAgent(ctx, harmless, use)
+	}
+	if errors.Is(err, errStale) {
 		_, err = t.tryAgent(ctx, harmless, use)
 	}
 	return err
@@ -173,7 +185,9 @@ func (t *Target) tryAgent(ctx context.Context, harmless bool, use func(*protocol
 		return ctx.Err() == nil && l.broken(), err
 	}
 	defer l.releaseAgent(a)
-	err = use(a.client)
+	if err = use(a.client); errors.Is(err, errStale) {
+		l.retireAgent(a)
+	}
 	if errors.Is(err, protocol.ErrClosed) || errors.Is(err, protocol.ErrMalformed) {
 		return harmless, l.lost(a.obituary(err), harmless)
 	}

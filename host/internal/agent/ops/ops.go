@@ -29,6 +29,8 @@ type Machine struct {
 	Scratch func() (string, error)
 	// Supervisor is a command that calls Supervise. Without one, jobs are refused.
 	Supervisor []string
+	// Stamp is what LoginStamp returned when this process started.
+	Stamp string
 }
 
 // Batch is a list of operations, with what they share.
@@ -38,6 +40,8 @@ type Batch struct {
 	Env map[string]string `json:"env,omitempty"`
 	// Dir is what relative paths start from. It defaults to the process's working folder, which never changes.
 	Dir string `json:"dir,omitempty"`
+	// Fresh has the batch refused, with CodeStale, if a new process of this user might differ from this one.
+	Fresh bool `json:"fresh,omitempty"`
 	// Content opens the content of the Write at an index of Ops. It is asked in rising order.
 	Content func(index int) (io.ReadCloser, error) `json:"-"`
 }
@@ -54,6 +58,11 @@ type call struct {
 func (m Machine) Run(ctx context.Context, batch Batch) []abi.Reply {
 	c := &call{Machine: m, Batch: batch, ctx: ctx}
 	replies := make([]abi.Reply, len(batch.Ops))
+	if batch.Fresh && len(replies) > 0 && m.Stamp != LoginStamp() {
+		Skip(replies)
+		replies[0].Error = failure(CodeStale, "the user's account has changed")
+		return replies
+	}
 	for i, op := range batch.Ops {
 		err := ctx.Err()
 		if err == nil {

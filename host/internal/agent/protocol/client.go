@@ -16,15 +16,27 @@ import (
 // Client is the engine's side of a connection to an agent. It is safe for concurrent use. An error that wraps
 // ErrClosed or ErrMalformed means that the agent is of no more use.
 type Client struct {
-	mux *mux
+	mux  *mux
+	done chan struct{}
 }
 
 // NewClient talks to an agent that has given its greeting. It reads from in until that ends.
 func NewClient(in io.Reader, out io.Writer) *Client {
-	c := &Client{mux: newMux(out)}
-	go func() { _ = c.mux.receive(in, nil) }() // Err reports why it stopped.
+	c := &Client{mux: newMux(out), done: make(chan struct{})}
+	go func() {
+		defer close(c.done)
+		_ = c.mux.receive(in, nil) // Err reports why it stopped.
+	}()
 	return c
 }
+
+// Quit asks the agent to exit. Closing its input would do the same, but a terminal cannot be half closed.
+func (c *Client) Quit() {
+	_ = c.mux.send(frameQuit, 0, 0, nil) // An agent that cannot be told has gone already.
+}
+
+// Done is closed when the agent's output has ended.
+func (c *Client) Done() <-chan struct{} { return c.done }
 
 // Err returns why the connection ended, or nil while it lasts.
 func (c *Client) Err() error {

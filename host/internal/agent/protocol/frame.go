@@ -28,6 +28,7 @@ const (
 	frameData              // further bytes
 	frameCredit            // no bytes: the length says how many more the peer may send
 	frameClose             // the peer neither reads nor writes any more
+	frameQuit              // to the agent: the connection is over
 
 	headerSize = 9
 	// maxFrame makes a whole frame fill a whole number of SSH packets.
@@ -110,6 +111,8 @@ func (m *mux) dispatch(in io.Reader, kind byte, id uint32, length int, accept fu
 			return err
 		}
 		return s.deliver(frame[:length])
+	case kind == frameQuit && accept != nil:
+		return ErrClosed
 	case kind != frameCredit && kind != frameClose:
 		return malformed("a frame of kind %d", kind)
 	case s == nil:

@@ -36,6 +36,7 @@ func main() {
 }
 
 func serve(ctx context.Context, mark, dir string) error {
+	stamp := ops.LoginStamp()
 	home, err := syscall.Getwd()
 	if err != nil {
 		return err
@@ -61,6 +62,7 @@ func serve(ctx context.Context, mark, dir string) error {
 	return protocol.Serve(ctx, os.Stdin, os.Stdout, ops.Machine{
 		Scratch:    func() (string, error) { return home, ops.PrivateFolder(home) },
 		Supervisor: []string{self, "job"},
+		Stamp:      stamp,
 	})
 }
 
