@@ -92,6 +92,15 @@ func choose(items []any, size int, everyOrder bool) (any, error) {
 	if size < 0 {
 		return nil, errors.New("the size cannot be negative")
 	}
+	count := 1.0
+	for i := range min(size, len(items)+1) {
+		if count *= float64(len(items) - i); !everyOrder {
+			count /= float64(i + 1)
+		}
+	}
+	if count*float64(size) > maxSize {
+		return nil, errTooMany
+	}
 	rows, taken := value.NewList(), make([]bool, len(items))
 	var extend func(row value.Tuple, from int)
 	extend = func(row value.Tuple, from int) {
@@ -99,7 +108,7 @@ func choose(items []any, size int, everyOrder bool) (any, error) {
 			rows.Append(append(value.Tuple{}, row...))
 			return
 		}
-		for i := from; i < len(items) && len(rows.Items)*size <= maxSize; i++ {
+		for i := from; i < len(items); i++ {
 			switch left := len(items) - i; {
 			case everyOrder && !taken[i] && size <= len(items):
 				taken[i] = true
@@ -110,8 +119,6 @@ func choose(items []any, size int, everyOrder bool) (any, error) {
 			}
 		}
 	}
-	if extend(nil, 0); len(rows.Items)*size > maxSize {
-		return nil, errTooMany
-	}
+	extend(nil, 0)
 	return rows, nil
 }
