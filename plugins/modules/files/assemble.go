@@ -49,10 +49,13 @@ func assemble(c *module.Call, a assembleArgs) (*module.Result, error) {
 	}
 	joined := joinFragments(parts, unescape(a.Delimiter))
 	r, err := p.one(held(joined), old)
-	if err == nil {
-		r.Set("src", a.Src).Set("md5sum", fmt.Sprintf("%x", md5.Sum(joined))).Msg("OK")
+	if err != nil {
+		return r, err
 	}
-	return r, err
+	if len(p.diffs) > 0 {
+		r.Set("diff", p.diffs[0]) // Unlike copy's, this diff is not a list.
+	}
+	return r.Set("src", a.Src).Set("md5sum", fmt.Sprintf("%x", md5.Sum(joined))).Msg("OK"), nil
 }
 
 // list returns the entries of the folder src, by name.

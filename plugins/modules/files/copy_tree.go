@@ -31,7 +31,6 @@ type tree struct {
 	holdsFiles map[string]bool
 	files      int
 	last       *placement
-	diffs      []*module.Object
 	// closing are the modes that new folders get once they have been filled.
 	closing []abi.Op
 }
@@ -107,11 +106,9 @@ func (t *tree) placePart(entries []treeEntry) error {
 			return err
 		}
 	}
-	diffs, err := t.contentDiffs(placements)
-	if err != nil {
+	if err := t.noteDiffs(placements); err != nil {
 		return err
 	}
-	t.diffs = append(t.diffs, diffs...)
 	return t.send(placements, folders)
 }
 

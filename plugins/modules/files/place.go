@@ -49,6 +49,8 @@ type placer struct {
 	batch  *module.Batch
 	setter *attrs.Setter
 	result *module.Result
+	// diffs describe the content that changed, in diff mode.
+	diffs []*module.Object
 }
 
 func newPlacer(c *module.Call, a placeArgs) *placer {
@@ -194,8 +196,7 @@ func (p *placer) one(c *content, old *abi.File) (*module.Result, error) {
 	if !at.rewrite && !p.Force {
 		return p.result.Set("dest", at.path).Set("src", c.Path), nil
 	}
-	diffs, err := p.contentDiffs([]*placement{at})
-	if err != nil {
+	if err := p.noteDiffs([]*placement{at}); err != nil {
 		return nil, err
 	}
 	var folders []*abi.Reply
@@ -216,7 +217,6 @@ func (p *placer) one(c *content, old *abi.File) (*module.Result, error) {
 	if err := p.send([]*placement{at}, folders); err != nil {
 		return module.NewResult().Set("checksum", c.Checksum), err
 	}
-	p.result.Set("diff", diffs)
 	p.report(at, now.File)
 	return p.result, nil
 }
@@ -231,7 +231,7 @@ func (at *placement) lookAgain() abi.Op {
 
 // report describes a single file, as it is now.
 func (p *placer) report(at *placement, now *abi.File) {
-	r := p.result.Set("dest", at.path).Set("checksum", at.content.Checksum)
+	r := p.result.Set("diff", p.diffs).Set("dest", at.path).Set("checksum", at.content.Checksum)
 	if at.written != nil {
 		r.Set("src", cmp.Or(at.content.Path, at.path)).Set("md5sum", nil)
 		if now.Checksum != "" {

@@ -29,8 +29,8 @@ func (s diffSide) show(data []byte) {
 	}
 }
 
-// contentDiffs describes the rewrites among placements, in diff mode. Call it before they are sent.
-func (p *placer) contentDiffs(placements []*placement) (diffs []*module.Object, err error) {
+// noteDiffs describes the rewrites among placements, in diff mode. Call it before they are sent.
+func (p *placer) noteDiffs(placements []*placement) error {
 	var (
 		files []abi.File
 		sides []diffSide
@@ -47,7 +47,7 @@ func (p *placer) contentDiffs(placements []*placement) (diffs []*module.Object, 
 			continue
 		}
 		diff := module.NewObject()
-		diffs = append(diffs, diff)
+		p.diffs = append(p.diffs, diff)
 		if at.old.Type == abi.Regular {
 			read(diffSide{diff, "before", "dst", at.path}, *at.old)
 		} else {
@@ -59,7 +59,7 @@ func (p *placer) contentDiffs(placements []*placement) (diffs []*module.Object, 
 			after.show(at.content.data)
 		}
 	}
-	return diffs, readEach(p.call, files, func(_ *abi.File, data []byte, _ error) error {
+	return readEach(p.call, files, func(_ *abi.File, data []byte, _ error) error {
 		sides[0].show(data) // A file that cannot be read can still be replaced, and shows as empty.
 		sides = sides[1:]
 		return nil
