@@ -131,9 +131,31 @@ func (d *draft) finish(suffix string) (err error) {
 			d.name = name
 		}
 	}
-	err = cmp.Or(err, d.file.Close())
+	err = cmp.Or(err, closeEverywhere(d.file, d.name))
 	d.file = nil
 	return pathError("write", d.destination, err)
+}
+
+// closeEverywhere closes a written file, and waits until no child that another goroutine is starting has a copy of
+// the descriptor. Until then the file counts as busy, and cannot be run. A lock lasts as long as any such copy.
+func closeEverywhere(file *os.File, name string) error {
+	locked := unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB) == nil
+	if err := file.Close(); err != nil || !locked {
+		return err
+	}
+	probe, err := os.Open(name)
+	if err != nil {
+		return nil // Its mode forbids reading it.
+	}
+	defer probe.Close()
+	for pause := 100 * time.Microsecond; pause < 5*time.Second; pause *= 2 {
+		if !errors.Is(unix.Flock(int(probe.Fd()), unix.LOCK_SH|unix.LOCK_NB), unix.EWOULDBLOCK) {
+			break
+		}
+		time.Sleep(pause)
+	}
+	_ = unix.Flock(int(probe.Fd()), unix.LOCK_UN)
+	return nil
 }
 
 // commit puts the draft in its destination's place.

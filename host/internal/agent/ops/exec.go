@@ -135,7 +135,7 @@ func (p *program) wait(ctx context.Context, path string, stdout, stderr *os.File
 	if len(p.Stdin) > 0 {
 		cmd.Stdin = bytes.NewReader(p.Stdin)
 	}
-	if err := start(cmd); err != nil {
+	if err := cmd.Start(); err != nil {
 		return 0, pathError("run", p.Argv[0], err)
 	}
 	spare := context.AfterFunc(ctx, func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) })
@@ -147,20 +147,6 @@ func (p *program) wait(ctx context.Context, path string, stdout, stderr *os.File
 		return 0, err
 	}
 	return ExitCode(cmd.ProcessState), nil
-}
-
-// start starts cmd. A program that was written a moment ago counts as busy while another goroutine's child, not yet
-// through its exec, still holds the file open; that passes quickly.
-func start(cmd *exec.Cmd) error {
-	blank := *cmd
-	for pause := time.Millisecond; ; pause *= 2 {
-		err := cmd.Start()
-		if !errors.Is(err, syscall.ETXTBSY) || pause > 200*time.Millisecond {
-			return err
-		}
-		time.Sleep(pause)
-		*cmd = blank
-	}
 }
 
 // ExitCode returns a process's exit code, or minus the signal that killed it.

@@ -5,7 +5,9 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"testing/iotest"
 
@@ -71,4 +73,22 @@ func TestLeftoversOfTheDeadAreCleared(t *testing.T) {
 		_, err := os.Stat(path)
 		f.want(err == nil, stays)
 	}
+}
+
+func TestAFreshScriptIsNotBusy(t *testing.T) {
+	dir := t.TempDir()
+	var hosts sync.WaitGroup
+	for host := range 30 {
+		hosts.Go(func() {
+			path := "./" + strconv.Itoa(host)
+			write := &abi.Write{Path: path, Data: []byte("#!/bin/sh\n"), Attrs: mode(0o700)}
+			for range 15 {
+				reply := Machine{}.Run(t.Context(), Batch{Dir: dir, Ops: []abi.Op{{Write: write}, {Exec: &abi.Exec{Argv: []string{path}}}}})[1]
+				if reply.Error != nil {
+					t.Error(reply.Error)
+				}
+			}
+		})
+	}
+	hosts.Wait()
 }
