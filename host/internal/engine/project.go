@@ -70,7 +70,7 @@ func Open(o ProjectOptions) (*Project, error) {
 		Config: c, Loader: p.Loader, Inventory: func() *inventory.Inventory { return p.Inventory }, Warn: p.warn,
 	})
 	p.Templar = templar.New(templar.Options{
-		Library: filters.New(filters.Options{Warn: p.warn, Keyring: o.Keyring}), Lookups: p.lookups,
+		Library: filters.New(filters.Options{Warn: p.warn}), Lookups: p.lookups,
 		AllowBrokenConditionals: config.AllowBrokenConditionals.Get(c), AllowEmbeddedTemplates: config.AllowEmbeddedTemplates.Get(c),
 		Wrote: p.Loader.Wrote, ReadFile: p.Loader.Read, Managed: config.ManagedStr.Get(c), Warn: p.warn,
 		Extensions: config.Jinja2Extensions.Get(c),

@@ -12,14 +12,11 @@ import (
 
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/jinja"
-	"github.com/playwarden/playwarden/host/internal/vault"
 )
 
 // Options are what filters need from the run.
 type Options struct {
 	Warn diag.Warn
-	// Keyring is unused: the filters vault and unvault take a password of their own.
-	Keyring *vault.Keyring
 	// Dir is where relative paths start. Empty means the working folder.
 	Dir string
 }

@@ -145,7 +145,7 @@ func (e *jsonEncoder) key(key any) error {
 	case string, Bytes, Time, *Template, *Undefined:
 		return e.value(key, 0)
 	case nil, bool, int, float64, *big.Int:
-		e.buf = append(appendJSONLiteral(append(e.buf, '"'), key), '"')
+		e.text(string(appendJSONLiteral(nil, key)))
 		return nil
 	}
 	return fmt.Errorf("a value of the type %s cannot be a key in JSON", TypeName(key))
@@ -199,8 +199,8 @@ func (e *jsonEncoder) text(text string) {
 		i += size
 		from = i
 	}
-	buf = append(buf, text[from:]...)
-	e.buf = append(buf, '"')
+	buf = append(append(buf, text[from:]...), '"')
+	e.buf = buf
 }
 
 func appendCodeUnit(buf []byte, r rune) []byte {
