@@ -63,12 +63,14 @@ func (s *source) readINI() error {
 }
 
 // text returns the source's content, and a file for positions that quotes it unless it is a vault.
-func (s *source) text() (string, *diag.File, error) {
-	data, err := os.ReadFile(s.path)
-	if err != nil {
-		return "", nil, errors.Unwrap(err)
+func (s *source) text() (text string, file *diag.File, err error) {
+	data := s.piped
+	if data == nil {
+		if data, err = os.ReadFile(s.path); err != nil {
+			return "", nil, errors.Unwrap(err)
+		}
 	}
-	file := &diag.File{Path: s.path}
+	file = &diag.File{Path: s.path}
 	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
 		return "", nil, diag.Errorf(diag.Pos{}, "the file is in UTF-16").WithHint("save it again as UTF-8")
 	}
@@ -76,8 +78,8 @@ func (s *source) text() (string, *diag.File, error) {
 		file.Text = strings.TrimPrefix(string(data), byteOrderMark)
 		return file.Text, file, nil
 	}
-	data, err = s.Loader.Read(s.path)
-	return strings.TrimPrefix(string(data), byteOrderMark), file, err
+	text, err = s.Loader.Decrypt(string(data))
+	return strings.TrimPrefix(text, byteOrderMark), file, err
 }
 
 func (r *iniReader) line(line string) error {

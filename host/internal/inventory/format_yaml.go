@@ -14,7 +14,11 @@ func (s *source) document() (*value.Map, error) {
 	if !s.isFile() {
 		return nil, errOtherFormat
 	}
-	loaded, err := s.Loader.Load(s.path)
+	load := s.Loader.Load
+	if s.piped != nil {
+		load = func(path string) (any, error) { return s.Loader.Parse(path, s.piped) }
+	}
+	loaded, err := load(s.path)
 	document, isMapping := loaded.(*value.Map)
 	switch {
 	case isMapping:

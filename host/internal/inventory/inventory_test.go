@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -230,6 +231,18 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	p.write("hosts", "\ufeff[web]\r\n\tw1\tport=1\t# one\r\n[web:vars]\r\nname = a b")
 	p.must(os.Chmod(p.dir+"/hosts", 0o755))
 	p.expect(p.vars(p.load("hosts"), "w1"), "{'name': 'a b', 'port': 1}")
+}
+
+func TestPipes(t *testing.T) {
+	p := newProject(t, "")
+	for _, text := range []string{"[web]\nw1\n", "web: {hosts: {w1: }}\n"} {
+		r, w, err := os.Pipe()
+		p.must(err)
+		_, err = w.WriteString(text)
+		p.must(errors.Join(err, w.Close()))
+		p.expect(namesOf(p.load(fmt.Sprint("/dev/fd/", r.Fd())).Hosts()), "[w1]")
+		p.must(r.Close())
+	}
 }
 
 func TestBadSources(t *testing.T) {

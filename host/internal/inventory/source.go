@@ -46,6 +46,8 @@ type source struct {
 	*graph
 	path   string
 	origin origin
+	// piped is the content of a pipe, which can be read only once. It is nil for anything else.
+	piped []byte
 	// listed holds the hosts that a script or a listing names.
 	listed []*node
 }
@@ -134,6 +136,11 @@ func (g *graph) readOne(path string) error {
 		}
 		if info.IsDir() {
 			return g.readFolder(path)
+		}
+		if !info.Mode().IsRegular() {
+			if s.piped, err = os.ReadFile(path); err != nil {
+				return err
+			}
 		}
 		s.origin.dir = filepath.Dir(path)
 	}
