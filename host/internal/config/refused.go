@@ -10,9 +10,15 @@ func init() {
 		"to let a constructed inventory see group_vars and host_vars, set use_vars_plugins in it")
 	refuse("host_group_vars.stage", "string", "ANSIBLE_VARS_PLUGIN_STAGE vars_host_group_vars.stage", "task",
 		"to let a constructed inventory see group_vars and host_vars, set use_vars_plugins in it")
+	refuse("COLLECTIONS_ON_ANSIBLE_VERSION_MISMATCH", "string",
+		"ANSIBLE_COLLECTIONS_ON_ANSIBLE_VERSION_MISMATCH collections_on_ansible_version_mismatch", "warning",
+		"use warning or ignore: a collection's requires_ansible is not checked").harmless = "ignore"
+	refuse("ssh.password_mechanism", "string", "ANSIBLE_SSH_PASSWORD_MECHANISM ssh_connection.password_mechanism", "ssh_askpass",
+		"to log in without a password, give none").harmless = "sshpass"
 }
 
-func refuse(name, kind, sources, fallback, hint string) {
+func refuse(name, kind, sources, fallback, hint string) *Definition {
 	d := define(name, kind, sources, fallback)
 	d.Support, d.hint = Refused, hint
+	return d
 }

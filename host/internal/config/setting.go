@@ -35,8 +35,10 @@ type Definition struct {
 	// fallback is the default, as it would be written. It is empty for the type's zero value.
 	fallback string
 	// hint says what to do instead of using a refused setting.
-	hint  string
-	index int
+	hint string
+	// harmless is a value besides the default that a refused setting may have.
+	harmless any
+	index    int
 }
 
 // definitions holds every setting. It is complete once the package is initialised.
@@ -110,7 +112,7 @@ func (c *Config) resolve(d *Definition) (resolved, error) {
 		return resolved{}, diag.Errorf(source.pos, "%s cannot be %q", source.name, text).
 			WithHint("use one of %s", strings.Join(d.Choices, ", "))
 	}
-	if d.Support == Refused && !reflect.DeepEqual(v, fallback) {
+	if d.Support == Refused && !reflect.DeepEqual(v, fallback) && v != d.harmless {
 		return resolved{}, diag.Errorf(source.pos, "the setting %s is not supported", source.name).WithHint("%s", d.hint)
 	}
 	if source.pos.Known() {

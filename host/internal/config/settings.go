@@ -56,16 +56,12 @@ var (
 // Where roles, collections and plugins are.
 var (
 	AnsibleHome        = path("ANSIBLE_HOME", "ANSIBLE_HOME home", "~/.ansible")
-	ActionPluginPath   = pluginPath("DEFAULT_ACTION_PLUGIN_PATH", "ANSIBLE_ACTION_PLUGINS action_plugins", "action")
 	CallbackPluginPath = pluginPath("DEFAULT_CALLBACK_PLUGIN_PATH", "ANSIBLE_CALLBACK_PLUGINS callback_plugins", "callback")
 	CollectionsPaths   = pathspec("COLLECTIONS_PATHS", "ANSIBLE_COLLECTIONS_PATH collections_path", homeMark+"/collections:/usr/share/ansible/collections")
 	ModulePath         = pluginPath("DEFAULT_MODULE_PATH", "ANSIBLE_LIBRARY library", "modules")
 	RolesPath          = pathspec("DEFAULT_ROLES_PATH", "ANSIBLE_ROLES_PATH roles_path", homeMark+"/roles:/usr/share/ansible/roles:/etc/ansible/roles")
 	StrategyPluginPath = pluginPath("DEFAULT_STRATEGY_PLUGIN_PATH", "ANSIBLE_STRATEGY_PLUGINS strategy_plugins", "strategy")
 	VarsPluginPath     = pluginPath("DEFAULT_VARS_PLUGIN_PATH", "ANSIBLE_VARS_PLUGINS vars_plugins", "vars")
-
-	CollectionsOnAnsibleVersionMismatch = choice("COLLECTIONS_ON_ANSIBLE_VERSION_MISMATCH",
-		"ANSIBLE_COLLECTIONS_ON_ANSIBLE_VERSION_MISMATCH collections_on_ansible_version_mismatch", "warning", "error", "ignore")
 )
 
 // Output. A callback's manifest names its own options.

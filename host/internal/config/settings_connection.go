@@ -7,14 +7,13 @@ var (
 	Executable             = text("DEFAULT_EXECUTABLE", "ANSIBLE_EXECUTABLE executable", "/bin/sh")
 	HostKeyChecking        = boolean("HOST_KEY_CHECKING",
 		"ANSIBLE_HOST_KEY_CHECKING ANSIBLE_SSH_HOST_KEY_CHECKING host_key_checking ssh_connection.host_key_checking", true)
-	InterpreterPython = text("INTERPRETER_PYTHON", "ANSIBLE_PYTHON_INTERPRETER interpreter_python", "auto")
-	PrivateKeyFile    = path("DEFAULT_PRIVATE_KEY_FILE", "ANSIBLE_PRIVATE_KEY_FILE private_key_file", "")
-	RemotePort        = Setting[int]{define("DEFAULT_REMOTE_PORT", "integer", "ANSIBLE_REMOTE_PORT remote_port", "")}
-	RemoteTmp         = text("sh.remote_tmp", "ANSIBLE_REMOTE_TEMP ANSIBLE_REMOTE_TMP remote_tmp", "~/.ansible/tmp")
-	RemoteUser        = text("DEFAULT_REMOTE_USER", "ANSIBLE_REMOTE_USER remote_user", "")
-	SystemTmpdirs     = list("sh.system_tmpdirs", "ANSIBLE_SYSTEM_TMPDIRS system_tmpdirs", "/var/tmp,/tmp")
-	Timeout           = integer("DEFAULT_TIMEOUT", "ANSIBLE_TIMEOUT ANSIBLE_SSH_TIMEOUT timeout ssh_connection.timeout", 10)
-	Transport         = text("DEFAULT_TRANSPORT", "ANSIBLE_TRANSPORT transport", "ssh")
+	PrivateKeyFile = path("DEFAULT_PRIVATE_KEY_FILE", "ANSIBLE_PRIVATE_KEY_FILE private_key_file", "")
+	RemotePort     = Setting[int]{define("DEFAULT_REMOTE_PORT", "integer", "ANSIBLE_REMOTE_PORT remote_port", "")}
+	RemoteTmp      = text("sh.remote_tmp", "ANSIBLE_REMOTE_TEMP ANSIBLE_REMOTE_TMP remote_tmp", "~/.ansible/tmp")
+	RemoteUser     = text("DEFAULT_REMOTE_USER", "ANSIBLE_REMOTE_USER remote_user", "")
+	SystemTmpdirs  = list("sh.system_tmpdirs", "ANSIBLE_SYSTEM_TMPDIRS system_tmpdirs", "/var/tmp,/tmp")
+	Timeout        = integer("DEFAULT_TIMEOUT", "ANSIBLE_TIMEOUT ANSIBLE_SSH_TIMEOUT timeout ssh_connection.timeout", 10)
+	Transport      = text("DEFAULT_TRANSPORT", "ANSIBLE_TRANSPORT transport", "ssh")
 
 	SSHArgs                 = text("ssh.ssh_args", "ANSIBLE_SSH_ARGS ssh_connection.ssh_args", "-C -o ControlMaster=auto -o ControlPersist=60s")
 	SSHCommonArgs           = text("ssh.ssh_common_args", "ANSIBLE_SSH_COMMON_ARGS ssh_connection.ssh_common_args", "")
