@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/plugins/modules/shared/textfile"
 	"github.com/playwarden/playwarden/sdk/module"
 )
 
@@ -47,7 +48,7 @@ func assemble(c *module.Call, a assembleArgs) (*module.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	joined := joinFragments(parts, unescape(a.Delimiter))
+	joined := joinFragments(parts, a.separator())
 	r, err := p.one(held(joined), old)
 	if err != nil {
 		return r, err
@@ -109,15 +110,27 @@ func (a *assembleArgs) choose(c *module.Call, entries []abi.File) (fragments []a
 	return fragments, err
 }
 
-// joinFragments starts each part on a new line, with the delimiter on a line between them.
-func joinFragments(parts [][]byte, delimiter string) []byte {
+// separator returns the delimiter's line. As in Ansible, one that has a line end gets a second only on the controller.
+func (a *assembleArgs) separator() string {
+	switch delimiter := unescape(a.Delimiter); {
+	case delimiter == "":
+		return ""
+	case a.RemoteSrc:
+		return textfile.Ended(delimiter)
+	default:
+		return delimiter + "\n"
+	}
+}
+
+// joinFragments starts each part on a new line, with the separator between them.
+func joinFragments(parts [][]byte, separator string) []byte {
 	var joined []byte
 	for i, part := range parts {
 		if i > 0 && !bytes.HasSuffix(parts[i-1], []byte("\n")) {
 			joined = append(joined, '\n')
 		}
-		if i > 0 && delimiter != "" {
-			joined = append(append(joined, delimiter...), '\n')
+		if i > 0 {
+			joined = append(joined, separator...)
 		}
 		joined = append(joined, part...)
 	}

@@ -97,7 +97,7 @@ func (a *replaceArgs) substitute(text string) (edited string, count int, err err
 		return "", 0, err
 	}
 	if edited, count, err = re.Sub(text, a.Replace, 0); err != nil {
-		return "", 0, fmt.Errorf("%s: %w", "Unable to process replace", err)
+		return "", 0, module.Fail("Unable to process replace: %w", err)
 	}
 	return edited, count, nil
 }

@@ -1,12 +1,12 @@
 package main
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/plugins/modules/shared/attrs"
-	"github.com/playwarden/playwarden/plugins/modules/shared/filemode"
 	"github.com/playwarden/playwarden/sdk/module"
 )
 
@@ -80,7 +80,7 @@ var (
 
 // describeInode adds what both stat and find tell of a file.
 func describeInode(info *module.Object, file *abi.File) {
-	info.Set("path", file.Path).Set("mode", filemode.Format(file.Mode))
+	info.Set("path", file.Path).Set("mode", fmt.Sprintf("%04o", file.Mode))
 	for _, t := range typeKeys {
 		info.Set(t.key, file.Type == t.kind)
 	}
