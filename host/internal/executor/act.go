@@ -75,6 +75,7 @@ func (a *attempt) runModule(ctx context.Context, module actions.Wasm, try int) (
 		Plugin: module.Plugin, Args: a.args, Pos: task.Pos, Host: a.job.cursor.Name, Target: a.target(), Env: a.environment(),
 		Check: a.check, Diff: a.diff, Verbosity: b.Verbosity, Fact: a.targetHost().Fact,
 		SearchPath: a.job.wave.step.vars.SearchPath, Templar: a.templar, Dir: b.source.Dir,
+		Defaults: a.handOverDefaults(module.Plugin.Spec.Module.Uses),
 	}
 	limit := numberOr(a.own(task, "async"), 0)
 	if module.Name() == asyncStatusModule {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/host/internal/modcall"
 	"github.com/playwarden/playwarden/host/internal/playbook"
 	"github.com/playwarden/playwarden/host/internal/statements"
 	"github.com/playwarden/playwarden/host/internal/templar"
@@ -48,6 +49,26 @@ func (a *attempt) resolveArgs() {
 	if a.job.editedArgs != nil {
 		layers = []any{a.job.editedArgs}
 	}
+	a.mergeArgs(layers, lazy)
+}
+
+// handOverDefaults works out the module_defaults of the modules that the task's own may hand over to.
+func (a *attempt) handOverDefaults(names []string) map[string]modcall.Defaults {
+	var all map[string]modcall.Defaults
+	for _, name := range names {
+		if layers := a.task().Defaults.For(name); len(layers) > 0 {
+			if all == nil {
+				all = map[string]modcall.Defaults{}
+			}
+			aside := *a
+			aside.mergeArgs(layers, nil)
+			all[name] = modcall.Defaults{Args: aside.args, Err: aside.err}
+		}
+	}
+	return all
+}
+
+func (a *attempt) mergeArgs(layers []any, lazy []string) {
 	a.args = nil
 	for _, layer := range slices.Backward(layers) {
 		written := a.layer(layer)

@@ -132,3 +132,17 @@ func (s *session) visitPaths(options []abi.Option, args *value.Map, visit func(v
 		}
 	}
 }
+
+// under returns args with the defaults of the options that they leave out.
+func (d Defaults) under(args *value.Map, options []abi.Option) (*value.Map, error) {
+	all := value.NewMap(args.Len())
+	for key, v := range d.Args.Named() {
+		if option := argspec.Lookup(options, key); option == nil || !args.Has(option.Name) {
+			all.SetAt(key, v, d.Args.KeyPos(key), d.Args.ValuePos(key))
+		}
+	}
+	for key, v := range args.Named() {
+		all.Set(key, v)
+	}
+	return all, d.Err
+}

@@ -55,7 +55,9 @@ type Call struct {
 	Plugin *plugin.Plugin
 	// Args are final values. Free-form text is under _raw_params.
 	Args *value.Map
-	Pos  diag.Pos
+	// Defaults holds the module_defaults of the modules that this one may hand over to, by their full names.
+	Defaults map[string]Defaults
+	Pos      diag.Pos
 	// Host is the inventory's name for the host that the task is for. Fetched files are kept under it.
 	Host   string
 	Target *conn.Target
@@ -70,6 +72,12 @@ type Call struct {
 	Templar    *templar.Templar
 	// Dir is the playbook's folder.
 	Dir string
+}
+
+// Defaults are one module's default arguments, or why they have no value, which matters only if it runs.
+type Defaults struct {
+	Args *value.Map
+	Err  error
 }
 
 // Run calls a module and returns its result. A module's own failure is failed: true in the result. An error is a

@@ -199,7 +199,10 @@ func (s *session) handOver(ctx context.Context, op *abi.HandOver) (abi.Reply, er
 		return abi.Reply{}, s.overstep("gave %s arguments that are not a JSON object", op.Module)
 	}
 	call := *s.Call
-	call.Plugin, call.Args = other, args
+	call.Plugin = other
+	if call.Args, err = s.Defaults[other.FullName()].under(args, other.Spec.Options); err != nil {
+		return abi.Reply{}, err
+	}
 	next, err := s.runner.open(ctx, &call, s.depth+1)
 	if err != nil {
 		return abi.Reply{}, err

@@ -1,0 +1,6 @@
+package main
+
+// These packages register their modules.
+import (
+	_ "github.com/playwarden/playwarden/plugins/modules/system/services"
+)
