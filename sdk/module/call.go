@@ -80,8 +80,8 @@ func (b *Batch) Send() error {
 	if err != nil {
 		return fmt.Errorf("the request cannot be encoded: %w", err)
 	}
-	var response abi.Response
-	if err := json.Unmarshal(b.call.send(request), &response); err != nil {
+	response, err := decodeResponse(b.call.send(request))
+	if err != nil {
 		return fmt.Errorf("the engine's response cannot be read: %w", err)
 	}
 	if len(response.Replies) != len(ops) {

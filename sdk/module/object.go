@@ -103,6 +103,8 @@ func appendValue(buf []byte, value any) ([]byte, error) {
 		return strconv.AppendInt(buf, int64(v), 10), nil
 	case int64:
 		return strconv.AppendInt(buf, v, 10), nil
+	case uint64:
+		return strconv.AppendUint(buf, v, 10), nil
 	case string:
 		return appendString(buf, v), nil
 	case []string:

@@ -142,21 +142,21 @@ func (s *search) examine(root string, entries []abi.File) error {
 
 // byFolder puts a walk's entries in the order of the search: a folder's files, then its folders, then what those hold.
 func byFolder(entries []abi.File) []*abi.File {
-	folders, ranks := map[string]int{}, make(map[*abi.File]int, len(entries))
-	sorted := make([]*abi.File, len(entries))
+	var groups [][]*abi.File // two for each folder: its files, and its folders
+	folders := map[string]int{}
 	for i := range entries {
-		entry := &entries[i]
-		folder := filewrite.Folder(entry.Path)
-		if _, seen := folders[folder]; !seen {
-			folders[folder] = len(folders)
+		folder := filewrite.Folder(entries[i].Path)
+		group, seen := folders[folder]
+		if !seen {
+			group, groups = len(groups), append(groups, nil, nil)
+			folders[folder] = group
 		}
-		sorted[i], ranks[entry] = entry, 2*folders[folder]
-		if entry.Type == abi.Directory {
-			ranks[entry]++
+		if entries[i].Type == abi.Directory {
+			group++
 		}
+		groups[group] = append(groups[group], &entries[i])
 	}
-	slices.SortStableFunc(sorted, func(a, b *abi.File) int { return ranks[a] - ranks[b] })
-	return sorted
+	return slices.Concat(groups...)
 }
 
 // containing returns the files whose content matches. One that cannot be read does not.

@@ -1,0 +1,54 @@
+package module
+
+import (
+	"encoding/json"
+	"math"
+	"reflect"
+	"testing"
+
+	"github.com/playwarden/playwarden/abi"
+)
+
+// fullFile has a different value in every field, so that one which the ABI gains is noticed.
+func fullFile() *abi.File {
+	file := new(abi.File)
+	fields := reflect.ValueOf(file).Elem()
+	for i := range fields.NumField() {
+		switch field := fields.Field(i); {
+		case field.Kind() == reflect.String:
+			field.SetString(fields.Type().Field(i).Name)
+		case field.CanInt():
+			field.SetInt(int64(-i))
+		case field.CanUint():
+			field.SetUint(math.MaxUint64 - uint64(i))
+		default:
+			field.Set(reflect.ValueOf(new(uint32(i))))
+		}
+	}
+	return file
+}
+
+func TestScannerKnowsEveryFieldOfAFile(t *testing.T) {
+	data, _ := json.Marshal(fullFile())
+	s, got := scanner{data: data}, new(abi.File)
+	if s.file(got); s.lost || !reflect.DeepEqual(got, fullFile()) {
+		t.Errorf("%s was read as %+v", data, got)
+	}
+}
+
+func TestDecodeResponseAgreesWithJSON(t *testing.T) {
+	whole, _ := json.Marshal(abi.Response{Replies: []abi.Reply{
+		{File: fullFile()}, {}, {Files: []abi.File{{Path: "\"é\\<\n"}, {}}, Path: "p", Paths: []string{"", "a"}}, {Owner: &abi.Owner{UID: -1}},
+	}})
+	texts := []string{`{"replies":[{"file":{"new":[1]}},{"data":"AA=="}]}`, `{"replies": [{"file":null}], "new": 1}`}
+	for i := range whole {
+		texts = append(texts, string(whole[:i+1]))
+	}
+	for _, text := range texts {
+		var want abi.Response
+		wantErr := json.Unmarshal([]byte(text), &want)
+		if got, err := decodeResponse([]byte(text)); (err == nil) != (wantErr == nil) || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v, %v; want %+v, %v", text, got, err, want, wantErr)
+		}
+	}
+}
