@@ -44,6 +44,8 @@ const (
 	CapNetwork Capability = "network"
 	// CapController reaches the controller's files that the plugin's own options name, and no others.
 	CapController Capability = "controller"
+	// CapRsync lets the engine run the controller's rsync on those files.
+	CapRsync Capability = "rsync"
 )
 
 // Type is what the engine converts an option's value to.
@@ -103,6 +105,11 @@ type ControllerPath struct {
 	Unless string `json:"unless,omitempty"`
 	// FirstWord says that the value is a command line, whose first word is the path.
 	FirstWord bool `json:"first_word,omitempty"`
+	// If names an option that must have the value Is, or else the path is on the target.
+	If string `json:"if,omitempty"`
+	Is string `json:"is,omitempty"`
+	// Key says that the value is a dict of dicts, each of which may have a path under this key.
+	Key string `json:"key,omitempty"`
 }
 
 // Rules tie options to each other.

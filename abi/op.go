@@ -41,6 +41,13 @@ type Op struct {
 	Exec *Exec `json:"exec,omitempty"`
 	Raw  *Raw  `json:"raw,omitempty"`
 
+	// From the target, with CapNetwork.
+	HTTP    *HTTP    `json:"http,omitempty"`
+	Connect *Connect `json:"connect,omitempty"`
+
+	// Between the controller and the target, with CapRsync, CapController and CapExecute.
+	Rsync *Rsync `json:"rsync,omitempty"`
+
 	// On the controller, with CapController. Fetch needs CapRead too.
 	Source *Source `json:"source,omitempty"`
 	Render *Render `json:"render,omitempty"`
@@ -58,15 +65,16 @@ type Op struct {
 type Reply struct {
 	Error *Error `json:"error,omitempty"`
 
-	File   *File       `json:"file,omitempty"`
-	Files  []File      `json:"files,omitempty"`
-	Data   []byte      `json:"data,omitempty"`
-	Path   string      `json:"path,omitempty"`
-	Paths  []string    `json:"paths,omitempty"`
-	Owner  *Owner      `json:"owner,omitempty"`
-	Exit   *Exit       `json:"exit,omitempty"`
-	System *SystemInfo `json:"system,omitempty"`
-	Space  *SpaceInfo  `json:"space,omitempty"`
+	File   *File         `json:"file,omitempty"`
+	Files  []File        `json:"files,omitempty"`
+	Data   []byte        `json:"data,omitempty"`
+	Path   string        `json:"path,omitempty"`
+	Paths  []string      `json:"paths,omitempty"`
+	Owner  *Owner        `json:"owner,omitempty"`
+	Exit   *Exit         `json:"exit,omitempty"`
+	System *SystemInfo   `json:"system,omitempty"`
+	Space  *SpaceInfo    `json:"space,omitempty"`
+	HTTP   *HTTPResponse `json:"http,omitempty"`
 }
 
 // Error says why an operation failed.

@@ -6,6 +6,8 @@ import "encoding/json"
 // with a Handle and its SHA-1. For a folder, Reply.Files lists what is under it in the same way, with relative paths.
 type Source struct {
 	Option string `json:"option"`
+	// Entry chooses among the paths of an option that has ControllerPath.Key.
+	Entry string `json:"entry,omitempty"`
 	// KeepLinks lists links under a folder as links.
 	KeepLinks bool `json:"keep_links,omitempty"`
 	// KeepVault leaves a vault encrypted.

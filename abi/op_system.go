@@ -17,6 +17,26 @@ type Exec struct {
 	TimeoutMS int64 `json:"timeout_ms,omitempty"`
 	// Job detaches the program. Reply.Path then names its status file.
 	Job *Job `json:"job,omitempty"`
+	// Terminal runs the program on a terminal, in place of Stdin. Exit.Stdout has all that the terminal showed, and
+	// TimeoutMS counts from the last answer.
+	Terminal *Terminal `json:"terminal,omitempty"`
+}
+
+// Terminal answers a program's prompts. One that has no answer left stops the program, with CodeRejected, an Exit,
+// and its pattern in Reply.Path.
+type Terminal struct {
+	Prompts []Prompt `json:"prompts,omitempty"`
+	// Echo shows the answers.
+	Echo bool `json:"echo,omitempty"`
+}
+
+// Prompt is a question that a program may ask. The one that matches earliest in the output is answered.
+type Prompt struct {
+	// Pattern is a regular expression in Python's syntax, in which a dot matches a line end too.
+	Pattern string `json:"pattern"`
+	// Answers are typed as they are, one each time. With Repeat, the last never runs out.
+	Answers []string `json:"answers"`
+	Repeat  bool     `json:"repeat,omitempty"`
 }
 
 // Raw runs a command line in the login shell, without the agent, and answers in Reply.Exit.

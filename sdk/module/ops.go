@@ -60,6 +60,12 @@ func (c *Call) Run(argv ...string) (*abi.Exit, error) {
 	return reply.Exit, err
 }
 
+// HTTP makes a request from the target, and returns the response and its body. A status such as 404 is no error.
+func (c *Call) HTTP(request abi.HTTP) (*abi.HTTPResponse, []byte, error) {
+	reply, err := c.Do(abi.Op{HTTP: &request})
+	return reply.HTTP, reply.Data, err
+}
+
 // Sleep waits without spending the module's compute time, as time.Sleep would.
 func (c *Call) Sleep(d time.Duration) error {
 	_, err := c.Do(abi.Op{Sleep: &abi.Sleep{MS: d.Milliseconds()}})

@@ -21,6 +21,10 @@ var needs = map[string][]abi.Capability{
 
 	"Exec": {abi.CapExecute}, "Raw": {abi.CapExecute},
 
+	"HTTP": {abi.CapNetwork}, "Connect": {abi.CapNetwork},
+
+	"Rsync": {abi.CapRsync, abi.CapController, abi.CapExecute},
+
 	"Source": {abi.CapController}, "Render": {abi.CapController}, "Fetch": {abi.CapController, abi.CapRead},
 
 	"Ping": nil, "Sleep": nil, "Reconnect": nil, "HandOver": nil,
@@ -79,6 +83,13 @@ func refine(op *abi.Op, capabilities []abi.Capability) []abi.Capability {
 		}
 		if op.Write.From != "" {
 			capabilities = append(capabilities, abi.CapRead)
+		}
+	case op.HTTP != nil:
+		if h := op.HTTP; h.From != "" || h.CA != "" || h.Cert != "" || h.Key != "" || h.Netrc {
+			capabilities = append(capabilities, abi.CapRead)
+		}
+		if op.HTTP.Beside != "" || op.HTTP.Socket != "" {
+			capabilities = append(capabilities, abi.CapWrite)
 		}
 	case op.Exec != nil && op.Exec.Job != nil && op.Exec.Job.Remove != "":
 		capabilities = append(capabilities, abi.CapWrite)

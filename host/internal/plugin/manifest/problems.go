@@ -11,7 +11,7 @@ import (
 
 var (
 	kinds        = []abi.Kind{abi.KindModule, abi.KindStrategy, abi.KindCallback}
-	capabilities = []abi.Capability{abi.CapRead, abi.CapWrite, abi.CapExecute, abi.CapNetwork, abi.CapController}
+	capabilities = []abi.Capability{abi.CapRead, abi.CapWrite, abi.CapExecute, abi.CapNetwork, abi.CapController, abi.CapRsync}
 	types        = []abi.Type{
 		abi.TypeString, abi.TypePath, abi.TypeBool, abi.TypeInt, abi.TypeFloat, abi.TypeList, abi.TypeDict, abi.TypeRaw,
 		abi.TypeJSON, abi.TypeBytes, abi.TypeBits,
@@ -137,6 +137,9 @@ func (c *checker) controllerPath(o *abi.Option, siblings map[string]bool) {
 	}
 	if o.Controller.Unless != "" {
 		c.exist(siblings, "unless", o.Controller.Unless)
+	}
+	if o.Controller.If != "" {
+		c.exist(siblings, "if", o.Controller.If)
 	}
 }
 

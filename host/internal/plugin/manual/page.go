@@ -16,6 +16,7 @@ var meanings = map[abi.Capability]string{
 	abi.CapExecute:    "run programs on the target, and so do anything there",
 	abi.CapNetwork:    "make network requests from the target",
 	abi.CapController: "use the files on the controller that its own options name",
+	abi.CapRsync:      "have the controller's rsync copy those files to or from the target",
 }
 
 // Page describes a plugin in full. The origin says where it comes from.
