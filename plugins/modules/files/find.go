@@ -113,7 +113,8 @@ func (s *search) warn(root, reason string) {
 func (s *search) examine(root string, entries []abi.File) error {
 	var candidates []abi.File
 	s.examined += len(entries)
-	for _, entry := range byFolder(entries) {
+	ordered := byFolder(entries)
+	for _, entry := range ordered {
 		if s.Recurse && s.Depth > 0 && strings.Count(below(root, entry.Path), "/") >= s.Depth {
 			continue
 		}
@@ -135,6 +136,11 @@ func (s *search) examine(root string, entries []abi.File) error {
 	s.matches = append(s.matches, candidates...)
 	if s.Limit != nil && len(s.matches) >= *s.Limit {
 		s.matches = s.matches[:*s.Limit]
+		// The search ends with the folder of its last match.
+		last := filewrite.Folder(s.matches[*s.Limit-1].Path)
+		for i := len(ordered) - 1; filewrite.Folder(ordered[i].Path) != last; i-- {
+			s.examined--
+		}
 		return errLimit
 	}
 	return nil
