@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"sync"
+	"sync/atomic"
 
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/value"
@@ -32,6 +33,8 @@ type Loader struct {
 type loaded struct {
 	info  fs.FileInfo
 	value func() (any, error)
+	// secret is set, once value has returned, if the file is a vault.
+	secret *atomic.Bool
 }
 
 // NewLoader returns a loader that opens vaults with keyring, which may be nil.
@@ -80,17 +83,26 @@ func (l *Loader) Load(path string) (any, error) {
 	l.filesMu.Lock()
 	file, ok := l.files[path]
 	if !ok || changed(file.info, info) {
+		isSecret := &atomic.Bool{}
 		file = loaded{info, sync.OnceValues(func() (any, error) {
 			data, secret, err := l.read(path)
-			if err != nil {
+			if isSecret.Store(secret); err != nil {
 				return nil, err
 			}
 			return l.parse(path, data, secret)
-		})}
+		}), isSecret}
 		l.files[path] = file
 	}
 	l.filesMu.Unlock()
 	return file.value()
+}
+
+// WasEncrypted reports whether a file that has been loaded is a vault.
+func (l *Loader) WasEncrypted(path string) bool {
+	l.filesMu.Lock()
+	defer l.filesMu.Unlock()
+	file, ok := l.files[path]
+	return ok && file.secret.Load()
 }
 
 // changed is never true of a pipe, which can be read only once.

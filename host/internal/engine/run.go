@@ -124,6 +124,9 @@ func (r *Run) Execute(ctx context.Context) (outcome executor.Outcome, err error)
 	defer pool.Close()
 	e := r.newExecutor(stream, pool)
 
+	if file := r.Config.File(); r.Verbosity > 0 && file != "" {
+		e.Say("Using " + file + " as config file")
+	}
 	var problems diag.List
 	for _, book := range r.Playbooks {
 		problems.Add(e.Preflight(book))

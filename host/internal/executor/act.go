@@ -14,6 +14,9 @@ import (
 	"github.com/playwarden/playwarden/host/internal/value"
 )
 
+// invocationVerbosity is the number of -v from which a result shows the module's arguments. A loop's items always have them.
+const invocationVerbosity = 3
+
 // act does what the task says, once, and leaves the result in a.values. With an error, judged says whether it is the
 // module's own complaint about its arguments, which failed_when may overrule. A fault of the engine, the plugin or the
 // connection never is.
@@ -62,7 +65,7 @@ func (a *attempt) runStatement(ctx context.Context, statement *statements.Statem
 		call.RolePath = task.Role.Path
 	}
 	a.effects, err = statement.Run(ctx, call)
-	a.values = a.effects.Values
+	a.values, a.noLog = a.effects.Values, a.noLog || a.effects.Secret
 	if err != nil {
 		a.effects = statements.Result{}
 	}
@@ -75,7 +78,8 @@ func (a *attempt) runModule(ctx context.Context, module actions.Wasm, try int) (
 		Plugin: module.Plugin, Args: a.args, Pos: task.Pos, Host: a.job.cursor.Name, Target: a.target(), Env: a.environment(),
 		Check: a.check, Diff: a.diff, Verbosity: b.Verbosity, Fact: a.targetHost().Fact,
 		SearchPath: a.job.wave.step.vars.SearchPath, Templar: a.templar, Dir: b.source.Dir,
-		Defaults: a.handOverDefaults(module.Plugin.Spec.Module.Uses),
+		Defaults:   a.handOverDefaults(module.Plugin.Spec.Module.Uses),
+		Invocation: a.loopVars != nil || b.Verbosity >= invocationVerbosity,
 	}
 	limit := numberOr(a.own(task, "async"), 0)
 	if module.Name() == asyncStatusModule {
@@ -98,9 +102,9 @@ func (a *attempt) runModule(ctx context.Context, module actions.Wasm, try int) (
 
 // sharedCall identifies a setup call, so that identical ones to one target in one wave run once.
 type sharedCall struct {
-	module, args, env string
-	target            any
-	check             bool
+	module, host, args, env string
+	target                  any
+	check                   bool
 }
 
 type sharedResult struct {
@@ -112,7 +116,7 @@ type sharedResult struct {
 }
 
 func (a *attempt) runShared(ctx context.Context, call *modcall.Call) (*value.Map, error) {
-	key := sharedCall{a.module.Name(), value.Repr(call.Args), fmt.Sprintf("%q", call.Env), call.Target.Key(), call.Check}
+	key := sharedCall{a.module.Name(), a.targetHost().Name, value.Repr(call.Args), fmt.Sprintf("%q", call.Env), call.Target.Key(), call.Check}
 	entry, ok := a.job.wave.shared.Load(key)
 	if !ok {
 		entry, _ = a.job.wave.shared.LoadOrStore(key, &sharedResult{})

@@ -25,7 +25,7 @@ func (b *batch) apply(j *job) {
 		b.Events.Emit(event)
 	}
 	if task.Register != "" {
-		registered := value.MapOf(task.Register, result.values)
+		registered := value.MapOf(task.Register, without(result.values, "invocation"))
 		for _, host := range j.audience() {
 			host.SetVars(registered)
 		}
@@ -145,10 +145,8 @@ func (b *batch) store(host *vars.Host, a *attempt) {
 func (b *batch) notify(c *cursor, notifications []playbook.Setting) {
 	for _, notification := range notifications {
 		name := notification.Raw.(string)
-		places := b.handlers.Find(name)
-		if len(places) > 0 {
+		if len(b.handlers.Find(name)) > 0 {
 			c.pending.Notify(name)
-			b.emit(abi.Event{Type: abi.EventNotify, Host: c.Name, Label: &name})
 		} else if config.ErrorOnMissingHandler.Get(b.Config) {
 			b.abort(diag.Errorf(notification.Pos, "no handler is named %q, and none listens to it", name).Suggest(name, b.handlers.Names()))
 		} else {

@@ -127,12 +127,7 @@ func (a *attempt) written(key string) bool {
 func (a *attempt) environment() map[string]string {
 	var env map[string]string
 	for _, item := range a.task().Get(playbook.Environment).Items() {
-		v, err := a.templar.Resolve(item.Raw)
-		if templar.IsUndefined(err) && a.gathers() {
-			// A play's environment often builds on the facts that are being gathered.
-			continue
-		}
-		a.fail(err)
+		v := a.resolveEnvironment(item.Raw)
 		levels, isList := value.Seq(v)
 		if !isList {
 			levels = []any{v}
@@ -151,6 +146,23 @@ func (a *attempt) environment() map[string]string {
 		}
 	}
 	return env
+}
+
+// resolveEnvironment leaves out, while facts are gathered, what is undefined: it often builds on those very facts.
+func (a *attempt) resolveEnvironment(raw any) any {
+	v, err := a.templar.Resolve(raw)
+	if !templar.IsUndefined(err) || !a.gathers() {
+		a.fail(err)
+		return v
+	}
+	known := value.NewMap(0)
+	entries, _ := a.templar.ResolveLoose(raw).(*value.Map)
+	for name, entry := range entries.Named() {
+		if value.FindUndefined(entry) == nil && entry != value.Omit {
+			known.Set(name, entry)
+		}
+	}
+	return known
 }
 
 func (a *attempt) gathers() bool {

@@ -1,6 +1,8 @@
 package executor
 
 import (
+	"slices"
+
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/events"
@@ -35,8 +37,8 @@ func (a *attempt) event(kind abi.EventType) events.Event {
 	case abi.StatusUnreachable:
 		event.Ignored = a.ignoreUnreachable
 	}
-	if a.problem != nil && !a.noLog && (a.unreachable || a.failed()) {
-		event.Message = diag.Format(a.problem)
+	if kind == abi.EventItem || kind == abi.EventResult && !a.job.looped {
+		event.Message = a.explanation()
 	}
 	if a.module != nil && a.module.Name() == debugModule && a.problem == nil {
 		event.Values = debugView(a.values)
@@ -44,14 +46,37 @@ func (a *attempt) event(kind abi.EventType) events.Event {
 	return event
 }
 
+// explanation says where and why the attempt failed, if it did. A module's own message is in its result.
+func (a *attempt) explanation() string {
+	switch {
+	case !a.unreachable && !a.failed():
+		return ""
+	case a.noLog:
+		return diag.Errorf(a.task().Pos, "the task failed").Error()
+	case a.problem != nil:
+		return diag.Format(a.problem)
+	case a.ignoreErrors:
+		return ""
+	}
+	return diag.Errorf(a.task().Pos, "%s failed", a.task().Action).Error()
+}
+
 // debugView leaves out of debug's result what the user did not ask to see.
 func debugView(values *value.Map) *value.Map {
 	if message, ok := values.Get("msg"); ok {
 		return value.MapOf("msg", message)
 	}
-	view := values.Clone()
-	for _, key := range []string{"changed", "failed", "skipped", "failed_when_result", "attempts"} {
-		view.Delete(key)
+	return without(values, "changed", "failed", "skipped", "ansible_loop_var", "ansible_index_var", "ansible_loop")
+}
+
+// without returns a map that lacks some keys. It is a copy only if it must be.
+func without(m *value.Map, keys ...string) *value.Map {
+	if !slices.ContainsFunc(keys, m.Has) {
+		return m
 	}
-	return view
+	m = m.Clone()
+	for _, key := range keys {
+		m.Delete(key)
+	}
+	return m
 }

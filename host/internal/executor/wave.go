@@ -78,6 +78,9 @@ func (b *batch) announce(w *wave, s *settings) {
 	if task.Role != nil {
 		about.Role = task.Role.FullName()
 	}
+	for i := 0; about.Handler && i < len(w.cursors); i++ {
+		b.emit(abi.Event{Type: abi.EventNotify, Host: w.cursors[i].Name, Label: &w.title})
+	}
 	b.emit(abi.Event{Type: abi.EventTaskStart, TaskID: w.step.taskID, Task: about})
 }
 

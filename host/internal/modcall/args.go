@@ -34,6 +34,26 @@ func (s *session) validate() error {
 	return problems.Err()
 }
 
+// shownArgs returns every option with its value, except secrets, and the arguments under the aliases that were used.
+func (s *session) shownArgs() *value.Map {
+	options := s.Plugin.Spec.Options
+	shown := value.NewMap(len(options))
+	for i := range options {
+		shown.Set(options[i].Name, s.valid.Args.Value(options[i].Name))
+	}
+	for name, v := range s.Args.Named() {
+		if !shown.Has(name) {
+			shown.Set(name, v)
+		}
+	}
+	for name, v := range shown.Named() {
+		if option := argspec.Lookup(options, name); option != nil && option.Secret && v != nil {
+			shown.Set(name, "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER")
+		}
+	}
+	return shown
+}
+
 // placeFreeForm returns the arguments with their free-form text moved to the option that takes it.
 func (s *session) placeFreeForm() (*value.Map, error) {
 	text, found := s.Args.Get(freeFormKey)

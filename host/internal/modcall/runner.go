@@ -65,6 +65,8 @@ type Call struct {
 
 	Check, Diff bool
 	Verbosity   int
+	// Invocation adds the arguments to the result, under invocation.module_args.
+	Invocation bool
 	// Fact returns one of the target's facts, by its name without the ansible_ prefix.
 	Fact func(name string) (any, bool)
 
@@ -149,7 +151,11 @@ func (s *session) run(ctx context.Context) (*value.Map, error) {
 	case err != nil:
 		return nil, err
 	}
-	return parseResult(s.name, output, s.valid.Warnings)
+	result, err := parseResult(s.name, output, s.valid.Warnings)
+	if err == nil && s.Invocation && s.depth == 0 {
+		result.Set("invocation", value.MapOf("module_args", s.shownArgs()))
+	}
+	return result, err
 }
 
 // input returns the encoded abi.ModuleCall.

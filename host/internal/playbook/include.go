@@ -111,5 +111,21 @@ func (l *loading) taskFile(path string, pos diag.Pos, outer *Context) (*Setting,
 	}
 	data, err := l.Files.Load(path)
 	l.fail(err)
-	return &Setting{Raw: data, Pos: diag.In(path)}, ctx
+	return &Setting{Raw: data, Pos: l.topOf(path, data)}, ctx
+}
+
+// topOf returns the position of a file's whole value. For one that is no list, and so an error, it can be quoted.
+func (l *loading) topOf(path string, data any) diag.Pos {
+	if _, isList := data.(*value.List); isList || data == nil || l.Files.WasEncrypted(path) {
+		return diag.In(path)
+	}
+	text, _ := l.Files.Read(path)
+	pos := diag.Pos{File: &diag.File{Path: path, Text: string(text)}}
+	for line := range strings.Lines(pos.File.Text) {
+		pos.Line++
+		if line = strings.TrimSpace(line); line != "" && line != "---" && line[0] != '#' {
+			break
+		}
+	}
+	return pos
 }

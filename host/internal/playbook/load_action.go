@@ -149,9 +149,9 @@ func (l *loading) argumentLayers(task *Task, raw any, pos diag.Pos, owner string
 		return nil
 	}
 	if _, trusted := raw.(*value.Template); trusted == value.HasMarkup(text) {
-		return l.placeRest(task, pairs, pos, freeForm || owner != "args" && task.Kind != Call)
+		return placeRest(task, pairs, pos, freeForm || owner != "args" && task.Kind != Call)
 	}
-	return l.placeRest(task, inert(pairs), pos, freeForm)
+	return placeRest(task, inert(pairs), pos, freeForm)
 }
 
 // inert undoes the trust in values that were marked !unsafe.
@@ -163,18 +163,16 @@ func inert(pairs *value.Map) *value.Map {
 	return pairs
 }
 
-// placeRest deals with the words that are not pairs. Unless the action takes them, they must be one template, which
-// gives more arguments.
-func (l *loading) placeRest(task *Task, pairs *value.Map, pos diag.Pos, taken bool) []any {
+// placeRest deals with the words that are not pairs. Unless the action takes them, a template among them gives
+// more arguments. Other words fail the task when it is reached.
+func placeRest(task *Task, pairs *value.Map, pos diag.Pos, taken bool) []any {
 	rest, ok := pairs.Get(keyvalue.Rest)
 	if !ok || taken || task.Module != nil && task.Module.Name() == "ansible.builtin.include_vars" {
 		return []any{pairs}
 	}
-	pairs.Delete(keyvalue.Rest)
 	if template, ok := rest.(*value.Template); ok {
+		pairs.Delete(keyvalue.Rest)
 		return []any{value.Trust(strings.TrimSpace(template.Text), pos), pairs}
 	}
-	l.failf(pos, "%s takes key=value arguments, and %s is not one", task.Action, value.Repr(strings.TrimSpace(value.Str(rest)))).
-		WithHint("quote a value that has spaces, or write the arguments as a mapping")
-	return nil
+	return []any{pairs}
 }

@@ -63,7 +63,8 @@ func runIncludeVars(_ context.Context, c *Call) (Result, error) {
 			}
 		}
 	}
-	return Result{Values: value.MapOf("ansible_included_var_files", value.ListOf(paths), "ansible_facts", vars), Included: vars}, nil
+	values := value.MapOf("ansible_included_var_files", value.ListOf(paths), "ansible_facts", vars)
+	return Result{Values: values, Included: vars, Secret: slices.ContainsFunc(paths, c.Files.WasEncrypted)}, nil
 }
 
 func (c *Call) varsPaths() ([]string, error) {

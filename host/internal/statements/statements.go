@@ -6,12 +6,14 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/argspec"
 	"github.com/playwarden/playwarden/host/internal/datafile"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/inventory"
+	"github.com/playwarden/playwarden/host/internal/keyvalue"
 	"github.com/playwarden/playwarden/host/internal/templar"
 	"github.com/playwarden/playwarden/host/internal/terminal"
 	"github.com/playwarden/playwarden/host/internal/value"
@@ -48,6 +50,8 @@ func spec(name, summary string, options ...abi.Option) abi.Plugin {
 
 // Name returns the full name.
 func (s *Statement) Name() string { return s.Spec.Name }
+
+func (s *Statement) short() string { return strings.TrimPrefix(s.Spec.Name, "ansible.builtin.") }
 
 // FreeForm is false: no statement takes a command line.
 func (*Statement) FreeForm() bool { return false }
@@ -95,6 +99,8 @@ type Result struct {
 	Values *value.Map
 	// Show says that showing the values is the statement's purpose.
 	Show bool
+	// Secret hides the values, as no_log does.
+	Secret bool
 	// Set and Included hold the variables from set_fact and include_vars. Cacheable makes the first facts too.
 	Set, Included *value.Map
 	Cacheable     bool
@@ -109,6 +115,10 @@ func (s *Statement) Run(ctx context.Context, c *Call) (Result, error) {
 	c.vars = value.NewMap(0)
 	for name, v := range c.Args.Named() {
 		into := options
+		if name == keyvalue.Rest && argspec.Lookup(s.Spec.Options, name) == nil {
+			return Result{}, diag.Errorf(c.Args.KeyPos(name).Or(c.Pos), "%s takes key=value arguments, and some of these words are not", s.short()).
+				WithHint("quote a value that has spaces, or write the arguments as a mapping")
+		}
 		if slices.Contains(s.Lazy, name) {
 			into = lazy
 		} else if s.open && argspec.Lookup(s.Spec.Options, name) == nil {
@@ -116,7 +126,7 @@ func (s *Statement) Run(ctx context.Context, c *Call) (Result, error) {
 		}
 		into.SetAt(name, v, c.Args.KeyPos(name), c.Args.ValuePos(name))
 	}
-	checked, err := argspec.Validate(s.Spec.Name[len("ansible.builtin."):], &s.Spec, options, c.Pos)
+	checked, err := argspec.Validate(s.short(), &s.Spec, options, c.Pos)
 	if err != nil {
 		return Result{}, err
 	}
