@@ -49,7 +49,7 @@ func (b *batch) count(j *job, event abi.Event, includes bool) {
 	case event.Ignored:
 		c.totals.Ignored++
 	case event.Status == abi.StatusFailed:
-		b.hostFailed(j)
+		b.hostFailed(j, true)
 		return
 	case event.Status == abi.StatusUnreachable:
 		c.totals.Unreachable++
@@ -71,15 +71,20 @@ func (b *batch) count(j *job, event abi.Event, includes bool) {
 	}
 }
 
-func (b *batch) hostFailed(j *job) {
+// hostFailed sends a host to a rescue, or out of the play. Ansible's recap counts an include whose file is missing
+// as failed either way, which countsRescue allows for.
+func (b *batch) hostFailed(j *job, countsRescue bool) {
 	c := j.cursor
 	c.outcome = abi.OutcomeFailed
-	if !c.fail() {
-		c.totals.Failed++
-		return
+	rescued := c.fail()
+	if rescued {
+		c.SetVars(value.MapOf("ansible_failed_task", j.describeTask(), "ansible_failed_result", j.result.values))
 	}
-	c.totals.Rescued++
-	c.SetVars(value.MapOf("ansible_failed_task", j.describeTask(), "ansible_failed_result", j.result.values))
+	if rescued && countsRescue {
+		c.totals.Rescued++
+	} else {
+		c.totals.Failed++
+	}
 }
 
 // audience returns the hosts that get a job's variables: under run_once, all of the batch.

@@ -47,6 +47,8 @@ type attempt struct {
 	values      *value.Map
 	problem     error
 	unreachable bool
+	// excused says that failed_when is false, which outranks running out of retries.
+	excused bool
 	// What the attempt changes in the run. Nothing in values does.
 	effects       statements.Result
 	facts         *value.Map
@@ -60,7 +62,7 @@ func (j *job) newAttempt(scope *vars.Scope, local *value.Map) *attempt {
 
 func (a *attempt) batch() *batch        { return a.job.wave.batch }
 func (a *attempt) task() *playbook.Task { return a.job.wave.step.task }
-func (a *attempt) failed() bool         { return value.Truth(a.values.Value("failed")) }
+func (a *attempt) failed() bool         { return !a.excused && value.Truth(a.values.Value("failed")) }
 func (a *attempt) changed() bool        { return value.Truth(a.values.Value("changed")) }
 func (a *attempt) skipped() bool        { return value.Truth(a.values.Value("skipped")) }
 
@@ -173,7 +175,7 @@ func (a *attempt) try(ctx context.Context, try int) bool {
 		ctx, cancel = context.WithTimeout(ctx, time.Duration(limit)*time.Second)
 		defer cancel()
 	}
-	a.values, a.problem, a.facts, a.effects = nil, nil, nil, statements.Result{}
+	a.values, a.problem, a.facts, a.effects, a.excused = nil, nil, nil, statements.Result{}, false
 	judged, err := a.act(ctx, try)
 	_, a.unreachable = errors.AsType[*conn.UnreachableError](err)
 	switch {
@@ -229,6 +231,7 @@ func (a *attempt) judge() {
 		a.values.Set(verdict, holds)
 		if verdict == "failed" {
 			a.values.Set("failed_when_result", holds)
+			a.excused = !holds
 		}
 	}
 }
@@ -263,6 +266,6 @@ func (a *attempt) failWith(err error) {
 		}
 		message += problem.Msg
 	}
-	a.problem, a.includes = problems, nil
+	a.problem, a.includes, a.excused = problems, nil, false
 	a.values = value.MapOf("failed", true, "msg", message, "changed", false)
 }

@@ -103,5 +103,5 @@ func (b *batch) includeFailed(j *job, a *attempt, err error) {
 	failure.failWith(err)
 	j.result = failure
 	b.Events.Emit(failure.event(abi.EventResult))
-	b.hostFailed(j)
+	b.hostFailed(j, false)
 }

@@ -2,6 +2,7 @@ package executor
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
@@ -162,7 +163,7 @@ func (a *attempt) endItem(item any) (stop bool) {
 	stop, _ = a.holds(condition)
 	a.values.Set("break_when_result", stop)
 	if a.err != nil {
-		a.problem = a.err
+		a.problem, a.excused = a.err, false
 		a.values.Update(value.MapOf("failed", true, "break_when_result", diag.At(condition.Pos, a.err).Msg))
 	}
 	return stop || a.err != nil
@@ -194,7 +195,7 @@ func (a *attempt) summarise(items []*attempt) {
 	if a.unreachable {
 		a.values.Set("unreachable", true)
 	}
-	if failed {
+	if a.excused = !failed; slices.ContainsFunc(items, func(item *attempt) bool { return value.Truth(item.values.Value("failed")) }) {
 		a.values.Update(value.MapOf("failed", true, "msg", "One or more items failed"))
 	} else if skipped {
 		a.values.Set("msg", "All items skipped")
