@@ -36,6 +36,7 @@ var (
 	}
 	flagSettings = map[string]config.Setting[bool]{
 		"become": config.Become, "force-handlers": config.ForceHandlers, "allow-empty": config.AllowEmpty,
+		"no-python": config.NoPython,
 	}
 )
 
@@ -49,6 +50,7 @@ func (f *runFlags) add(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.listHosts, "list-hosts", false, "list the hosts, and run nothing")
 	flags.IntP("forks", "f", 0, "how many hosts work at once (default 50)")
 	flags.Bool("allow-empty", false, "succeed when --limit leaves no hosts")
+	flags.Bool("no-python", false, "refuse all Python modules and plugins")
 
 	flags.StringP("user", "u", "", "the user to log in as")
 	flags.StringP("connection", "c", "", "ssh or local (default ssh)")

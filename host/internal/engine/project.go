@@ -6,11 +6,13 @@ import (
 	"cmp"
 	"errors"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/actions"
+	"github.com/playwarden/playwarden/host/internal/ansiblecore"
 	"github.com/playwarden/playwarden/host/internal/collection"
 	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/datafile"
@@ -52,6 +54,8 @@ type Project struct {
 	Registry  *plugin.Registry
 	Actions   *actions.Resolver
 	Cache     *factcache.Cache
+	// AnsibleCore returns the user's own installation, which only Python content needs.
+	AnsibleCore func() (*ansiblecore.Installation, error)
 	// Dir is the playbook's folder for a command that has no playbook, or empty.
 	Dir string
 
@@ -64,6 +68,7 @@ type Project struct {
 func Open(o ProjectOptions) (*Project, error) {
 	c := o.Config
 	p := &Project{Config: c, options: o, warn: o.Voice.Warn, Dir: cmp.Or(o.Dir, config.PlaybookDir.Get(c))}
+	p.AnsibleCore = sync.OnceValues(func() (*ansiblecore.Installation, error) { return ansiblecore.Find(c) })
 	p.Loader = datafile.NewLoader(o.Keyring, p.warn)
 	p.Loader.DuplicateKeys = config.DuplicateYAMLDictKey.Get(c)
 	p.lookups = lookups.New(lookups.Options{
