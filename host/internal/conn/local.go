@@ -9,7 +9,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
@@ -78,29 +77,14 @@ func plumb(mode ttyMode) (ours, theirs [3]*os.File, err error) {
 		}
 		return ours, theirs, err
 	}
-	master, tty, err := pty.Open()
+	master, tty, err := ops.OpenTerminal()
 	if err != nil {
 		return ours, theirs, err
 	}
-	defer master.Close()
-	theirs = [3]*os.File{tty, tty, tty}
 	if mode == binaryTTY {
-		if _, err := term.MakeRaw(int(tty.Fd())); err != nil {
-			return ours, theirs, err
-		}
+		_, err = term.MakeRaw(int(tty.Fd()))
 	}
-	polled, err := pollable(master)
-	return [3]*os.File{polled, polled, polled}, theirs, err
-}
-
-// pollable returns a copy of a file whose Close and deadlines interrupt a Read.
-func pollable(file *os.File) (*os.File, error) {
-	fd, err := unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, 0)
-	if err != nil {
-		return nil, err
-	}
-	err = unix.SetNonblock(fd, true)
-	return os.NewFile(uintptr(fd), file.Name()), err
+	return [3]*os.File{master, master, master}, [3]*os.File{tty, tty, tty}, err
 }
 
 func closeAll(files [3]*os.File) {

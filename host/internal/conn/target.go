@@ -29,7 +29,7 @@ type Batch struct {
 	Ops []abi.Op
 	// Env applies to Exec, Expand, Which, System and a Write's validation.
 	Env map[string]string
-	// Content opens what a Write.Handle names. It may be called on another goroutine, one handle at a time,
+	// Content opens what a handle names. It may be called on another goroutine, one handle at a time,
 	// and again for the same handle.
 	Content func(handle int) (io.ReadCloser, error)
 }
@@ -85,7 +85,7 @@ func (t *Target) operate(ctx context.Context, list []abi.Op, from Batch) (replie
 		if from.Content == nil {
 			return nil, errors.New("the handle names no content")
 		}
-		return from.Content(list[index].Write.Handle)
+		return from.Content(ops.Handle(list[index]))
 	}}
 	if slices.ContainsFunc(list, needsIdleUser) {
 		t.pool.dismissAgents(t.slot)
@@ -110,7 +110,7 @@ func (t *Target) operate(ctx context.Context, list []abi.Op, from Batch) (replie
 // changes reports whether an operation may change the target, and so must never be repeated.
 func changes(op abi.Op) bool {
 	return op.Stat == nil && op.Read == nil && op.Walk == nil && op.Glob == nil && op.Expand == nil && op.Which == nil &&
-		op.IDs == nil && op.System == nil && op.Space == nil && op.Ping == nil
+		op.IDs == nil && op.System == nil && op.Space == nil && op.Connect == nil && op.Ping == nil
 }
 
 // localScratch finds a private folder on the controller in which programs can be run.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/actions"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/modcall"
@@ -80,6 +81,9 @@ func (a *attempt) runModule(ctx context.Context, module actions.Wasm, try int) (
 		SearchPath: a.job.wave.step.vars.SearchPath, Templar: a.templar, Dir: b.source.Dir,
 		Defaults:   a.handOverDefaults(module.Plugin.Spec.Module.Uses),
 		Invocation: a.loopVars != nil || b.Verbosity >= invocationVerbosity,
+	}
+	if a.delegateTo != nil && module.Plugin.Allowed(abi.CapRsync) {
+		call.Origin = a.origin()
 	}
 	limit := numberOr(a.own(task, "async"), 0)
 	if module.Name() == asyncStatusModule {

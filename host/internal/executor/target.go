@@ -96,6 +96,14 @@ func (a *attempt) target() *conn.Target {
 	return target
 }
 
+// origin returns the way to a delegated task's own host. It is nil after an error.
+func (a *attempt) origin() *conn.Target {
+	delegate, variables := a.delegateTo, a.targetTemplar
+	defer func() { a.delegateTo, a.targetTemplar = delegate, variables }()
+	a.delegateTo, a.targetTemplar = nil, nil
+	return a.target()
+}
+
 // connectionVariable gives templates the connection's settings where the inventory sets no variable for them.
 func (j *job) connectionVariable(host, name string) (any, bool) {
 	c := j.wave.batch.Config

@@ -105,7 +105,8 @@ func holdsBinary(v any) bool {
 
 // onController reports whether an option's value is a path on the controller in this call.
 func (s *session) onController(option *abi.Option) bool {
-	return option.Controller != nil && !value.Truth(s.valid.Args.Value(option.Controller.Unless))
+	use := option.Controller
+	return use != nil && !value.Truth(s.valid.Args.Value(use.Unless)) && (use.If == "" || s.valid.Args.Value(use.If) == use.Is)
 }
 
 // expandPaths has the target expand ~ and $NAME in the options that are paths on it. Most calls have none to expand.

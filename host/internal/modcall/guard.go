@@ -8,6 +8,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/argspec"
+	"github.com/playwarden/playwarden/host/internal/value"
 )
 
 // needs lists the capabilities of every operation that a module has, by its field in abi.Op.
@@ -101,6 +102,11 @@ func readsHandle(op *abi.Op) bool { return op.Read != nil && op.Read.Handle != 0
 
 // controllerPath returns an option's value, if that is a path on the controller that the user gave for this use.
 func (s *session) controllerPath(name string, write bool) (string, *abi.ControllerPath, error) {
+	return s.controllerEntry(name, "", write)
+}
+
+// controllerEntry is controllerPath for an option that may hold many paths.
+func (s *session) controllerEntry(name, entry string, write bool) (string, *abi.ControllerPath, error) {
 	option := argspec.Lookup(s.Plugin.Spec.Options, name)
 	switch {
 	case option == nil || !s.onController(option):
@@ -108,7 +114,13 @@ func (s *session) controllerPath(name string, write bool) (string, *abi.Controll
 	case option.Controller.Write != write:
 		return "", nil, s.overstep("used the controller path %q in a way that its manifest does not declare", name)
 	}
-	path, isText := s.valid.Args.Value(option.Name).(string)
+	given := s.valid.Args.Value(option.Name)
+	if option.Controller.Key != "" {
+		entries, _ := given.(*value.Map)
+		fields, _ := entries.Value(entry).(*value.Map)
+		given = fields.Value(option.Controller.Key)
+	}
+	path, isText := given.(string)
 	if !isText || s.depth > 0 || !slices.Contains(s.valid.Given, option.Name) {
 		return "", nil, s.overstep("reached for the controller through %q, which the task does not set", name)
 	}

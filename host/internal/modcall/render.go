@@ -13,7 +13,7 @@ import (
 )
 
 func (s *session) render(op *abi.Render) (abi.Reply, error) {
-	path, err := s.locate(op.Option)
+	path, err := s.locate(op.Option, "")
 	if err != nil {
 		return abi.Reply{}, err
 	}

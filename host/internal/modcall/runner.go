@@ -61,6 +61,8 @@ type Call struct {
 	// Host is the inventory's name for the host that the task is for. Fetched files are kept under it.
 	Host   string
 	Target *conn.Target
+	// Origin is the task's own host, if the task is delegated and the module may use rsync.
+	Origin *conn.Target
 	Env    map[string]string
 
 	Check, Diff bool
@@ -107,6 +109,10 @@ type session struct {
 	// job is what the module may detach, and statusFile is set once it has.
 	job        *abi.Job
 	statusFile string
+	// downloads are the temporary files that HTTP made, and that are still on the target.
+	downloads []string
+	// synchronized says that the call has had its one Rsync.
+	synchronized bool
 	// ended is why the engine ended the call.
 	ended error
 }
@@ -142,6 +148,7 @@ func (s *session) run(ctx context.Context) (*value.Map, error) {
 		return nil, err
 	}
 	defer instance.Close()
+	defer s.removeDownloads(ctx)
 	output, err := instance.Call(ctx, input)
 	switch {
 	case err != nil && ctx.Err() != nil:

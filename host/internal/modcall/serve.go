@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/playwarden/playwarden/abi"
+	targetops "github.com/playwarden/playwarden/host/internal/agent/ops"
 	"github.com/playwarden/playwarden/host/internal/conn"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/value"
@@ -60,6 +61,9 @@ func (s *session) perform(ctx context.Context, ops []abi.Op) ([]abi.Reply, error
 			if exec := rest[i].Exec; exec != nil && exec.Job != nil && reply.Error == nil {
 				s.statusFile = reply.Path
 			}
+			if reply.Error == nil {
+				s.noteGone(rest[i])
+			}
 		}
 		replies = append(replies, next...)
 	}
@@ -92,6 +96,7 @@ func (s *session) step(ctx context.Context, ops []abi.Op) ([]abi.Reply, error) {
 
 func inEngine(op abi.Op) bool {
 	return op.Source != nil || op.Render != nil || op.Fetch != nil || readsHandle(&op) ||
+		op.HTTP != nil || op.Rsync != nil || op.Exec != nil && op.Exec.Terminal != nil ||
 		op.Sleep != nil || op.Reconnect != nil || op.HandOver != nil || op == abi.Op{Try: op.Try}
 }
 
@@ -105,6 +110,12 @@ func (s *session) engineOp(ctx context.Context, op *abi.Op) (abi.Reply, error) {
 		return s.fetch(ctx, op.Fetch)
 	case op.Read != nil:
 		return s.readHandle(op.Read)
+	case op.HTTP != nil:
+		return s.http(ctx, op.HTTP)
+	case op.Rsync != nil:
+		return s.rsync(ctx, op.Rsync)
+	case op.Exec != nil:
+		return s.converse(ctx, op.Exec)
 	case op.Sleep != nil:
 		select {
 		case <-time.After(milliseconds(op.Sleep.MS)):
@@ -122,8 +133,8 @@ func (s *session) engineOp(ctx context.Context, op *abi.Op) (abi.Reply, error) {
 // do sends operations to the target in one round trip.
 func (s *session) do(ctx context.Context, ops []abi.Op) ([]abi.Reply, error) {
 	for _, op := range ops {
-		if op.Write != nil && op.Write.Handle != 0 {
-			if _, err := s.content(op.Write.Handle); err != nil {
+		if handle := targetops.Handle(op); handle != 0 {
+			if _, err := s.content(handle); err != nil {
 				return nil, err
 			}
 		}

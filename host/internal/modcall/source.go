@@ -15,8 +15,8 @@ import (
 )
 
 // locate returns the file or folder on the controller that an option names for reading.
-func (s *session) locate(option string) (string, error) {
-	name, use, err := s.controllerPath(option, false)
+func (s *session) locate(option, entry string) (string, error) {
+	name, use, err := s.controllerEntry(option, entry, false)
 	if err != nil {
 		return "", err
 	}
@@ -41,7 +41,7 @@ func (s *session) locate(option string) (string, error) {
 }
 
 func (s *session) source(op *abi.Source) (abi.Reply, error) {
-	path, err := s.locate(op.Option)
+	path, err := s.locate(op.Option, op.Entry)
 	if err != nil {
 		return abi.Reply{}, err
 	}

@@ -31,6 +31,7 @@ type program struct {
 	Env     environment
 	Stdin   []byte
 	Timeout time.Duration
+	wire    func(*exec.Cmd)
 }
 
 func (c *call) exec(op *abi.Exec, reply *abi.Reply) (err error) {
@@ -39,7 +40,7 @@ func (c *call) exec(op *abi.Exec, reply *abi.Reply) (err error) {
 	}
 	p := program{
 		Argv: slices.Clone(op.Argv), Dir: cmp.Or(c.abs(op.Dir), c.Dir), Env: c.environment(op.Env), Stdin: op.Stdin,
-		Timeout: time.Duration(op.TimeoutMS) * time.Millisecond,
+		Timeout: milliseconds(op.TimeoutMS), wire: c.wire,
 	}
 	if op.Expand {
 		for i, word := range p.Argv {
@@ -134,6 +135,9 @@ func (p *program) wait(ctx context.Context, path string, stdout, stderr *os.File
 	}
 	if len(p.Stdin) > 0 {
 		cmd.Stdin = bytes.NewReader(p.Stdin)
+	}
+	if p.wire != nil {
+		p.wire(cmd)
 	}
 	if err := cmd.Start(); err != nil {
 		return 0, pathError("run", p.Argv[0], err)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os/exec"
 	"strings"
 	"syscall"
 	"time"
@@ -42,7 +43,7 @@ type Batch struct {
 	Dir string `json:"dir,omitempty"`
 	// Fresh has the batch refused, with CodeStale, if a new process of this user might differ from this one.
 	Fresh bool `json:"fresh,omitempty"`
-	// Content opens the content of the Write at an index of Ops. It is asked in rising order.
+	// Content opens the content of the handle at an index of Ops. It is asked in rising order.
 	Content func(index int) (io.ReadCloser, error) `json:"-"`
 }
 
@@ -52,6 +53,8 @@ type call struct {
 	Batch
 	ctx      context.Context
 	accounts accounts
+	// wire, if set, joins a program to the stream that it is attached to.
+	wire func(*exec.Cmd)
 }
 
 // Run carries out a batch in order, and returns a reply for each operation.
@@ -106,6 +109,10 @@ func (c *call) run(index int, op abi.Op, reply *abi.Reply) (err error) {
 		reply.System, err = c.system(op.System)
 	case op.Space != nil:
 		reply.Space, err = spaceWithin(c.abs(op.Space.Path), time.Duration(op.Space.TimeoutMS)*time.Millisecond)
+	case op.HTTP != nil:
+		err = c.http(index, op.HTTP, reply)
+	case op.Connect != nil:
+		reply.Data, err = c.connect(op.Connect)
 	case op.Ping != nil:
 	default:
 		err = c.alter(index, op, reply)
@@ -137,6 +144,17 @@ func (c *call) alter(index int, op abi.Op, reply *abi.Reply) (err error) {
 	}
 	c.accounts = accounts{}
 	return err
+}
+
+// Handle returns the handle whose content an operation sends to the target, or 0.
+func Handle(op abi.Op) int {
+	switch {
+	case op.Write != nil:
+		return op.Write.Handle
+	case op.HTTP != nil:
+		return op.HTTP.Handle
+	}
+	return 0
 }
 
 func (c *call) abs(path string) string { return under(c.Dir, path) }

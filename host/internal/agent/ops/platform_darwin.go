@@ -10,6 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const getTermios, setTermios = unix.TIOCGETA, unix.TIOCSETA
+
 func childAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
 func fragmentSize(st *unix.Statfs_t) int64 { return int64(st.Bsize) }
@@ -46,3 +48,5 @@ func (c *call) namesOfHost(host string) []string {
 	}
 	return names
 }
+
+func (c *call) addressesOf(host string) []string { return []string{host} }

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"net"
 	"os"
 	"strconv"
 	"strings"
@@ -12,6 +13,8 @@ import (
 
 // getVersion is FS_IOC_GETVERSION: FS_IOC_GETFLAGS with 'v' in place of 'f'.
 const getVersion = unix.FS_IOC_GETFLAGS&^0xff00 | 'v'<<8
+
+const getTermios, setTermios = unix.TCGETS, unix.TCSETS
 
 // childAttributes gives a program a session, and so a process group, of its own. It dies if this process is killed.
 func childAttributes() *syscall.SysProcAttr {
@@ -62,14 +65,18 @@ func createUnnamed(dir string) *os.File {
 
 // getent asks the C library's name services, which a static program cannot load.
 func (c *call) getent(database, key string) string {
+	line, _, _ := strings.Cut(c.getentLines(database, key), "\n")
+	return line
+}
+
+func (c *call) getentLines(database, key string) string {
 	const patience = 30 * time.Second
 	p := program{Argv: []string{"getent", database, key}, Env: environment{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}, Timeout: patience}
 	exit, err := p.run(c.ctx)
 	if err != nil || exit.Code != 0 {
 		return ""
 	}
-	line, _, _ := strings.Cut(string(exit.Stdout), "\n")
-	return line
+	return string(exit.Stdout)
 }
 
 func (c *call) askDirectory(query accountQuery) account {
@@ -86,4 +93,20 @@ func (c *call) namesOfHost(host string) []string {
 	}
 	reverse := strings.Fields(c.getent("hosts", forward[0]))
 	return reverse[min(1, len(reverse)):]
+}
+
+// addressesOf asks the C library, which knows every name service, and unlike Go's resolver sees at once what an
+// earlier task wrote to /etc/hosts. It returns the host itself to leave the look-up to Go.
+func (c *call) addressesOf(host string) (addresses []string) {
+	if net.ParseIP(host) == nil && host != "localhost" && host != "" && host[0] != '-' {
+		for line := range strings.Lines(c.getentLines("ahosts", host)) {
+			if fields := strings.Fields(line); len(fields) > 1 && fields[1] == "STREAM" {
+				addresses = append(addresses, fields[0])
+			}
+		}
+	}
+	if len(addresses) == 0 {
+		return []string{host}
+	}
+	return addresses
 }

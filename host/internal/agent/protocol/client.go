@@ -48,7 +48,7 @@ func (c *Client) Err() error {
 // Do runs a batch in one round trip. When ctx ends, the agent kills what the batch is running.
 func (c *Client) Do(ctx context.Context, batch ops.Batch) ([]abi.Reply, error) {
 	replies := make([]abi.Reply, len(batch.Ops))
-	err := c.call(ctx, request{Batch: batch}, func(in io.Reader) (err error) {
+	err := c.call(ctx, request{Batch: batch}, func(in *stream, _ <-chan struct{}) (err error) {
 		d := newDecoder(in)
 		for i := range replies {
 			if replies[i], err = d.reply(); err != nil {
@@ -81,6 +81,8 @@ func answers(op abi.Op, reply abi.Reply) bool {
 		return reply.System != nil
 	case op.Space != nil:
 		return reply.Space != nil
+	case op.HTTP != nil:
+		return reply.HTTP != nil && len(reply.HTTP.Checksums) == len(op.HTTP.Checksums)
 	case op.Exec != nil:
 		return reply.Exit != nil || op.Exec.Job != nil
 	}
@@ -92,12 +94,13 @@ func (c *Client) Download(ctx context.Context, dir, path string, w io.Writer) er
 	if path == "" {
 		return &abi.Error{Code: abi.CodeNotFound, Message: "the path is empty"}
 	}
-	return c.call(ctx, request{Batch: ops.Batch{Dir: dir}, Download: path}, func(in io.Reader) error {
+	return c.call(ctx, request{Batch: ops.Batch{Dir: dir}, Download: path}, func(in *stream, _ <-chan struct{}) error {
 		return ops.Copy(ctx, w, &contentReader{in: in})
 	})
 }
 
-func (c *Client) call(ctx context.Context, req request, read func(io.Reader) error) error {
+// call sends a request while read takes the answer. read may write to the stream once sent is closed.
+func (c *Client) call(ctx context.Context, req request, read func(s *stream, sent <-chan struct{}) error) error {
 	message, err := json.Marshal(req)
 	switch {
 	case err != nil:
@@ -119,7 +122,7 @@ func (c *Client) call(ctx context.Context, req request, read func(io.Reader) err
 	} else {
 		go send() // It may block, and the agent may answer before it has read everything.
 	}
-	err = read(s)
+	err = read(s, sent)
 	s.release()
 	if err == nil {
 		<-sent

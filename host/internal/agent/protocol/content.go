@@ -50,6 +50,8 @@ type contentReader struct {
 	in   io.Reader
 	left int
 	err  error
+	// last is the reply that ended the content.
+	last *abi.Reply
 }
 
 func (r *contentReader) Read(p []byte) (n int, err error) {
@@ -68,14 +70,14 @@ func (r *contentReader) Read(p []byte) (n int, err error) {
 
 func (r *contentReader) outcome() error {
 	reply, err := newDecoder(r.in).reply()
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case reply.Error != nil:
+	}
+	if r.last = &reply; reply.Error != nil {
 		return reply.Error
 	}
 	return io.EOF
 }
 
 // streams reports whether an operation is followed by content.
-func streams(op abi.Op) bool { return op.Write != nil && op.Write.Handle != 0 }
+func streams(op abi.Op) bool { return ops.Handle(op) != 0 }

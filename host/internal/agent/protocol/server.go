@@ -64,6 +64,9 @@ func serveCall(s *stream, machine ops.Machine) error {
 	if req.Download != "" {
 		return sendContent(s, func() (io.ReadCloser, error) { return ops.Open(req.Dir, req.Download) })
 	}
+	if req.Attach != "" {
+		return serveAttached(s, machine, req)
+	}
 	req.Content = contents(s, req.Ops)
 	var message []byte
 	for _, reply := range machine.Run(s.ctx, req.Batch) {
