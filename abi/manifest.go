@@ -143,7 +143,10 @@ type ModuleSpec struct {
 	// Detaches says that the module passes ModuleCall.Job on to an Exec, so that an async task outlives the run.
 	Detaches bool `json:"detaches,omitempty"`
 	// NoAsync makes an async task fail. A module that renders templates needs it.
-	NoAsync bool     `json:"no_async,omitempty"`
+	NoAsync bool `json:"no_async,omitempty"`
+	// Reboots says that the module takes its target down. It is refused on a local connection. Once it has reached
+	// the target, a lost connection fails only the operation, with CodeUnreachable.
+	Reboots bool     `json:"reboots,omitempty"`
 	Returns []Return `json:"returns,omitempty"`
 }
 

@@ -100,6 +100,8 @@ const (
 	CodeTimeout    Code = "timeout"
 	// CodeRejected says that Write.Validate refused the content. Reply.Exit has its output.
 	CodeRejected Code = "rejected"
+	// CodeUnreachable says that the connection was lost. Only a module with ModuleSpec.Reboots gets it.
+	CodeUnreachable Code = "unreachable"
 	// CodeUnknown answers an operation that this engine does not have.
 	CodeUnknown Code = "unknown"
 	// CodeSkipped answers an operation after one that failed.

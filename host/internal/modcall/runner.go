@@ -103,6 +103,8 @@ type session struct {
 	// depth counts the hand-overs that led here.
 	depth int
 	valid argspec.Result
+	// reached says that the target has answered a module that reboots it.
+	reached bool
 
 	// contents holds what each handle stands for. Handles count from 1.
 	contents []content
@@ -125,6 +127,10 @@ func (r *Runner) open(ctx context.Context, call *Call, depth int) (*session, err
 	}
 	if s.skips() {
 		return s, nil
+	}
+	if s.Plugin.Spec.Module.Reboots && s.Target.Local() {
+		return nil, diag.Errorf(s.Pos, "%s on a local connection would take down the controller", s.name).
+			WithHint("run it on a host that is reached over SSH")
 	}
 	return s, s.expandPaths(ctx)
 }

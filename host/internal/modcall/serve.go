@@ -75,9 +75,13 @@ func (s *session) perform(ctx context.Context, ops []abi.Op) ([]abi.Reply, error
 
 // step runs the first of ops. If that is on the target, its neighbours there share the round trip.
 func (s *session) step(ctx context.Context, ops []abi.Op) ([]abi.Reply, error) {
-	if count := slices.IndexFunc(ops, inEngine); count > 0 {
-		return s.do(ctx, ops[:count])
-	} else if count < 0 {
+	if count := slices.IndexFunc(ops, inEngine); count != 0 {
+		if count > 0 {
+			ops = ops[:count]
+		}
+		if s.Plugin.Spec.Module.Reboots {
+			return s.doWhileRebooting(ctx, ops)
+		}
 		return s.do(ctx, ops)
 	}
 	reply, err := s.engineOp(ctx, &ops[0])
