@@ -22,8 +22,8 @@ type systemCase struct {
 
 // A step is a task, and what is expected of it.
 type step struct {
-	Name, Expect, Check, Verify, Register string
-	Assert, Ignore, Volatile              []string
+	Name, Expect, Check, Verify, Register, Differs string
+	Assert, Ignore, Volatile                       []string
 
 	task *yaml.Node
 	line int
@@ -31,7 +31,7 @@ type step struct {
 }
 
 // stepKeys are the keys of a step that are not passed on to its task.
-var stepKeys = []string{"expect", "check", "verify", "register", "assert", "ignore", "volatile"}
+var stepKeys = []string{"expect", "check", "verify", "register", "assert", "ignore", "volatile", "differs"}
 
 func loadSystemCase(path string) (*systemCase, error) {
 	archive, err := txtar.ParseFile(path)

@@ -81,7 +81,7 @@ func matchesAny(patterns []string, name, separator string) bool {
 
 // compare lists how our outcome differs from the reference's.
 func (s *step) compare(ours, theirs outcome) (faults []string) {
-	if s.Expect == "setup" {
+	if s.Expect == "setup" || s.Differs != "" {
 		return nil
 	}
 	got, want := s.flatten(ours), s.flatten(theirs)

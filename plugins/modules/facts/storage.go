@@ -9,13 +9,11 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/plugins/modules/shared/mounttable"
 	"github.com/playwarden/playwarden/sdk/module"
 )
 
 const sectorSize = 512
-
-// mountEscapes are those that the kernel writes in its tables of mounts.
-var mountEscapes = strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`, `\043`, "#")
 
 func mounts(s *survey, f *findings) {
 	uuids, bound := diskLinks(s, "uuid"), map[string]bool{}
@@ -24,7 +22,7 @@ func mounts(s *survey, f *findings) {
 	}
 	var all []*module.Object
 	for words := range rows(s.text("/proc/mounts"), 6) {
-		device, point, kind, options := mountEscapes.Replace(words[0]), mountEscapes.Replace(words[1]), words[2], words[3]
+		device, point, kind, options := mounttable.Unescape(words[0]), mounttable.Unescape(words[1]), words[2], words[3]
 		if isDevice := device[0] == '/' || device[0] == '\\' || strings.Contains(device, ":/"); !isDevice || kind == "none" {
 			continue
 		}
@@ -51,7 +49,11 @@ func addSpace(s *survey, f *findings, mount *module.Object, point string) {
 		mount.Set("note", "the file system did not answer within gather_timeout")
 		f.warn("the size of " + point + " is not known: it did not answer within gather_timeout")
 	}
-	if space := reply.Space; space != nil {
+	setSpace(mount, reply.Space)
+}
+
+func setSpace(mount *module.Object, space *abi.SpaceInfo) {
+	if space != nil {
 		total, available := int64(space.Blocks), int64(space.BlocksAvailable)
 		mount.Set("size_total", space.FragmentSize*total).Set("size_available", space.FragmentSize*available)
 		mount.Set("block_size", space.BlockSize).Set("block_total", total)

@@ -4,6 +4,12 @@ package main
 import (
 	_ "github.com/playwarden/playwarden/plugins/modules/system/accounts"
 	_ "github.com/playwarden/playwarden/plugins/modules/system/cron"
+	_ "github.com/playwarden/playwarden/plugins/modules/system/firewall"
+	_ "github.com/playwarden/playwarden/plugins/modules/system/inifile"
+	_ "github.com/playwarden/playwarden/plugins/modules/system/kernel"
 	_ "github.com/playwarden/playwarden/plugins/modules/system/machine"
+	_ "github.com/playwarden/playwarden/plugins/modules/system/mounts"
 	_ "github.com/playwarden/playwarden/plugins/modules/system/services"
+	_ "github.com/playwarden/playwarden/plugins/modules/system/settings"
+	_ "github.com/playwarden/playwarden/plugins/modules/system/sshkeys"
 )

@@ -33,3 +33,10 @@ func Describe(r *module.Result, file *abi.File) {
 	}
 	r.Set("size", file.Size)
 }
+
+// DescribePath is Describe for what is at a path now. A link is not followed.
+func DescribePath(c *module.Call, r *module.Result, path string) error {
+	reply, err := c.Do(abi.Op{Stat: &abi.Stat{Path: path}})
+	Describe(r, reply.File)
+	return err
+}

@@ -29,3 +29,14 @@ func Ended(line string) string {
 	}
 	return line + "\n"
 }
+
+// Append returns text with more lines after it. A last line without an end gets one first.
+func Append(text string, lines ...string) string {
+	for _, line := range lines {
+		if text != "" {
+			text = Ended(text)
+		}
+		text += Ended(line)
+	}
+	return text
+}

@@ -35,17 +35,41 @@ type File struct {
 	args    Args
 	call    *module.Call
 	setter  *attrs.Setter
-	charset charset.Charset
+	charset codec
 	found   *abi.File
+	// unlink says that Save puts the file in the place of a link.
+	unlink bool
 }
 
+// codec is what a file needs of a character set. It is an interface so that a program which never calls Open does
+// not carry the tables of them all.
+type codec interface {
+	Decode(data []byte) (string, error)
+	Encode(text string) ([]byte, error)
+}
+
+type verbatim struct{}
+
+func (verbatim) Decode(data []byte) (string, error) { return string(data), nil }
+func (verbatim) Encode(text string) ([]byte, error) { return []byte(text), nil }
+
 // Open reads a file. Content that is not valid in its encoding is an error.
-func Open(c *module.Call, a Args) (f *File, err error) {
-	f = &File{args: a, call: c}
-	if f.charset, err = charset.Find(a.Encoding); err != nil {
+func Open(c *module.Call, a Args) (*File, error) {
+	encoding, err := charset.Find(a.Encoding)
+	if err != nil {
 		return nil, err
 	}
-	b := c.Batch()
+	return open(c, c.Batch(), a, encoding)
+}
+
+// OpenBytes reads a file byte for byte, with no regard to Encoding. It sends the batch, so that what the caller has
+// queued there shares the round trip.
+func OpenBytes(c *module.Call, b *module.Batch, a Args) (*File, error) {
+	return open(c, b, a, verbatim{})
+}
+
+func open(c *module.Call, b *module.Batch, a Args, encoding codec) (f *File, err error) {
+	f = &File{args: a, call: c, charset: encoding}
 	f.setter = a.Setter(c, b)
 	stat := b.Add(f.setter.Stat(a.Path, true))
 	read := b.Try(abi.Op{Read: &abi.Read{Path: a.Path}})
@@ -72,6 +96,12 @@ func Open(c *module.Call, a Args) (f *File, err error) {
 
 // Exists reports whether the file was there.
 func (f *File) Exists() bool { return f.found.Type != abi.Absent }
+
+// Found describes the file as it was, with links followed.
+func (f *File) Found() *abi.File { return f.found }
+
+// ReplaceLink makes Save put the file in the place of a link at its path, and leave what that leads to alone.
+func (f *File) ReplaceLink() { f.unlink = true }
 
 // Missing returns the failure for a file that had to be there. The noun is what the message calls it.
 func (f *File) Missing(noun string) error {
@@ -133,9 +163,15 @@ func (f *File) Save(text string) (s *Saved, err error) {
 
 func (f *File) write(data []byte) (backup string, err error) {
 	path := cmp.Or(f.found.Real, f.args.Path)
+	if f.unlink {
+		path = f.args.Path
+	}
 	op, err := f.args.Op(f.setter, f.found, abi.Write{Path: path, Data: data})
 	if err != nil {
 		return "", err
+	}
+	if w := op.Write; f.unlink && f.Exists() && f.found.Real != "" { // A link has no owner or mode worth keeping.
+		w.Mode, w.UID, w.GID = cmp.Or(w.Mode, &f.found.Mode), cmp.Or(w.UID, &f.found.UID), cmp.Or(w.GID, &f.found.GID)
 	}
 	b := f.call.Batch()
 	if !f.Exists() {
