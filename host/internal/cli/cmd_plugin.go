@@ -20,6 +20,7 @@ func pluginCommand(a *app) *cobra.Command {
 		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	command.AddCommand(pluginBuildCommand(a), pluginInspectCommand(a))
+	command.AddCommand(pluginAddCommand(a), pluginListCommand(a), pluginRemoveCommand(a))
 	return command
 }
 

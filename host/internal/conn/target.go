@@ -32,6 +32,8 @@ type Batch struct {
 	// Content opens what a handle names. It may be called on another goroutine, one handle at a time,
 	// and again for the same handle.
 	Content func(handle int) (io.ReadCloser, error)
+	// Scopes narrow what the operations may reach. They do not apply to Raw.
+	Scopes []ops.Scope
 }
 
 // Local reports whether the target is the controller.
@@ -81,7 +83,7 @@ func (t *Target) Do(ctx context.Context, batch Batch) ([]abi.Reply, error) {
 func (t *Target) inProcess() bool { return t.Local() && t.launch.become == become{} }
 
 func (t *Target) operate(ctx context.Context, list []abi.Op, from Batch) (replies []abi.Reply, err error) {
-	batch := ops.Batch{Ops: list, Env: from.Env, Dir: t.dir, Content: func(index int) (io.ReadCloser, error) {
+	batch := ops.Batch{Ops: list, Env: from.Env, Scopes: from.Scopes, Dir: t.dir, Content: func(index int) (io.ReadCloser, error) {
 		if from.Content == nil {
 			return nil, errors.New("the handle names no content")
 		}

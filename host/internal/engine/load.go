@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 
 	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/diag"
@@ -19,6 +20,7 @@ import (
 func (r *Run) Load(paths ...string) error {
 	var problems diag.List
 	for _, path := range paths {
+		problems.Add(r.addLock(filepath.Dir(r.Config.Path(path))))
 		book, err := r.loader.Load(path)
 		problems.Add(err)
 		r.Playbooks = append(r.Playbooks, book)

@@ -5,6 +5,7 @@ package engine
 import (
 	"cmp"
 	"errors"
+	"path/filepath"
 	"strings"
 	"sync"
 
@@ -24,6 +25,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/lookups"
 	"github.com/playwarden/playwarden/host/internal/playbook"
 	"github.com/playwarden/playwarden/host/internal/plugin"
+	"github.com/playwarden/playwarden/host/internal/plugin/lockfile"
 	"github.com/playwarden/playwarden/host/internal/templar"
 	"github.com/playwarden/playwarden/host/internal/value"
 	"github.com/playwarden/playwarden/host/internal/vault"
@@ -101,12 +103,20 @@ func Open(o ProjectOptions) (*Project, error) {
 	return p, nil
 }
 
+// addLock reads the lock file in a folder, unless the settings name one.
+func (p *Project) addLock(dir string) error {
+	return p.Registry.AddLock(cmp.Or(config.LockFile.Get(p.Config), filepath.Join(dir, lockfile.Name)))
+}
+
 func (p *Project) addPluginPaths() error {
-	var err error
+	err := p.addLock(p.Config.Dir())
+	if err != nil {
+		return err
+	}
 	if p.Dir != "" {
 		p.Dir = p.Config.Path(p.Dir)
 		p.Actions.Collections.AddPlaybookDir(p.Dir)
-		err = p.Actions.AddFolder(p.Dir)
+		err = errors.Join(p.addLock(p.Dir), p.Actions.AddFolder(p.Dir))
 	}
 	for _, dir := range append(p.options.ModulePath, config.ModulePath.Get(p.Config)...) {
 		err = errors.Join(err, p.Registry.AddDir(abi.KindModule, p.Config.Path(dir), ""))

@@ -178,7 +178,7 @@ func (r *Run) newExecutor(stream *events.Stream, pool *conn.Pool) *executor.Exec
 	log := r.options.Log
 	return executor.New(executor.Options{
 		Config: r.Config, Selector: r.Selector, Loader: r.loader, Actions: r.Actions, Vars: r.vars, Pool: pool, Events: stream,
-		Modules: modcall.New(modcall.Options{Registry: r.Registry, Loader: r.Loader, Secret: stream.Secret, Log: log.Named("module")}),
+		Modules: modcall.New(modcall.Options{Registry: r.Registry, Loader: r.Loader, Secret: stream.Secret, Env: r.Config.Env, Log: log.Named("module")}),
 		Log:     log.Named("executor"),
 		Surroundings: &statements.Surroundings{
 			Files: r.Loader, Inventory: r.Inventory, Terminal: r.Terminal, Warn: r.warn, MergeHashes: r.mergesHashes(), Secret: stream.Secret,

@@ -12,6 +12,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/plugin"
+	"github.com/playwarden/playwarden/host/internal/plugin/grant"
 	"github.com/playwarden/playwarden/host/internal/value"
 )
 
@@ -46,7 +47,7 @@ func (s *Stream) chooseCallbacks() error {
 	}
 	for _, p := range s.extras() {
 		if c, err := s.configure(p); err != nil {
-			s.warnNow(fmt.Sprintf("the run goes on without the callback %s: %v", p.FullName(), err))
+			s.warnNow(fmt.Sprintf("the run goes on without the callback %s: %s", p.FullName(), diag.Format(err)))
 		} else {
 			s.callbacks = append(s.callbacks, c)
 		}
@@ -102,16 +103,22 @@ func (s *Stream) find(name string) (*plugin.Plugin, *diag.Error) {
 
 // configure reads a plugin's options from the settings.
 func (s *Stream) configure(p *plugin.Plugin) (*callback, error) {
+	if err := p.Refusal(diag.Pos{}); err != nil {
+		return nil, err
+	}
 	p.Warm()
 	c := &callback{plugin: p, spec: p.Spec.Callback, writable: map[string]string{}}
 	given := value.NewMap(0)
 	for _, option := range p.Spec.Options {
-		text, ok := setting(s.options.Config, &option)
+		text, ok := setting(s.options.Config, s.granted(p, option))
 		if !ok {
 			continue
 		}
 		if given.Set(option.Name, text); option.Controller != nil && option.Controller.Write {
 			c.writable[option.Name] = text
+			if !p.Allowed(abi.CapController) {
+				s.warnUngranted(p, grant.Grant{Kind: abi.CapController})
+			}
 		}
 	}
 	checked, err := argspec.Validate("the callback "+p.FullName(), p.Spec, given, diag.Pos{})
@@ -123,6 +130,28 @@ func (s *Stream) configure(p *plugin.Plugin) (*callback, error) {
 	}
 	c.options, err = value.AppendJSON(nil, checked.Args, value.JSONOptions{})
 	return c, err
+}
+
+// granted returns an option with only the sources that a plugin may read, and warns of the others that are set.
+func (s *Stream) granted(p *plugin.Plugin, option abi.Option) *abi.Option {
+	for _, source := range grant.ForOption(p.Spec, &option) {
+		if p.Has(source) {
+			continue
+		}
+		names, alone := &option.Env, abi.Option{Env: []string{source.Only}}
+		if source.Kind == grant.Config {
+			names, alone = &option.Config, abi.Option{Config: []string{source.Only}}
+		}
+		*names = slices.DeleteFunc(slices.Clone(*names), func(name string) bool { return name == source.Only })
+		if _, isSet := setting(s.options.Config, &alone); isSet {
+			s.warnUngranted(p, source)
+		}
+	}
+	return &option
+}
+
+func (s *Stream) warnUngranted(p *plugin.Plugin, asked grant.Grant) {
+	s.warnNow(fmt.Sprintf("the callback %s has not been granted %s; if you trust it, run: %s", p.FullName(), asked, p.GrantCommand()))
 }
 
 // setting returns an option's text. A relative path starts from the working folder, or from the file that holds it.

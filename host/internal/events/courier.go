@@ -60,7 +60,7 @@ func (c *courier) run() error {
 			c.listen(p.event)
 			batch, size = append(batch, p), size+100+len(p.event.Result)+len(p.event.Diff)+len(p.event.Message)
 		}
-		if p.flushed != nil || complaints[p.event.Type].label != "" || size > batchSize || len(c.queue) == 0 {
+		if p.flushed != nil || complaints[p.event.Type].label != "" || size > batchSize || len(c.queue) == 0 || c.endsBatch(p.event) {
 			c.deliver(batch)
 			clear(batch)
 			batch, size = batch[:0], 0
@@ -76,6 +76,11 @@ func (c *courier) run() error {
 	}
 	c.console.closeLog()
 	return c.unprinted
+}
+
+// endsBatch reports whether another callback may have a line to add to what an event prints, as profile_tasks does.
+func (c *courier) endsBatch(e abi.Event) bool {
+	return len(c.callbacks) > 1 && (e.Type == abi.EventTaskStart || e.Type == abi.EventRecap)
 }
 
 func (c *courier) listen(e abi.Event) {

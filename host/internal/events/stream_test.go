@@ -184,7 +184,7 @@ func TestSaveStaysUnderTheGivenPath(t *testing.T) {
 	if err := os.Symlink(top, filepath.Join(folder, "link")); err != nil {
 		t.Fatal(err)
 	}
-	r := open(t, options(t, env{"ANSIBLE_CALLBACK_PLUGINS": probeFolder(t), "RECORDER_FOLDER": folder}))
+	r := open(t, trusting(t, env{"RECORDER_FOLDER": folder}))
 	r.startTask()
 	for _, host := range []string{"dir/one", "../two", "link/three"} {
 		r.Emit(result(host, abi.StatusFailed, "rc", 3, "stdout", "not subscribed to"))

@@ -176,10 +176,11 @@ func checkFactsModules(c *config.Config) error {
 }
 
 func prepare(task *playbook.Task) error {
+	var problems diag.List
 	if module, ok := task.Module.(actions.Wasm); ok {
 		module.Plugin.Warm()
+		problems.Add(module.Plugin.Refusal(task.Pos))
 	}
-	var problems diag.List
 	check := func(keyword playbook.Keyword, refuse func(string) error) {
 		if s := task.Get(keyword); s != nil && !value.IsRaw(s.Raw) {
 			if err := refuse(value.Str(s.Raw)); err != nil {

@@ -83,6 +83,9 @@ func (b *batch) load(s *step, a *attempt) (*inclusion, error) {
 	for task := range loaded.Body.Tasks(false) {
 		problems.Add(prepare(task))
 	}
+	for _, handler := range loaded.Handlers {
+		problems.Add(prepare(handler))
+	}
 	if problems != nil {
 		return nil, &playbook.Invalid{Problems: problems}
 	}

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -39,7 +40,7 @@ func (e *Executor) findStrategy(source *playbook.Play, s *settings) (*plugin.Plu
 	}
 	if found, ok := registry.Find(abi.KindStrategy, name); ok {
 		found.Warm()
-		return found, s.err
+		return found, cmp.Or(s.err, found.Refusal(pos))
 	}
 	if path, ok := registry.Foreign(abi.KindStrategy, name); ok {
 		return nil, diag.Errorf(pos, "the strategy %s is Python (%s), and only Wasm strategies can be run", name, path).

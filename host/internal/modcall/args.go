@@ -17,7 +17,10 @@ const freeFormKey = "_raw_params"
 
 func (s *session) validate() error {
 	args, problem := s.placeFreeForm()
-	valid, err := argspec.Validate(s.name, s.Plugin.Spec, args, s.Pos)
+	valid, err := argspec.Result{Args: args}, error(nil)
+	if !s.takesAnything() {
+		valid, err = argspec.Validate(s.name, s.Plugin.Spec, s.withEnvironment(args), s.Pos)
+	}
 	for _, secret := range valid.Secrets {
 		s.runner.opts.Secret(secret)
 	}
@@ -116,14 +119,15 @@ func (s *session) expandPaths(ctx context.Context) error {
 		stores []func(string)
 	)
 	s.visitPaths(s.Plugin.Spec.Options, s.valid.Args, func(v any, store func(string)) {
-		if text, _ := v.(string); strings.HasPrefix(text, "~") || strings.Contains(text, "$") {
+		if text, _ := v.(string); (strings.HasPrefix(text, "~") || strings.Contains(text, "$")) && s.mayExpand(text) {
 			ops, stores = append(ops, abi.Op{Expand: &abi.Expand{Text: text}}), append(stores, store)
 		}
 	})
 	if len(ops) == 0 {
 		return nil
 	}
-	replies, err := s.mustDo(ctx, ops...)
+	unbounded := &session{Call: s.Call} // The paths are the user's.
+	replies, err := unbounded.mustDo(ctx, ops...)
 	for i, reply := range replies {
 		stores[i](reply.Path)
 	}

@@ -47,7 +47,7 @@ func (r *Runner) Start(ctx context.Context, call *Call, seconds int, asyncDir st
 		msg := fmt.Sprintf("This action (%s) does not support async.", displayName(call.Plugin))
 		return value.MapOf("changed", false, "failed", true, "msg", msg), nil
 	}
-	s, err := r.open(ctx, call, 0)
+	s, err := r.open(ctx, call, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -79,7 +79,7 @@ func (s *session) fetchInto(ctx context.Context, op *abi.Fetch, dir, name string
 			WithHint("to fetch into a folder with flat, end its path with a slash")
 	}
 	if !op.Peek {
-		if err := replace(root, name, func(w io.Writer) error { return s.Target.Download(ctx, op.Path, w) }); err != nil {
+		if err := replace(root, name, func(w io.Writer) error { return s.download(ctx, op.Path, w) }); err != nil {
 			return abi.Reply{}, fmt.Errorf("cannot fetch %s to %s: %w", op.Path, path, err)
 		}
 	}

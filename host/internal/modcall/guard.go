@@ -63,6 +63,9 @@ func (s *session) admit(op *abi.Op) (known bool, err error) {
 	if s.Check && (slices.Contains(capabilities, abi.CapWrite) || op.Fetch != nil && !op.Fetch.Peek) {
 		return false, s.overstep("asked for the operation %s in check mode, where nothing may be written", verb)
 	}
+	if err := s.admitUnscoped(op); err != nil {
+		return false, err
+	}
 	if op.Exec != nil && op.Exec.Job != nil {
 		if s.job == nil || s.statusFile != "" {
 			return false, s.overstep("asked to detach a job that it was not given")

@@ -48,6 +48,7 @@ func runWithPuppet(m *testing.M) error {
 	if err := registry.AddDir(abi.KindModule, dir, ""); err != nil {
 		return err
 	}
+	registry.Trust(filepath.Join(dir, "puppet.wasm"))
 	m.Run()
 	return nil
 }

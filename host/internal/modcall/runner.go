@@ -27,7 +27,9 @@ type Options struct {
 	Loader   *datafile.Loader
 	// Secret is told the value of each secret option, before any result or error can hold it.
 	Secret func(string)
-	Log    hclog.Logger
+	// Env looks up the controller's environment, for the options that name a variable.
+	Env func(string) (string, bool)
+	Log hclog.Logger
 }
 
 // Runner calls modules. It is safe for concurrent use.
@@ -87,7 +89,7 @@ type Defaults struct {
 // Run calls a module and returns its result. A module's own failure is failed: true in the result. An error is a
 // *conn.UnreachableError, the context's, or a reason to fail the task.
 func (r *Runner) Run(ctx context.Context, call *Call) (*value.Map, error) {
-	s, err := r.open(ctx, call, 0)
+	s, err := r.open(ctx, call, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -101,8 +103,9 @@ type session struct {
 	// name is what messages call the module.
 	name string
 	// depth counts the hand-overs that led here.
-	depth int
-	valid argspec.Result
+	depth  int
+	bounds bounds
+	valid  argspec.Result
 	// reached says that the target has answered a module that reboots it.
 	reached bool
 
@@ -119,9 +122,16 @@ type session struct {
 	ended error
 }
 
-// open checks a call's arguments, and returns its session.
-func (r *Runner) open(ctx context.Context, call *Call, depth int) (*session, error) {
-	s := &session{Call: call, runner: r, name: displayName(call.Plugin), depth: depth}
+// open checks a call's arguments, and returns its session. From is the session that handed over, or nil.
+func (r *Runner) open(ctx context.Context, call *Call, from *session) (*session, error) {
+	s := &session{Call: call, runner: r, name: displayName(call.Plugin)}
+	if from != nil {
+		s.depth, s.bounds = from.depth+1, from.bounds
+	}
+	s.bounds = s.bounds.with(call.Plugin)
+	if err := call.Plugin.Refusal(call.Pos); err != nil {
+		return nil, err
+	}
 	if err := s.validate(); err != nil {
 		return nil, err
 	}
@@ -162,7 +172,7 @@ func (s *session) run(ctx context.Context) (*value.Map, error) {
 	case s.ended != nil:
 		return nil, s.ended
 	case err != nil:
-		return nil, err
+		return s.resultOfExit(err)
 	}
 	result, err := parseResult(s.name, output, s.valid.Warnings)
 	if err == nil && s.Invocation && s.depth == 0 {
@@ -173,6 +183,9 @@ func (s *session) run(ctx context.Context) (*value.Map, error) {
 
 // input returns the encoded abi.ModuleCall.
 func (s *session) input() ([]byte, error) {
+	if s.Plugin.Command {
+		return s.commandInput()
+	}
 	args, err := encode(s.valid.Args)
 	if err != nil {
 		return nil, diag.Errorf(s.Pos, "the arguments of %s cannot be passed on: %w", s.name, err)
@@ -197,7 +210,7 @@ func (s *session) factsFor(p *plugin.Plugin) map[string]any {
 	}
 	facts := map[string]any{}
 	for _, name := range p.Spec.Module.Facts {
-		if fact, known := s.Fact(name); known {
+		if fact, known := s.Fact(name); known && (name != "env" || s.bounds.showEnvironment()) {
 			facts[name] = fact
 		}
 	}

@@ -143,9 +143,12 @@ func (s *session) do(ctx context.Context, ops []abi.Op) ([]abi.Reply, error) {
 			}
 		}
 	}
-	replies, err := s.Target.Do(ctx, conn.Batch{Ops: ops, Env: s.Env, Content: s.openHandle})
+	replies, err := s.Target.Do(ctx, conn.Batch{Ops: ops, Env: s.Env, Content: s.openHandle, Scopes: s.bounds.scopes})
 	if err == nil && len(replies) != len(ops) {
 		return nil, fmt.Errorf("the target answered %d of %d operations", len(replies), len(ops))
+	}
+	if refusal := s.outsideGrant(replies); refusal != nil {
+		return nil, refusal
 	}
 	return replies, err
 }
@@ -204,7 +207,7 @@ func (s *session) handOver(ctx context.Context, op *abi.HandOver) (abi.Reply, er
 	}
 	// Naming command under uses must not give a stranger's module what it was never granted.
 	for _, capability := range other.Spec.Capabilities {
-		if !s.Plugin.Builtin && capability != abi.CapController && !s.Plugin.Allowed(capability) {
+		if capability != abi.CapController && !s.bounds.allow(capability) {
 			return abi.Reply{}, s.overstep("handed over to %s without the capability %q", op.Module, capability)
 		}
 	}
@@ -218,7 +221,7 @@ func (s *session) handOver(ctx context.Context, op *abi.HandOver) (abi.Reply, er
 	if call.Args, err = s.Defaults[other.FullName()].under(args, other.Spec.Options); err != nil {
 		return abi.Reply{}, err
 	}
-	next, err := s.runner.open(ctx, &call, s.depth+1)
+	next, err := s.runner.open(ctx, &call, s)
 	if err != nil {
 		return abi.Reply{}, err
 	}

@@ -56,7 +56,7 @@ func (r *Registry) openBuiltin(name, sum string) ([]*Plugin, error) {
 	program := r.sandbox.Program(sandbox.Source{Name: name, Read: read, Sum: sum, Trusted: true})
 	plugins := make([]*Plugin, len(m.Plugins))
 	for i := range m.Plugins {
-		plugins[i] = &Plugin{Spec: &m.Plugins[i], Builtin: true, Path: name, program: program}
+		plugins[i] = &Plugin{Spec: &m.Plugins[i], Builtin: true, Path: name, program: program, standing: builtinStanding}
 	}
 	return plugins, nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/host/internal/plugin/lockfile"
 	"github.com/playwarden/playwarden/host/internal/plugin/manifest"
 	"github.com/playwarden/playwarden/host/internal/sandbox"
 )
@@ -25,6 +26,8 @@ type folder struct {
 type file struct {
 	manifest *abi.Manifest
 	program  *sandbox.Program
+	sum      string
+	command  bool
 }
 
 // notModules holds the endings of the files that may lie beside modules. Any other file could be a script.
@@ -122,9 +125,9 @@ func (r *Registry) addFile(f folder, path string) error {
 	}
 	matched := false
 	for i := range wasm.manifest.Plugins {
-		if spec := &wasm.manifest.Plugins[i]; spec.Kind == f.kind {
+		if wasm.manifest.Plugins[i].Kind == f.kind {
 			matched = true
-			r.addPlugin(&Plugin{Spec: spec, Path: path, Collection: f.collection, program: wasm.program})
+			r.addPlugin(r.pluginOf(wasm, i, path, f.collection))
 		}
 	}
 	if !matched {
@@ -133,13 +136,20 @@ func (r *Registry) addFile(f folder, path string) error {
 	return nil
 }
 
+func (r *Registry) pluginOf(wasm *file, index int, path, collection string) *Plugin {
+	return &Plugin{
+		Spec: &wasm.manifest.Plugins[index], Path: path, Collection: collection, Command: wasm.command,
+		program: wasm.program, siblings: wasm.manifest.Plugins, standing: func() standing { return r.standingOf(path, wasm.sum) },
+	}
+}
+
 // openFile keeps the bytes that it has checked, so that what runs is what the manifest describes.
 func (r *Registry) openFile(path string) (*file, error) {
 	resolved, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return nil, err
 	}
-	if known, ok := r.files[resolved]; ok {
+	if known, ok := r.files[resolved]; ok && !known.command { // A command may be named by the link that leads to it.
 		return known, nil
 	}
 	content, m, err := manifest.Open(path)
@@ -147,7 +157,9 @@ func (r *Registry) openFile(path string) (*file, error) {
 		return nil, err
 	}
 	read := func() ([]byte, error) { return content, nil }
-	r.files[resolved] = &file{m, r.sandbox.Program(sandbox.Source{Name: filepath.Base(path), Read: read})}
+	sum := lockfile.Sum(content)
+	program := r.sandbox.Program(sandbox.Source{Name: filepath.Base(path), Read: read, Sum: sum})
+	r.files[resolved] = &file{m, program, sum, sandbox.IsCommand(content)}
 	return r.files[resolved], nil
 }
 

@@ -4,9 +4,9 @@ package plugin
 
 import (
 	"context"
-	"slices"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/sandbox"
 )
 
@@ -18,8 +18,13 @@ type Plugin struct {
 	Path string
 	// Collection is the collection whose folder holds the file, if any.
 	Collection string
+	// Command says that it is a plain WASI command, which gets only its arguments.
+	Command bool
 
 	program *sandbox.Program
+	// siblings are all the plugins of its file.
+	siblings []abi.Plugin
+	standing func() standing
 }
 
 // Name returns the name in the manifest, which is the one that the plugin's own code goes by.
@@ -33,13 +38,13 @@ func (p *Plugin) FullName() string {
 	return p.Collection + "." + lastPart(p.Spec.Name)
 }
 
-// Allowed reports whether the plugin has a capability. It has those that its manifest asks for.
-func (p *Plugin) Allowed(c abi.Capability) bool { return slices.Contains(p.Spec.Capabilities, c) }
-
 // Warm loads the plugin's file from the cache in the background, so that Start has less to wait for.
 func (p *Plugin) Warm() { p.program.Warm() }
 
 // Start returns an instance with fresh state, which the caller must close.
 func (p *Plugin) Start(ctx context.Context, imports sandbox.Imports) (*sandbox.Instance, error) {
+	if err := p.Refusal(diag.Pos{}); err != nil {
+		return nil, err
+	}
 	return p.program.Start(ctx, p.Spec.Kind, p.FullName(), imports)
 }

@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"cmp"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/host/internal/plugin/lockfile"
 	"github.com/playwarden/playwarden/host/internal/sandbox"
 )
 
@@ -38,6 +40,11 @@ type Registry struct {
 	// folders holds the outcome of each AddDir, and files each Wasm file that has been read, by its real path.
 	folders map[folder]error
 	files   map[string]*file
+
+	locks   []*lockfile.Lock
+	trusted []fs.FileInfo
+	// standings holds what those say about each file that has been asked about.
+	standings map[string]standing
 }
 
 type key struct {
@@ -54,6 +61,8 @@ func NewRegistry(o Options) *Registry {
 		foreign: map[key]string{},
 		folders: map[folder]error{},
 		files:   map[string]*file{},
+
+		standings: map[string]standing{},
 	}
 	r.builtins = r.indexBuiltins()
 	return r

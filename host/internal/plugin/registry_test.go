@@ -90,7 +90,10 @@ func TestWhatANameMeans(t *testing.T) {
 	}
 
 	p, _ := f.Find(abi.KindModule, "mine")
-	if !p.Allowed(abi.CapRead) || p.Allowed(abi.CapWrite) {
+	if p.Allowed(abi.CapRead) {
+		t.Error("a plugin that is in no lock file has a capability")
+	}
+	if f.Trust(p.Path); !p.Allowed(abi.CapRead) || p.Allowed(abi.CapWrite) {
 		t.Error("the plugin does not have just what its manifest asks for")
 	}
 	inst, err := p.Start(t.Context(), sandbox.Imports{})

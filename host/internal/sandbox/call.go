@@ -21,6 +21,8 @@ type call struct {
 	imports Imports
 	closing *atomic.Bool
 	ctx     context.Context
+	// command says that the input and output are the guest's standard ones.
+	command bool
 
 	// waiting is the part of the input or reply that the guest has not read, and largest the size of the largest.
 	waiting []byte
@@ -58,7 +60,7 @@ func (c *call) run(ctx context.Context, function api.Function, params ...uint64)
 	if c.failure != nil {
 		return c.failure
 	}
-	return c.explain(err)
+	return c.ended(err)
 }
 
 func stopped(cause error) error { return fmt.Errorf("was stopped: %w", cause) }

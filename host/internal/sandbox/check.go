@@ -49,6 +49,9 @@ func parse(file []byte) (*wasmfile.Module, error) {
 func invalid(cause error) error { return fmt.Errorf("the file is not usable Wasm: %w", cause) }
 
 func checkEntry(exports map[string]wasmfile.Signature, kind abi.Kind) error {
+	if kind == abi.KindModule && isCommand(exports) {
+		return nil
+	}
 	if signature, ok := exports[kind.Entry()]; ok {
 		if signature != wasmfile.I32(1, 0) {
 			return fmt.Errorf("its export %s must take one i32 and return nothing", kind.Entry())

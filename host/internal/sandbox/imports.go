@@ -74,7 +74,10 @@ func (c *call) serveCall(stack []uint64) {
 }
 
 func (c *call) serveOutput(stack []uint64) {
-	data := c.view(abi.ImportOutput, stack[0], stack[1])
+	c.appendOutput(c.view(abi.ImportOutput, stack[0], stack[1]))
+}
+
+func (c *call) appendOutput(data []byte) {
 	if limit := c.sandbox.limits.Output; len(c.output)+len(data) > limit {
 		c.abortf("was stopped at its limit of %s of output", size(limit))
 	}

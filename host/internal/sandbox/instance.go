@@ -27,6 +27,7 @@ type Instance struct {
 	name    string
 	imports Imports
 	entry   api.Function
+	command bool
 	closing atomic.Bool
 
 	// mu is held during a call.
@@ -55,7 +56,11 @@ func (i *Instance) call(ctx context.Context, input []byte) ([]byte, error) {
 	}
 	c := &call{machine: i.machine, sandbox: i.program.sandbox, name: i.name, imports: i.imports, closing: &i.closing}
 	c.offer(input)
-	err := c.run(ctx, i.entry, uint64(len(input)))
+	params := []uint64{uint64(len(input))}
+	if c.command = i.command; c.command {
+		params = nil
+	}
+	err := c.run(ctx, i.entry, params...)
 	return c.output, err
 }
 

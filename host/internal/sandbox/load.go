@@ -133,7 +133,7 @@ func compile(ctx context.Context, folder string, code *wasmfile.Rewritten, binar
 			e, err = nil, invalid(fmt.Errorf("the compiler gave up: %v", fault))
 		}
 	}()
-	config := wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2).WithDebugInfoEnabled(false)
+	config := wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2)
 	if folder != "" {
 		store, err := wazero.NewCompilationCacheWithDir(folder)
 		if err != nil {

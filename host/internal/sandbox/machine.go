@@ -15,6 +15,7 @@ const initializeExport = "_initialize"
 
 // machine is a wazero module with its memory. One instance uses it at a time.
 type machine struct {
+	program *Program
 	module  api.Module
 	memory  *linearMemory
 	globals []api.MutableGlobal
@@ -38,7 +39,7 @@ func (p *Program) instantiate(from *image) (*machine, error) {
 	if int64(p.outline.MemoryPages)*wasmfile.PageSize > int64(limit) {
 		return nil, fmt.Errorf("it asks for more than the %s of memory that a plugin may use", size(limit))
 	}
-	m := &machine{memory: &linearMemory{backing: from.open(limit), limit: limit, initial: len(from.bytes)}}
+	m := &machine{program: p, memory: &linearMemory{backing: from.open(limit), limit: limit, initial: len(from.bytes)}}
 	allocator := experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return m.memory })
 	ctx := experimental.WithMemoryAllocator(context.Background(), allocator)
 	module, err := p.runtime.InstantiateModule(ctx, p.compiled, m.wasiConfig())

@@ -38,6 +38,9 @@ type Program struct {
 	*executable
 	err error
 
+	// trapPlaces holds, for the text of each trap, a function that gives its source lines.
+	trapPlaces sync.Map
+
 	// initialising admits one goroutine at a time to take the snapshot.
 	initialising chan struct{}
 
@@ -72,7 +75,11 @@ func (p *Program) Start(ctx context.Context, kind abi.Kind, name string, imports
 	if err != nil {
 		return nil, inst.named(fmt.Errorf("cannot start: %w", err))
 	}
-	inst.entry = inst.machine.module.ExportedFunction(kind.Entry())
+	entry := kind.Entry()
+	if inst.command = isCommand(p.outline.Exports); inst.command {
+		entry = commandExport
+	}
+	inst.entry = inst.machine.module.ExportedFunction(entry)
 	return inst, nil
 }
 

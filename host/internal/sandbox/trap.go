@@ -82,8 +82,9 @@ func (c *call) explain(trap error) error {
 	if exit, ok := errors.AsType[*sys.ExitError](trap); ok {
 		what = fmt.Sprintf("exit with code %d", exit.ExitCode())
 	}
+	where := c.machine.program.whereTrapped(trap)
 	if words := c.stderr.lastWords(); words != "" {
-		return fmt.Errorf("crashed (%s): %s", what, words)
+		return fmt.Errorf("crashed (%s): %s%s", what, words, where)
 	}
-	return fmt.Errorf("crashed (%s)", what)
+	return fmt.Errorf("crashed (%s)%s", what, where)
 }

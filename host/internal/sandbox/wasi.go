@@ -31,12 +31,16 @@ func offerWASI(ctx context.Context, r wazero.Runtime) error {
 	return err
 }
 
-// wasiConfig offers real clocks and randomness, and no arguments, environment, folders or sockets.
+// wasiConfig offers real clocks and randomness, and no environment, folders or sockets. A command's one argument is its name.
 func (m *machine) wasiConfig() wazero.ModuleConfig {
 	system := wasiSystem{m}
-	return wazero.NewModuleConfig().WithName("").WithStartFunctions().
+	config := wazero.NewModuleConfig().WithName("").WithStartFunctions().
 		WithSysWalltime().WithSysNanotime().WithNanosleep(system.sleep).WithRandSource(system).
-		WithStdout(system).WithStderr(system)
+		WithStdin(standardIO{system}).WithStdout(standardIO{system}).WithStderr(system)
+	if isCommand(m.program.outline.Exports) {
+		return config.WithArgs(m.program.source.Name)
+	}
+	return config
 }
 
 // wasiSystem serves a machine's WASI within the limits of its current call.

@@ -109,8 +109,11 @@ func isNameRune(r rune) bool {
 	return r == '_' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
 }
 
+// sbinFolders hold programs, and are not on every user's PATH.
+var sbinFolders = []string{"/sbin", "/usr/sbin", "/usr/local/sbin"}
+
 func (c *call) which(names []string) []string {
-	folders := append(c.environment(nil).path(), "/sbin", "/usr/sbin", "/usr/local/sbin")
+	folders := append(c.environment(nil).path(), sbinFolders...)
 	paths := make([]string, len(names))
 	for i, name := range names {
 		paths[i], _ = findProgram(c.Dir, folders, name) // One that is not found is left empty.

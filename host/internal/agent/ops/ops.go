@@ -43,6 +43,8 @@ type Batch struct {
 	Dir string `json:"dir,omitempty"`
 	// Fresh has the batch refused, with CodeStale, if a new process of this user might differ from this one.
 	Fresh bool `json:"fresh,omitempty"`
+	// Scopes must each cover an operation, or it fails with CodeOutside.
+	Scopes []Scope `json:"scopes,omitempty"`
 	// Content opens the content of the handle at an index of Ops. It is asked in rising order.
 	Content func(index int) (io.ReadCloser, error) `json:"-"`
 }
@@ -69,7 +71,7 @@ func (m Machine) Run(ctx context.Context, batch Batch) []abi.Reply {
 	for i, op := range batch.Ops {
 		err := ctx.Err()
 		if err == nil {
-			err = c.run(i, op, &replies[i])
+			err = c.runWithin(i, op, &replies[i])
 		}
 		if err != nil {
 			replies[i].Error = Describe(err)

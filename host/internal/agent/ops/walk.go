@@ -68,7 +68,9 @@ func (w *walker) descend(file *abi.File, above []inode) error {
 	}
 	path := file.Path
 	if file.Type == abi.Symlink && w.op.Follow {
-		if target, err := inspect(w.abs(path), true); err == nil {
+		if err := w.mayRead(path, true); err != nil {
+			w.markUnlisted(path, err)
+		} else if target, err := inspect(w.abs(path), true); err == nil {
 			file = target
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/diag"
@@ -14,7 +16,8 @@ import (
 	"github.com/playwarden/playwarden/host/internal/sandbox/wasmfile"
 )
 
-const maxFileSize = 256 << 20
+// MaxFileSize bounds a plugin's file, in bytes.
+const MaxFileSize = 256 << 20
 
 // Open reads a plugin's file, and checks its manifest, exports and imports. It runs nothing.
 func Open(path string) (content []byte, m *abi.Manifest, err error) {
@@ -22,14 +25,30 @@ func Open(path string) (content []byte, m *abi.Manifest, err error) {
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot read this file: %w", errors.Unwrap(err))
 	}
-	if !info.Mode().IsRegular() || info.Size() > maxFileSize {
-		return nil, nil, fmt.Errorf("a plugin must be a regular file of at most %d MiB", maxFileSize>>20)
+	if !info.Mode().IsRegular() || info.Size() > MaxFileSize {
+		return nil, nil, fmt.Errorf("a plugin must be a regular file of at most %d MiB", MaxFileSize>>20)
 	}
 	if content, err = os.ReadFile(path); err != nil {
 		return nil, nil, fmt.Errorf("cannot read this file: %w", errors.Unwrap(err))
 	}
-	m, err = Verify(content)
+	m, err = VerifyNamed(filepath.Base(path), content)
 	return content, m, err
+}
+
+// VerifyNamed is Verify, but takes a WASI command without a manifest for a module with the file's name.
+func VerifyNamed(fileName string, content []byte) (*abi.Manifest, error) {
+	if section, _ := wasmfile.Custom(bytes.NewReader(content), abi.ManifestSection); section != nil || !sandbox.IsCommand(content) {
+		return Verify(content)
+	}
+	// It can change nothing, so it is as true in check mode as ever.
+	p := abi.Plugin{
+		Name: strings.TrimSuffix(fileName, ".wasm"), Kind: abi.KindModule, Module: abi.ModuleSpec{CheckMode: true},
+		Summary: "A WASI command, which takes any arguments",
+	}
+	if problems := Problems(&p); len(problems) > 0 {
+		return nil, fmt.Errorf("a WASI command is named after its file: %s", problems[0])
+	}
+	return &abi.Manifest{ABI: abi.Version, Plugins: []abi.Plugin{p}}, sandbox.Check(content, abi.KindModule)
 }
 
 // Verify returns a file's manifest, if that is sound and the file's exports and imports agree with it.
@@ -46,6 +65,9 @@ func Verify(content []byte) (*abi.Manifest, error) {
 		p := &m.Plugins[i]
 		if problems := Problems(p); len(problems) > 0 {
 			return nil, fmt.Errorf("in the manifest of %q: %s", p.Name, problems[0])
+		}
+		if len(p.Capabilities) > 0 && sandbox.IsCommand(content) {
+			return nil, fmt.Errorf("it does not export %s, and a plain WASI command cannot have capabilities", p.Kind.Entry())
 		}
 		kinds = append(kinds, p.Kind)
 	}

@@ -125,6 +125,11 @@ func (c *checker) option(o *abi.Option, siblings map[string]bool) {
 	if o.Controller != nil {
 		c.controllerPath(o, siblings)
 	}
+	for _, source := range slices.Concat(o.Env, o.Config) {
+		if !validName(strings.ReplaceAll(source, ".", "_")) {
+			c.add("the option %s comes from %q, which is not a name of letters, digits, _ and -", o.Name, source)
+		}
+	}
 	c.options(o.Options, o.Rules)
 }
 

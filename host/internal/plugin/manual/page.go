@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/plugin/grant"
 )
 
 var meanings = map[abi.Capability]string{
@@ -65,6 +66,27 @@ func Overview(spec *abi.Plugin) string {
 	for _, o := range spec.Options {
 		p.wrapped(indent+indent, headline(o))
 		p.sources(indent+indent+indent, o)
+	}
+	return p.String()
+}
+
+// Requests shows what a plugin needs to be granted.
+func Requests(spec *abi.Plugin) string {
+	var p page
+	p.wrapped("", string(spec.Kind)+" "+spec.Name+" asks for:")
+	if len(spec.Capabilities) > 0 || len(grant.Asked(*spec)) == 0 {
+		p.capabilities(indent, spec)
+	}
+	for _, o := range spec.Options {
+		use := "its option " + o.Name
+		if o.Controller != nil && o.Controller.Write {
+			use += ", a path on the controller that it WRITES to"
+		} else if o.Controller != nil {
+			use += ", a path on the controller that it reads"
+		}
+		for _, source := range grant.ForOption(spec, &o) {
+			p.wrapped(indent, Line(source.String()+": the value of "+use))
+		}
 	}
 	return p.String()
 }

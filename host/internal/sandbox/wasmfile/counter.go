@@ -53,6 +53,10 @@ func (w *rewriter) code() error {
 			r.fail(function.err)
 		}
 		section = appendSized(section, body)
+		for _, move := range w.moves {
+			w.moved(r.pos-len(function.data)+move.from, len(section)-len(body)+move.to)
+		}
+		w.moves = w.moves[:0]
 		bodies--
 	})
 	if err == nil && bodies != 0 {
@@ -72,7 +76,7 @@ func (w *rewriter) body(buf []byte, r *reader) []byte {
 	}
 	copied := r.pos
 	for r.more() {
-		start := r.pos
+		start, to := r.pos, len(buf)+r.pos-copied
 		switch op := r.byte(); op {
 		case opCall, opRefFunc:
 			buf = w.function(append(buf, r.since(copied)...), r)
@@ -88,6 +92,12 @@ func (w *rewriter) body(buf []byte, r *reader) []byte {
 			}
 		default:
 			w.skipOperands(op, r)
+		}
+		if w.moved != nil {
+			if copied == start { // What was added comes before it.
+				to = len(buf)
+			}
+			w.moves = append(w.moves, move{start, to})
 		}
 	}
 	return append(buf, r.since(copied)...)

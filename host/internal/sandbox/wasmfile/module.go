@@ -54,6 +54,7 @@ type Module struct {
 	// MemoryPages is the size that the memory starts with.
 	MemoryPages uint32
 
+	file  []byte
 	parts *sections
 	types []Signature
 	// functions holds the type of each function, the imported ones first.
@@ -71,7 +72,7 @@ func Parse(file []byte) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Module{parts: parts, Exports: map[string]Signature{}}
+	m := &Module{file: file, parts: parts, Exports: map[string]Signature{}}
 	err = cmp.Or(
 		parts.each(sectionType, m.readType),
 		parts.each(sectionImport, m.readImport),

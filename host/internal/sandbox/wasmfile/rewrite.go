@@ -44,17 +44,18 @@ type rewriter struct {
 	exports vector
 	globals int
 	locals  uint64
+	// moved, if set, is told the old and the new offset in the code section of each instruction.
+	moved func(from, to int)
+	moves []move
 }
 
-// Rewrite returns the module with a counter injected and without custom sections.
+// move is an instruction's old and new offset in its function.
+type move struct{ from, to int }
+
+// Rewrite returns the module with a counter injected and without its custom sections.
 func (m *Module) Rewrite() (*Rewritten, error) {
-	w := &rewriter{Module: m, out: *m.parts, result: Rewritten{Cloneable: true}}
-	w.extend(sectionType, I32(0, 0).encode(), I32(1, 1).encode())
-	poll := appendSized(appendSized(nil, PollModule), PollName)
-	w.extend(sectionImport, appendU32(append(poll, externFunction), uint32(len(m.types))))
-	w.extend(sectionFunction, appendU32(nil, uint32(len(m.types))), appendU32(nil, uint32(len(m.types))+1))
-	err := cmp.Or(w.tables(), w.globalSection(), w.start(), w.exportSection(), w.elements(), w.code(), w.data())
-	if err != nil {
+	w := m.newRewriter()
+	if err := w.rewrite(); err != nil {
 		return nil, err
 	}
 	w.result.Code = w.out.join()
@@ -62,7 +63,22 @@ func (m *Module) Rewrite() (*Rewritten, error) {
 	trap := appendSized(nil, []byte{0, opUnreachable, opEnd})
 	w.out[sectionCode] = append(appendU32(nil, uint32(functions)), bytes.Repeat(trap, functions)...)
 	w.result.Outline = w.out.join()
+	if m.debugSection(debugLine) != nil {
+		w.result.Code, w.result.Outline = withStandIn(w.result.Code), withStandIn(w.result.Outline)
+	}
 	return &w.result, nil
+}
+
+func (m *Module) newRewriter() *rewriter {
+	return &rewriter{Module: m, out: *m.parts, result: Rewritten{Cloneable: true}}
+}
+
+func (w *rewriter) rewrite() error {
+	w.extend(sectionType, I32(0, 0).encode(), I32(1, 1).encode())
+	poll := appendSized(appendSized(nil, PollModule), PollName)
+	w.extend(sectionImport, appendU32(append(poll, externFunction), uint32(len(w.types))))
+	w.extend(sectionFunction, appendU32(nil, uint32(len(w.types))), appendU32(nil, uint32(len(w.types))+1))
+	return cmp.Or(w.tables(), w.globalSection(), w.start(), w.exportSection(), w.elements(), w.code(), w.data())
 }
 
 // extend appends entries to a section that Parse has read.

@@ -1,0 +1,65 @@
+package ops
+
+import (
+	"cmp"
+	"net"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/playwarden/playwarden/abi"
+)
+
+// request checks one request. The engine follows redirects, so each comes here by itself.
+func (f fence) request(op *abi.HTTP) error {
+	to, err := url.Parse(op.URL)
+	if err != nil {
+		return err
+	}
+	err = f.visits(to)
+	for _, path := range []string{op.From, op.CA, op.Cert, op.Key} {
+		if path != "" {
+			err = cmp.Or(err, f.reads(path, true))
+		}
+	}
+	if op.Netrc {
+		env := f.environment(nil)
+		path, _ := env.get("NETRC")
+		op.Netrc = f.reads(cmp.Or(path, f.expand("~/.netrc", env)), true) == nil
+	}
+	if op.Beside != "" {
+		err = cmp.Or(err, f.writes(op.Beside, false))
+	}
+	if op.Socket != "" && len(f.Network) > 0 {
+		return outside("tried to call the socket %q, and may reach only %s", op.Socket, strings.Join(f.Network, ", "))
+	} else if op.Socket != "" {
+		err = cmp.Or(err, f.writes(op.Socket, true))
+	}
+	return err
+}
+
+func (f fence) visits(to *url.URL) error {
+	port, _ := strconv.Atoi(cmp.Or(to.Port(), map[string]string{"http": "80", "https": "443"}[to.Scheme]))
+	return f.dials(to.Hostname(), port)
+}
+
+// dials goes by the host's name as it is written, and not by the address that the name has.
+func (f fence) dials(host string, port int) error {
+	if len(f.Network) == 0 {
+		return nil
+	}
+	plain := func(name string) string { return strings.ToLower(strings.TrimSuffix(name, ".")) }
+	isAddress := net.ParseIP(host) != nil || strings.ContainsAny(host, ":%")
+	for _, granted := range f.Network {
+		name, onlyPort, err := net.SplitHostPort(granted)
+		if err != nil {
+			name = granted
+		}
+		domain, wild := strings.CutPrefix(plain(name), "*")
+		named := plain(host) == plain(name) || wild && !isAddress && strings.HasSuffix(plain(host), domain)
+		if named && (onlyPort == "" || onlyPort == strconv.Itoa(port)) {
+			return nil
+		}
+	}
+	return outside("tried to reach %q, and may reach only %s", net.JoinHostPort(host, strconv.Itoa(port)), strings.Join(f.Network, ", "))
+}

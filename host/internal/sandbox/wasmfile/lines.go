@@ -1,0 +1,117 @@
+package wasmfile
+
+import (
+	"bytes"
+	"debug/dwarf"
+	"encoding/binary"
+	"slices"
+)
+
+// The runtime names the instructions on a trap's stack only if DWARF covers them. A file's own DWARF describes the code
+// before the rewriting. So the rewritten file gets a stand-in that covers everything with one line, and SourceLines
+// takes the offsets back to the original.
+
+const (
+	debugAbbrev = ".debug_abbrev"
+	debugInfo   = ".debug_info"
+	debugLine   = ".debug_line"
+)
+
+func (m *Module) debugSection(name string) []byte {
+	content, _ := Custom(bytes.NewReader(m.file), name) // Parse has found the sections sound.
+	return content
+}
+
+// withStandIn adds DWARF 4 with one unit, whose one row spans all offsets.
+func withStandIn(file []byte) []byte {
+	sized := func(content ...byte) []byte {
+		return append(binary.LittleEndian.AppendUint32(nil, uint32(len(content))), content...)
+	}
+	const offsetForm, addressForm = 0x17, 0x01
+	first, last := []byte{1, 0, 0, 0}, []byte{0xff, 0xff, 0xff, 0x7f}
+	abbrev := []byte{
+		1, byte(dwarf.TagCompileUnit), 0,
+		byte(dwarf.AttrStmtList), offsetForm, byte(dwarf.AttrLowpc), addressForm, byte(dwarf.AttrHighpc), addressForm, 0, 0, 0,
+	}
+	version, noOffset := []byte{4, 0}, []byte{0, 0, 0, 0}
+	info := slices.Concat(version, noOffset, []byte{4, 1}, noOffset, first, last)
+	// The header's numbers, the lengths of the standard opcodes, no folders, and the one file "?".
+	header := sized(1, 1, 1, 0, 1, 10, 0, 1, 1, 1, 1, 0, 0, 0, 1, 0, '?', 0, 0, 0, 0, 0)
+	setAddress, addRow, endSequence := []byte{0, 5, 2}, []byte{1}, []byte{0, 1, 1}
+	line := slices.Concat(version, header, setAddress, first, addRow, setAddress, last, endSequence)
+	file = AppendCustom(file, debugAbbrev, abbrev)
+	file = AppendCustom(file, debugInfo, sized(info...))
+	return AppendCustom(file, debugLine, sized(line...))
+}
+
+// Line is a place in a program's source.
+type Line struct {
+	File   string
+	Number int
+}
+
+// SourceLines returns the lines of the instructions at some offsets in the rewritten code section, as far as the file's
+// DWARF knows them. Code that was inlined is followed by the lines that it was inlined at.
+func (m *Module) SourceLines(offsets []uint64) (lines []Line) {
+	defer func() { _ = recover() }() // The DWARF is a stranger's, and debug/dwarf is not hardened against that.
+	data, err := dwarf.New(m.debugSection(debugAbbrev), nil, nil, m.debugSection(debugInfo), m.debugSection(debugLine), nil,
+		m.debugSection(".debug_ranges"), m.debugSection(".debug_str"))
+	if err != nil {
+		return nil
+	}
+	for _, name := range []string{".debug_addr", ".debug_line_str", ".debug_rnglists", ".debug_str_offsets"} {
+		_ = data.AddSection(name, m.debugSection(name))
+	}
+	for _, offset := range m.originalOffsets(offsets) {
+		lines = append(lines, linesAt(data, offset)...)
+	}
+	return lines
+}
+
+// originalOffsets rewrites the module again, to learn where instructions came from. One that was added gets zero.
+func (m *Module) originalOffsets(offsets []uint64) []uint64 {
+	originals := make([]uint64, len(offsets))
+	w := m.newRewriter()
+	w.moved = func(from, to int) {
+		for i, offset := range offsets {
+			if uint64(to) == offset {
+				originals[i] = uint64(from)
+			}
+		}
+	}
+	_ = w.rewrite() // It has worked before.
+	return originals
+}
+
+func linesAt(data *dwarf.Data, offset uint64) []Line {
+	entries := data.Reader()
+	unit, err := entries.SeekPC(offset)
+	if err != nil || offset == 0 {
+		return nil
+	}
+	table, err := data.LineReader(unit)
+	if err != nil || table == nil {
+		return nil
+	}
+	// The sequences of a table are in no order, which its own SeekPC relies on.
+	var lines []Line
+	for before, row := (dwarf.LineEntry{EndSequence: true}), (dwarf.LineEntry{}); table.Next(&row) == nil; before = row {
+		if !before.EndSequence && before.Address <= offset && offset < row.Address && before.File != nil {
+			lines = []Line{{before.File.Name, before.Line}}
+		}
+	}
+	innermost, files := len(lines), table.Files()
+	for entry, err := entries.Next(); err == nil && entry != nil && entry.Tag != dwarf.TagCompileUnit; entry, err = entries.Next() {
+		if entry.Tag != dwarf.TagInlinedSubroutine {
+			continue
+		}
+		ranges, _ := data.Ranges(entry)
+		file, _ := entry.Val(dwarf.AttrCallFile).(int64)
+		number, _ := entry.Val(dwarf.AttrCallLine).(int64)
+		inside := slices.ContainsFunc(ranges, func(r [2]uint64) bool { return r[0] <= offset && offset < r[1] })
+		if inside && file >= 0 && file < int64(len(files)) && files[file] != nil {
+			lines = slices.Insert(lines, innermost, Line{files[file].Name, int(number)})
+		}
+	}
+	return lines
+}
