@@ -100,6 +100,15 @@ func probeFolder(t *testing.T) string {
 	return dir
 }
 
+// trusting returns options under which the test's callbacks have what they ask for.
+func trusting(t *testing.T, settings env) Options {
+	dir := probeFolder(t)
+	settings["ANSIBLE_CALLBACK_PLUGINS"] = dir
+	o := options(t, settings)
+	o.Registry.Trust(filepath.Join(dir, "probes.wasm"))
+	return o
+}
+
 func TestSecretsReachNobody(t *testing.T) {
 	log := filepath.Join(t.TempDir(), "log")
 	o := options(t, env{"ANSIBLE_LOG_PATH": log})
