@@ -80,6 +80,9 @@ type Option struct {
 	Choices  []json.RawMessage `json:"choices,omitempty"`
 	// Secret keeps the value out of all output.
 	Secret bool `json:"secret,omitempty"`
+	// Binary lets a value hold bytes that are not UTF-8. Each comes as a JSON escape from \udc80 to \udcff, whose
+	// low byte it is. Without Binary, such a value is refused.
+	Binary bool `json:"binary,omitempty"`
 	// Unsupported, if set, says why the option is refused. Giving it any value but its default is an error.
 	Unsupported string `json:"unsupported,omitempty"`
 	// Controller marks the value as a path on the controller.

@@ -144,6 +144,13 @@ func (r *Resolver) route(name string, pos diag.Pos) (string, error) {
 		return "", nil
 	}
 	route, err := r.Collections.Find(owner).Route("modules", short)
+	if route == (collection.Route{}) && err == nil {
+		// A redirect of an action plugin counts only where it leads to something that we have.
+		action, _ := r.Collections.Find(owner).Route("action", short)
+		if strings.HasPrefix(action.Redirect, "ansible.builtin.") {
+			route = action
+		}
+	}
 	if route.Removed != "" {
 		return "", diag.Errorf(pos, "%s has been removed from its collection", name).WithHint("%s", route.Removed)
 	}

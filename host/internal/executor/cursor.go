@@ -171,6 +171,15 @@ func (c *cursor) fail() (rescued bool) {
 	return false
 }
 
+// firstOfRescue returns the first step of the rescue that would take up a failure at the last step.
+func (c *cursor) firstOfRescue() *step {
+	s := c.last
+	for !s.parent.rescues || s.index >= len(s.parent.block.Main) {
+		s = s.parent
+	}
+	return c.childFrom(s.parent, len(s.parent.block.Main))
+}
+
 // markRole records that a task of a role has run, so that the role counts as done when the host leaves it.
 func (c *cursor) markRole(role *playbook.Role) {
 	if role == nil || c.roles[role.Key] != 0 {

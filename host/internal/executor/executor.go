@@ -113,8 +113,11 @@ func (e *Executor) Run(ctx context.Context, book *playbook.Playbook) (Outcome, e
 			"--start-at-task matches no task: %q. It cannot see into include_tasks or include_role.", e.StartAt)})
 	}
 	e.waitForJobs(ctx)
-	e.emit(abi.Event{Type: abi.EventRecap, Recap: e.recap()})
-	e.writeRetryFile(book)
+	// As in Ansible, a fault in the playbook ends the run without a recap.
+	if _, inPlaybook := errors.AsType[*diag.Error](err); !inPlaybook {
+		e.writeRetryFile(book)
+		e.emit(abi.Event{Type: abi.EventRecap, Recap: e.recap()})
+	}
 
 	outcome := Outcome{Failed: len(e.neverStarted) > 0}
 	for _, m := range e.members {

@@ -62,15 +62,20 @@ func (b *batch) clearFacts(*cursor) error {
 	return nil
 }
 
-// clearHostErrors lets the batch's hosts into later plays. One that has left this play stays out of it.
+// clearHostErrors lets the batch's hosts into later plays. One that has failed stays out of this play, and one that
+// was unreachable goes on after the task that it missed.
 func (b *batch) clearHostErrors(*cursor) error {
 	for _, c := range b.cursors {
-		if c.out() && c.next == nil && !c.running {
+		clear(c.failing)
+		switch idle := c.next == nil && !c.running; {
+		case idle && c.unreachable && !c.failed:
+			c.ended, c.unreachable = false, false
+			b.moveOn(c)
+		case idle && c.failed:
 			c.ended = true
-		} else if c.failed {
+		case c.failed:
 			b.roster.setGone(c.member, false)
 		}
-		clear(c.failing)
 	}
 	for _, m := range b.members {
 		m.failed, m.unreachable = false, false

@@ -11,6 +11,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/playbook"
 	"github.com/playwarden/playwarden/host/internal/plugin"
 	"github.com/playwarden/playwarden/host/internal/selection"
+	"github.com/playwarden/playwarden/host/internal/templar"
 	"github.com/playwarden/playwarden/host/internal/value"
 	"github.com/playwarden/playwarden/host/internal/vars"
 	"github.com/playwarden/playwarden/internal/pyre"
@@ -45,7 +46,9 @@ func (e *Executor) runPlay(ctx context.Context, source *playbook.Play) (stopped 
 		return false, err
 	}
 	sizes, err := p.prepare()
-	if err != nil {
+	if templar.IsUndefined(err) {
+		return false, &playbook.Invalid{Problems: diag.List{diag.At(source.Pos, err)}}
+	} else if err != nil {
 		return false, err
 	}
 	if len(p.roster.all) == 0 {

@@ -150,32 +150,51 @@ func (b *batch) jobDone(j *job) {
 
 // endWave applies the failure rules, and moves the wave's hosts on.
 func (b *batch) endWave(w *wave) {
-	if b.about.Lockstep {
-		b.applyFailureRules(w)
-	}
+	b.spreadFailure(w)
 	for _, c := range w.cursors {
 		c.running = false
 		b.moveOn(c)
 	}
+	if b.about.Lockstep && b.maxFail >= 0 && !b.halted && b.pastFailureLimit() {
+		b.halted = true
+		b.redirect(func(c *cursor) { c.ended, c.failed = true, true })
+		b.emit(abi.Event{Type: abi.EventNoHostsLeft})
+	}
 }
 
-func (b *batch) applyFailureRules(w *wave) {
+// spreadFailure applies any_errors_fatal.
+func (b *batch) spreadFailure(w *wave) {
 	var anyFailed bool
 	for _, j := range w.jobs {
 		anyFailed = anyFailed || j.cursor.outcome == abi.OutcomeFailed || j.cursor.outcome == abi.OutcomeUnreachable
 	}
 	if w.fatal && anyFailed {
 		b.redirect(func(c *cursor) {
-			if c.last != w.step || c.outcome != abi.OutcomeFailed {
+			if c.last == w.step && c.outcome == abi.OutcomeFailed {
+				return
+			}
+			// As in Ansible, only the host that ran a run_once task gets the innermost rescue.
+			if c.fail() && w.once {
+				c.last = c.firstOfRescue()
 				c.fail()
 			}
 		})
 	}
-	if b.maxFail >= 0 && !b.halted && float64(b.failures)*100 > b.maxFail*float64(len(b.members)) {
-		b.halted = true
-		b.redirect(func(c *cursor) { c.ended, c.failed = true, true })
-		b.emit(abi.Event{Type: abi.EventNoHostsLeft})
+}
+
+// pastFailureLimit applies max_fail_percentage. A failed host counts once it has run its always sections.
+func (b *batch) pastFailureLimit() bool {
+	allowed := b.maxFail * float64(len(b.members)) / 100
+	if float64(b.failures) <= allowed {
+		return false
 	}
+	finished := 0
+	for _, c := range b.cursors {
+		if c.failed && c.next == nil && !c.running {
+			finished++
+		}
+	}
+	return float64(finished) > allowed
 }
 
 // redirect changes the way of every host that is still in the play, wherever it is.

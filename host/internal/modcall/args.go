@@ -28,7 +28,7 @@ func (s *session) validate() error {
 	problems.Add(problem)
 	problems.Add(err)
 	for name, v := range valid.Args.Named() {
-		if holdsBinary(v) {
+		if holdsBinary(v) && !argspec.Lookup(s.Plugin.Spec.Options, name).Binary {
 			problems.Add(diag.Errorf(s.argPos(name), "%s holds bytes that are not UTF-8 text", name).
 				WithHint("keep binary data in a file, and pass its path"))
 		}

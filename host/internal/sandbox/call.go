@@ -3,15 +3,17 @@ package sandbox
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"sync/atomic"
 	"time"
 
 	"github.com/tetratelabs/wazero/api"
+	"golang.org/x/sys/unix"
 )
 
-// longestSlice is the most that the time between two polls counts for. Polls are far closer than that, so a longer
-// gap means that the plugin was waiting for a processor, or that the process was suspended.
-const longestSlice = 250 * time.Millisecond
+// shortCall is how long a call is measured by the wall clock, which is cheap to read. That clock also counts the wait
+// for a processor, which on a busy controller is most of the time, so a longer call is measured by its thread's.
+const shortCall = 100 * time.Millisecond
 
 // call is one run of guest code, and keeps it within the limits.
 type call struct {
@@ -34,6 +36,10 @@ type call struct {
 	// spent is the compute time up to the moment resumed.
 	spent   time.Duration
 	resumed time.Time
+	// onThread says that the call has run for long, and so keeps its thread. It is then measured by the thread's own
+	// clock, which was at used when it resumed.
+	onThread bool
+	used     time.Duration
 	// failure is why the engine ended the call.
 	failure error
 }
@@ -52,6 +58,10 @@ func (c *call) run(ctx context.Context, function api.Function, params ...uint64)
 	c.machine.call = c
 	err := function.CallWithStack(context.WithValue(ctx, callKey{}, c), params)
 	c.machine.call = nil
+	if c.onThread {
+		c.onThread = false
+		runtime.UnlockOSThread()
+	}
 	c.stderr.log(c.sandbox.log, c.name)
 	if err == nil {
 		return nil
@@ -75,9 +85,13 @@ func (c *call) abortf(format string, args ...any) { c.abort(fmt.Errorf(format, a
 
 // poll accounts for the time since the guest resumed, and ends the call if it should not go on.
 func (c *call) poll() {
-	now := time.Now()
-	c.spent += min(now.Sub(c.resumed), longestSlice)
-	c.resumed = now
+	if c.onThread {
+		c.spent += threadTime() - c.used
+	} else if c.spent += min(time.Since(c.resumed), shortCall); c.spent >= shortCall {
+		runtime.LockOSThread()
+		c.onThread = true
+	}
+	c.resume()
 	switch {
 	case c.ctx.Err() != nil:
 		c.abort(stopped(c.ctx.Err()))
@@ -89,7 +103,21 @@ func (c *call) poll() {
 }
 
 // resume leaves out the time since the last poll, which was the engine's.
-func (c *call) resume() { c.resumed = time.Now() }
+func (c *call) resume() {
+	if c.onThread {
+		c.used = threadTime()
+	} else {
+		c.resumed = time.Now()
+	}
+}
+
+func threadTime() time.Duration {
+	var now unix.Timespec
+	if err := unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &now); err != nil {
+		return time.Duration(time.Now().UnixNano())
+	}
+	return time.Duration(now.Nano())
+}
 
 func (c *call) allowedTime() time.Duration {
 	compute := c.sandbox.limits.Compute

@@ -63,8 +63,10 @@ func (w wasiSystem) Write(text []byte) (int, error) {
 // sleep counts as compute time, or a plugin could hang the run with it.
 func (w wasiSystem) sleep(nanoseconds int64) {
 	c := w.machine.call
-	for left := time.Duration(nanoseconds); left > 0; left -= longestSlice / 10 {
-		time.Sleep(min(left, longestSlice/10))
+	for left := time.Duration(nanoseconds); left > 0; left -= shortCall / 4 {
+		time.Sleep(min(left, shortCall/4))
+		c.spent += min(left, shortCall/4)
+		c.resume()
 		c.poll()
 	}
 }

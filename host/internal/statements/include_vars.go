@@ -40,11 +40,9 @@ func runIncludeVars(_ context.Context, c *Call) (Result, error) {
 	}
 	paths, err := c.varsPaths()
 	vars := value.NewMap(0)
-	for _, path := range paths {
+	for i := 0; i < len(paths) && err == nil; i++ {
 		var loaded *value.Map
-		if loaded, err = c.Files.LoadVars(path); err != nil {
-			break
-		}
+		loaded, err = c.Files.LoadVars(paths[i])
 		vars = playbook.Combine(vars, loaded, behaviour == "merge" || behaviour == "" && c.MergeHashes)
 	}
 	if err != nil {

@@ -18,6 +18,7 @@ options:
     description: The file or folder to copy. A folder with a final slash stands for its content.
   - name: content
     type: raw
+    binary: true
     description: The text to write, in place of src. A list or a mapping is written as JSON.
   - name: dest
     type: path
