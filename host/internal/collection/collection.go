@@ -9,12 +9,16 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/playwarden/playwarden/host/internal/ansiblecore"
 	"github.com/playwarden/playwarden/host/internal/datafile"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/value"
 )
 
-const folder = "ansible_collections"
+const (
+	folder  = "ansible_collections"
+	builtin = "ansible.builtin"
+)
 
 var qualified = regexp.MustCompile(`^(\w+\.\w+)\.([\w.-]+)$`)
 
@@ -29,6 +33,10 @@ func Split(name string) (collection, rest string, ok bool) {
 
 // Finder searches folders for collections. It is safe for concurrent use.
 type Finder struct {
+	// Core, if set, gives the user's ansible-core. With BesideCore, the packages beside it are searched last.
+	Core       func() (*ansiblecore.Installation, error)
+	BesideCore bool
+
 	files *datafile.Loader
 
 	mu    sync.Mutex
@@ -60,16 +68,38 @@ func (f *Finder) Find(name string) *Collection {
 		return c
 	}
 	namespace, short, _ := strings.Cut(name, ".")
-	for _, path := range f.paths {
+	paths := f.paths
+	if core := f.core(); core != nil && f.BesideCore {
+		paths = append(slices.Clip(paths), filepath.Dir(core.Dir))
+	}
+	for _, path := range paths {
 		if filepath.Base(path) != folder {
 			path = filepath.Join(path, folder)
 		}
 		if dir := filepath.Join(path, namespace, short); short != "" && isDir(dir) {
-			c = &Collection{Name: name, Dir: dir, files: f.files}
+			c = &Collection{Name: name, Dir: dir, files: f.files, runtimeFile: filepath.Join(dir, "meta", "runtime.yml")}
 			break
 		}
 	}
 	f.found[name] = c
+	return c
+}
+
+func (f *Finder) core() *ansiblecore.Installation {
+	if f.Core == nil {
+		return nil
+	}
+	core, _ := f.Core() // Only Python content needs one, and that reports its absence.
+	return core
+}
+
+// Builtin returns the user's ansible-core as a collection, for what it says of the names that have left it. Without
+// an ansible-core, it says nothing.
+func (f *Finder) Builtin() *Collection {
+	c := &Collection{Name: builtin, files: f.files}
+	if core := f.core(); core != nil {
+		c.Dir, c.runtimeFile = core.Dir, filepath.Join(core.Dir, "config", "ansible_builtin_runtime.yml")
+	}
 	return c
 }
 
@@ -86,8 +116,9 @@ func Holding(path string) string {
 
 // Collection is one installed collection.
 type Collection struct {
-	Name, Dir string
-	files     *datafile.Loader
+	Name, Dir   string
+	files       *datafile.Loader
+	runtimeFile string
 }
 
 // Path returns where the collection would keep a dotted name, under the given folders.
@@ -99,6 +130,8 @@ func (c *Collection) Path(name string, folders ...string) string {
 type Route struct {
 	// Redirect is the full name that stands in for it.
 	Redirect string
+	// Action is the action plugin that a module needs, if that has another name.
+	Action string
 	// Deprecated and Removed hold the collection's advice, and are empty otherwise.
 	Deprecated, Removed string
 }
@@ -108,7 +141,8 @@ func (c *Collection) Route(kind, name string) (Route, error) {
 	runtime, err := c.runtime()
 	entry := child(child(child(runtime, "plugin_routing"), kind), name)
 	redirect, _ := entry.Value("redirect").(string)
-	return Route{Redirect: redirect, Deprecated: advice(entry, "deprecation"), Removed: advice(entry, "tombstone")}, err
+	action, _ := entry.Value("action_plugin").(string)
+	return Route{Redirect: redirect, Action: action, Deprecated: advice(entry, "deprecation"), Removed: advice(entry, "tombstone")}, err
 }
 
 func advice(entry *value.Map, key string) string {
@@ -122,11 +156,10 @@ func advice(entry *value.Map, key string) string {
 }
 
 func (c *Collection) runtime() (*value.Map, error) {
-	path := filepath.Join(c.Dir, "meta", "runtime.yml")
-	if _, err := os.Stat(path); err != nil {
+	if _, err := os.Stat(c.runtimeFile); err != nil {
 		return nil, nil //nolint:nilerr // The file is optional.
 	}
-	return c.files.LoadVars(path)
+	return c.files.LoadVars(c.runtimeFile)
 }
 
 // Group returns the full names of the modules in an action group, such as acme.web.all.
@@ -161,6 +194,9 @@ func (f *Finder) Group(name string, pos diag.Pos) ([]string, error) {
 func (f *Finder) groupEntries(name string) (owner string, entries []any, err error) {
 	owner, short, _ := Split(name)
 	c := f.Find(owner)
+	if owner == "" || owner == builtin {
+		owner, c = builtin, f.Builtin()
+	}
 	if c == nil {
 		return owner, nil, nil
 	}

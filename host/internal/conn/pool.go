@@ -60,6 +60,9 @@ type Pool struct {
 	ctx      context.Context
 	cancel   context.CancelFunc
 
+	// scratches holds the private folder of each agent that was asked for it, by its client.
+	scratches sync.Map
+
 	dialer     *sshdial.Dialer
 	fileBudget int
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os/exec"
 	"path/filepath"
 
 	"github.com/playwarden/playwarden/host/internal/config"
@@ -104,12 +103,8 @@ func (r *Run) magic() *value.Map {
 	if len(only) == 0 {
 		only = []string{"all"}
 	}
-	python, err := exec.LookPath("python3")
-	if err != nil {
-		python = "/usr/bin/python3"
-	}
 	magic := value.MapOf(
-		"ansible_playbook_python", python, "ansible_config_file", file,
+		"ansible_playbook_python", r.python(), "ansible_config_file", file,
 		"ansible_version", vars.Version(config.AnsibleVersion.Get(c)),
 		"ansible_check_mode", r.Check, "ansible_diff_mode", r.Diff, "ansible_forks", config.Forks.Get(c),
 		"ansible_inventory_sources", value.ListOf(r.Inventory.Sources()),

@@ -5,6 +5,7 @@ package engine
 import (
 	"cmp"
 	"errors"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -26,6 +27,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/playbook"
 	"github.com/playwarden/playwarden/host/internal/plugin"
 	"github.com/playwarden/playwarden/host/internal/plugin/lockfile"
+	"github.com/playwarden/playwarden/host/internal/pymodule"
 	"github.com/playwarden/playwarden/host/internal/templar"
 	"github.com/playwarden/playwarden/host/internal/value"
 	"github.com/playwarden/playwarden/host/internal/vault"
@@ -93,9 +95,7 @@ func Open(o ProjectOptions) (*Project, error) {
 		return nil, err
 	}
 	p.Registry = plugin.NewRegistry(plugin.Options{Log: o.Log.Named("plugin"), Warn: p.warn})
-	p.Actions = &actions.Resolver{
-		Registry: p.Registry, Collections: collection.NewFinder(p.Loader, config.CollectionsPaths.Get(c)), Warn: p.warn,
-	}
+	p.Actions = p.newResolver()
 	if err := p.addPluginPaths(); err != nil {
 		p.Close()
 		return nil, err
@@ -106,6 +106,16 @@ func Open(o ProjectOptions) (*Project, error) {
 // addLock reads the lock file in a folder, unless the settings name one.
 func (p *Project) addLock(dir string) error {
 	return p.Registry.AddLock(cmp.Or(config.LockFile.Get(p.Config), filepath.Join(dir, lockfile.Name)))
+}
+
+func (p *Project) newResolver() *actions.Resolver {
+	collections := collection.NewFinder(p.Loader, config.CollectionsPaths.Get(p.Config))
+	collections.Core, collections.BesideCore = p.AnsibleCore, config.CollectionsScanSysPath.Get(p.Config)
+	library := &pymodule.Library{Config: p.Config, Collections: collections, Core: p.AnsibleCore}
+	for _, dir := range p.options.ModulePath {
+		library.First = append(library.First, p.Config.Path(dir))
+	}
+	return &actions.Resolver{Registry: p.Registry, Library: library, Collections: collections, Warn: p.warn}
 }
 
 func (p *Project) addPluginPaths() error {
@@ -137,13 +147,25 @@ func (p *Project) LoadInventory() (err error) {
 		sources = config.HostList.Get(p.Config)
 	}
 	p.Inventory, err = inventory.Load(sources, inventory.Options{
-		Config: p.Config, Loader: p.Loader, Templar: p.Templar, ExtraVars: p.ExtraVars, Warn: p.warn,
+		Config: p.Config, Loader: p.Loader, Templar: p.Templar, ExtraVars: p.ExtraVars, Warn: p.warn, Python: p.python,
 		CachedFacts: func(host string) *value.Map {
 			facts, _ := p.Cache.Load(host)
 			return facts
 		},
 	})
 	return err
+}
+
+// python returns the controller's interpreter. That of the user's ansible-core has the libraries that were installed
+// for its modules.
+func (p *Project) python() string {
+	if core, err := p.AnsibleCore(); err == nil && core.Python != "" {
+		return core.Python
+	}
+	if python, err := exec.LookPath("python3"); err == nil {
+		return python
+	}
+	return "/usr/bin/python3"
 }
 
 func (p *Project) mergesHashes() bool { return config.HashBehaviour.Get(p.Config) == "merge" }

@@ -18,6 +18,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/executor"
 	"github.com/playwarden/playwarden/host/internal/modcall"
 	"github.com/playwarden/playwarden/host/internal/playbook"
+	"github.com/playwarden/playwarden/host/internal/pymodule"
 	"github.com/playwarden/playwarden/host/internal/selection"
 	"github.com/playwarden/playwarden/host/internal/statements"
 	"github.com/playwarden/playwarden/host/internal/terminal"
@@ -179,6 +180,7 @@ func (r *Run) newExecutor(stream *events.Stream, pool *conn.Pool) *executor.Exec
 	return executor.New(executor.Options{
 		Config: r.Config, Selector: r.Selector, Loader: r.loader, Actions: r.Actions, Vars: r.vars, Pool: pool, Events: stream,
 		Modules: modcall.New(modcall.Options{Registry: r.Registry, Loader: r.Loader, Secret: stream.Secret, Env: r.Config.Env, Log: log.Named("module")}),
+		Python:  pymodule.NewRunner(r.Actions.Library),
 		Log:     log.Named("executor"),
 		Surroundings: &statements.Surroundings{
 			Files: r.Loader, Inventory: r.Inventory, Terminal: r.Terminal, Warn: r.warn, MergeHashes: r.mergesHashes(), Secret: stream.Secret,

@@ -11,6 +11,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/modcall"
 	"github.com/playwarden/playwarden/host/internal/playbook"
+	"github.com/playwarden/playwarden/host/internal/pymodule"
 	"github.com/playwarden/playwarden/host/internal/statements"
 	"github.com/playwarden/playwarden/host/internal/value"
 )
@@ -29,6 +30,8 @@ func (a *attempt) act(ctx context.Context, try int) (judged bool, err error) {
 		err := a.runModule(ctx, module, try)
 		_, judged = errors.AsType[*diag.Error](err)
 		return judged, err
+	case *pymodule.Module:
+		return false, a.runPython(ctx, module)
 	case nil:
 		return false, a.askToInclude()
 	}
@@ -73,15 +76,20 @@ func (a *attempt) runStatement(ctx context.Context, statement *statements.Statem
 	return err
 }
 
-func (a *attempt) runModule(ctx context.Context, module actions.Wasm, try int) (err error) {
-	b, task := a.batch(), a.task()
-	call := &modcall.Call{
-		Plugin: module.Plugin, Args: a.args, Pos: task.Pos, Host: a.job.cursor.Name, Target: a.target(), Env: a.environment(),
+// newCall returns what the call of any kind of module needs.
+func (a *attempt) newCall() *modcall.Call {
+	b := a.batch()
+	return &modcall.Call{
+		Args: a.args, Pos: a.task().Pos, Host: a.job.cursor.Name, Target: a.target(), Env: a.environment(),
 		Check: a.check, Diff: a.diff, Verbosity: b.Verbosity, Fact: a.targetHost().Fact,
 		SearchPath: a.job.wave.step.vars.SearchPath, Templar: a.templar, Dir: b.source.Dir,
-		Defaults:   a.handOverDefaults(module.Plugin.Spec.Module.Uses),
 		Invocation: a.loopVars != nil || b.Verbosity >= invocationVerbosity,
 	}
+}
+
+func (a *attempt) runModule(ctx context.Context, module actions.Wasm, try int) (err error) {
+	b, task, call := a.batch(), a.task(), a.newCall()
+	call.Plugin, call.Defaults = module.Plugin, a.handOverDefaults(module.Plugin.Spec.Module.Uses)
 	if a.delegateTo != nil && module.Plugin.Allowed(abi.CapRsync) {
 		call.Origin = a.origin()
 	}
@@ -94,7 +102,9 @@ func (a *attempt) runModule(ctx context.Context, module actions.Wasm, try int) (
 	case a.err != nil:
 		return a.err
 	case limit > 0:
-		a.values, err = a.runAsync(ctx, call, limit)
+		a.values, err = a.runAsync(ctx, call, limit, func(dir string) (*value.Map, error) { return b.Modules.Start(ctx, call, limit, dir) })
+	case module.Name() == asyncStatusModule:
+		a.values, err = pymodule.FinishJob(b.Modules.Run(ctx, call))
 	case try == 1 && a.gathers():
 		a.values, err = a.runShared(ctx, call)
 	default:

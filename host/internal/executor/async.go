@@ -10,6 +10,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/conn"
 	"github.com/playwarden/playwarden/host/internal/modcall"
+	"github.com/playwarden/playwarden/host/internal/pymodule"
 	"github.com/playwarden/playwarden/host/internal/value"
 )
 
@@ -34,13 +35,13 @@ func (a *attempt) asyncDir(call *modcall.Call) string {
 }
 
 // runAsync starts a job, and unless poll is 0 waits for it.
-func (a *attempt) runAsync(ctx context.Context, call *modcall.Call, limit int) (*value.Map, error) {
+func (a *attempt) runAsync(ctx context.Context, call *modcall.Call, limit int, start func(dir string) (*value.Map, error)) (*value.Map, error) {
 	b := a.batch()
 	dir, poll := a.asyncDir(call), numberOr(a.own(a.task(), "poll"), config.PollInterval.Get(b.Config))
 	if a.err != nil {
 		return nil, a.err
 	}
-	started, err := b.Modules.Start(ctx, call, limit, dir)
+	started, err := start(dir)
 	if err != nil || poll <= 0 || !started.Has("ansible_job_id") || value.Truth(started.Value("failed")) {
 		return started, err
 	}
@@ -68,7 +69,7 @@ func (a *attempt) poll(ctx context.Context, status *modcall.Call, limit, interva
 		if err := sleep(ctx, min(wait, time.Until(deadline))); err != nil {
 			return nil, err
 		}
-		result, err := a.batch().Modules.Run(ctx, status)
+		result, err := pymodule.FinishJob(a.batch().Modules.Run(ctx, status))
 		_, lost := errors.AsType[*conn.UnreachableError](err)
 		late := !time.Now().Before(deadline)
 		switch {

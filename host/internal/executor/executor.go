@@ -27,6 +27,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/events"
 	"github.com/playwarden/playwarden/host/internal/modcall"
 	"github.com/playwarden/playwarden/host/internal/playbook"
+	"github.com/playwarden/playwarden/host/internal/pymodule"
 	"github.com/playwarden/playwarden/host/internal/selection"
 	"github.com/playwarden/playwarden/host/internal/statements"
 	"github.com/playwarden/playwarden/host/internal/value"
@@ -45,6 +46,7 @@ type Options struct {
 	Vars     *vars.Store
 	Pool     *conn.Pool
 	Modules  *modcall.Runner
+	Python   *pymodule.Runner
 	Events   *events.Stream
 	Log      hclog.Logger
 	// Surroundings has the inventory, the terminal and where warnings go.

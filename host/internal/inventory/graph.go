@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os/exec"
 	"regexp"
 	"slices"
 
@@ -89,9 +88,9 @@ func (g *graph) find(name string) *node {
 		return g.local
 	}
 	if g.implicit == nil {
-		python, err := exec.LookPath("python3")
-		if err != nil {
-			python = "/usr/bin/python3"
+		python := "/usr/bin/python3"
+		if g.Python != nil {
+			python = g.Python()
 		}
 		g.implicit = &node{
 			Host: &Host{Name: name, Implicit: true},

@@ -23,6 +23,8 @@ type Options struct {
 	// CachedFacts, if set, gives what the fact cache holds for a host, or nil. Constructed sources see it.
 	CachedFacts func(host string) *value.Map
 	Warn        diag.Warn
+	// Python returns the interpreter of the implicit localhost.
+	Python func() string
 }
 
 // Host names a host. The same host is the same pointer for as long as its Inventory lives.

@@ -28,7 +28,7 @@ func (s *session) validate() error {
 	problems.Add(problem)
 	problems.Add(err)
 	for name, v := range valid.Args.Named() {
-		if holdsBinary(v) && !argspec.Lookup(s.Plugin.Spec.Options, name).Binary {
+		if HoldsBinary(v) && !argspec.Lookup(s.Plugin.Spec.Options, name).Binary {
 			problems.Add(diag.Errorf(s.argPos(name), "%s holds bytes that are not UTF-8 text", name).
 				WithHint("keep binary data in a file, and pass its path"))
 		}
@@ -88,8 +88,8 @@ func (s *session) argPos(name string) diag.Pos {
 	return s.Pos
 }
 
-// holdsBinary reports whether v holds a string that JSON would mangle.
-func holdsBinary(v any) bool {
+// HoldsBinary reports whether v holds a string that JSON would mangle.
+func HoldsBinary(v any) bool {
 	switch v := v.(type) {
 	case string:
 		return !utf8.ValidString(v)
@@ -97,13 +97,13 @@ func holdsBinary(v any) bool {
 		return !utf8.ValidString(string(v))
 	case *value.Map:
 		for _, item := range v.All() {
-			if holdsBinary(item) {
+			if HoldsBinary(item) {
 				return true
 			}
 		}
 	}
 	items, _ := value.Seq(v)
-	return slices.ContainsFunc(items, holdsBinary)
+	return slices.ContainsFunc(items, HoldsBinary)
 }
 
 // onController reports whether an option's value is a path on the controller in this call.

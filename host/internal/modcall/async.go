@@ -51,7 +51,7 @@ func (r *Runner) Start(ctx context.Context, call *Call, seconds int, asyncDir st
 	if err != nil {
 		return nil, err
 	}
-	job := &abi.Job{ID: fmt.Sprintf("j%d.%d", rand.Int64N(1e12), os.Getpid()), Dir: asyncDir, Seconds: seconds}
+	job := NewJob(asyncDir, seconds)
 	if spec.Detaches {
 		err = s.detach(ctx, job)
 	} else {
@@ -60,8 +60,17 @@ func (r *Runner) Start(ctx context.Context, call *Call, seconds int, asyncDir st
 	if err != nil {
 		return nil, err
 	}
-	return value.MapOf("changed", true, "started", true, "finished", false,
-		"ansible_job_id", job.ID, "results_file", s.statusFile), nil
+	return Started(job, s.statusFile), nil
+}
+
+// NewJob returns a job with a fresh id.
+func NewJob(asyncDir string, seconds int) *abi.Job {
+	return &abi.Job{ID: fmt.Sprintf("j%d.%d", rand.Int64N(1e12), os.Getpid()), Dir: asyncDir, Seconds: seconds}
+}
+
+// Started returns the result of the task that began a job.
+func Started(job *abi.Job, statusFile string) *value.Map {
+	return value.MapOf("changed", true, "started", true, "finished", false, "ansible_job_id", job.ID, "results_file", statusFile)
 }
 
 // detach lets the module start the job. If it ends without doing so, its result is the job's.

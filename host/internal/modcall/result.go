@@ -34,6 +34,11 @@ func parseResult(module string, output []byte, warnings []string) (*value.Map, e
 	case !isMap:
 		return nil, fmt.Errorf("the module %s returned a %s, and a result must be an object", module, value.TypeName(parsed))
 	}
+	return Clean(module, result, warnings)
+}
+
+// Clean makes what a module of any kind returned safe to use, in place, and adds warnings to its own.
+func Clean(module string, result *value.Map, warnings []string) (*value.Map, error) {
 	for _, key := range remove(result, isInternal) {
 		warnings = append(warnings, fmt.Sprintf("the module %s may not set the result key %s, so it was dropped", module, key))
 	}

@@ -1,0 +1,36 @@
+package executor
+
+import (
+	"context"
+
+	"github.com/playwarden/playwarden/host/internal/pymodule"
+	"github.com/playwarden/playwarden/host/internal/value"
+)
+
+// runPython runs a Python module, a script or a binary.
+func (a *attempt) runPython(ctx context.Context, module *pymodule.Module) (err error) {
+	b, task := a.batch(), a.task()
+	call := &pymodule.Call{
+		Call: a.newCall(), Module: module, Action: task.Action, NoLog: a.noLog, Var: a.targetVars().Var,
+		KeepsFacts: a.delegateTo == nil || a.factsFor != nil,
+	}
+	if task.Chosen != nil {
+		call.Action = module.Name()
+	}
+	limit := numberOr(a.own(task, "async"), 0)
+	switch {
+	case a.err != nil:
+		return a.err
+	case limit > 0:
+		a.values, err = a.runAsync(ctx, call.Call, limit, func(dir string) (*value.Map, error) {
+			return b.Python.Start(ctx, call, limit, dir)
+		})
+	default:
+		a.values, err = b.Python.Run(ctx, call)
+	}
+	if err == nil && !call.Invocation {
+		a.values.Delete("invocation")
+	}
+	a.facts, _ = a.values.Value("ansible_facts").(*value.Map)
+	return err
+}

@@ -1,0 +1,87 @@
+package pymodule
+
+import (
+	"context"
+	"crypto/rand"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/playwarden/playwarden/abi"
+)
+
+//go:embed launcher.py
+var launcher string
+
+// request is what the launcher is asked to do.
+type request struct {
+	Store string          `json:"store"`
+	Tree  string          `json:"tree"`
+	Files json.RawMessage `json:"files"`
+	// Content holds packed files by their hashes.
+	Content map[string][]byte `json:"content"`
+	Module  string            `json:"module"`
+	// Args is JSON. Without it, the tree is only completed.
+	Args string `json:"args"`
+	// Mark starts the line with which the launcher says that it has not run the module. No module can guess it.
+	Mark string `json:"mark"`
+}
+
+// runPython takes one round trip if the target has the module's files, and two if it has to ask for some. A job
+// cannot ask, so it takes one more.
+func (s *session) runPython(ctx context.Context) (abi.Reply, error) {
+	files, err := s.library.bundle(s.Module)
+	if err != nil {
+		return abi.Reply{}, err
+	}
+	args, err := s.jsonArgs(files.version)
+	if err != nil {
+		return abi.Reply{}, err
+	}
+	r := &request{
+		Store: path.Join(s.scratch, "python-store"), Tree: path.Join(s.scratch, "python-"+files.hash),
+		Files: files.manifest, Content: map[string][]byte{}, Module: s.Module.pythonName, Mark: rand.Text(),
+	}
+	if s.job == nil {
+		r.Args = string(args)
+	}
+	for range 3 {
+		reply, err := s.launch(ctx, r, nil)
+		if err != nil || reply.Error != nil {
+			return reply, err
+		}
+		_, line, marked := strings.Cut(string(reply.Exit.Stdout), r.Mark)
+		if !marked {
+			return reply, nil
+		}
+		line, _, _ = strings.Cut(line, "\n")
+		missing := strings.Fields(line)
+		if len(missing) == 0 && s.job != nil {
+			r.Args, r.Content = string(args), map[string][]byte{}
+			return s.launch(ctx, r, s.job)
+		}
+		for _, hash := range missing {
+			if file := files.byHash[hash]; file != nil {
+				r.Content[hash] = file.packed()
+			}
+		}
+	}
+	return abi.Reply{}, fmt.Errorf("the files of %s do not stay in %s on the target", s.Module.name, s.scratch)
+}
+
+func (s *session) launch(ctx context.Context, r *request, job *abi.Job) (abi.Reply, error) {
+	encoded, err := json.Marshal(r)
+	if err != nil {
+		return abi.Reply{}, err
+	}
+	// Go's quoting is Python's too. The request has a line of its own, which no traceback can point at.
+	program := fmt.Appendf(nil, "%s\nREQUEST = %+q\nmain(REQUEST)\n", launcher, encoded)
+	replies, err := s.do(ctx, abi.Op{Exec: &abi.Exec{Argv: slices.Concat(s.argv, []string{"-"}), Expand: true, Stdin: program, Job: job}})
+	if err != nil {
+		return abi.Reply{}, err
+	}
+	return replies[0], nil
+}

@@ -1,0 +1,37 @@
+package pymodule
+
+import (
+	"bytes"
+	"compress/zlib"
+	"crypto/sha256"
+	"encoding/hex"
+	"sync"
+)
+
+// source is a file's content, with what is worked out from it when that is first needed.
+type source struct {
+	data    []byte
+	hash    func() string
+	packed  func() []byte
+	imports func() []importStatement
+}
+
+func newSource(data []byte) *source {
+	return &source{
+		data:    data,
+		hash:    sync.OnceValue(func() string { return hashOf(data) }),
+		imports: sync.OnceValue(func() []importStatement { return scanImports(string(data)) }),
+		packed: sync.OnceValue(func() []byte {
+			var packed bytes.Buffer
+			w := zlib.NewWriter(&packed)
+			_, _ = w.Write(data) // Memory can always be written.
+			w.Close()
+			return packed.Bytes()
+		}),
+	}
+}
+
+func hashOf(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:16])
+}
