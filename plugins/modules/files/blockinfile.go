@@ -25,7 +25,7 @@ type blockArgs struct {
 }
 
 func blockinfile(c *module.Call, a blockArgs) (*module.Result, error) {
-	file, err := textfile.Open(c, a.Args)
+	file, err := openText(c, a.Args)
 	switch {
 	case err != nil:
 		return nil, err

@@ -31,7 +31,7 @@ func lineinfile(c *module.Call, a lineArgs) (*module.Result, error) {
 	if err := a.check(); err != nil {
 		return nil, err
 	}
-	file, err := textfile.Open(c, a.Args)
+	file, err := openText(c, a.Args)
 	switch {
 	case err != nil:
 		return nil, err

@@ -21,7 +21,7 @@ type replaceArgs struct {
 }
 
 func replace(c *module.Call, a replaceArgs) (*module.Result, error) {
-	file, err := textfile.Open(c, a.Args)
+	file, err := openText(c, a.Args)
 	if err != nil {
 		return nil, err
 	}

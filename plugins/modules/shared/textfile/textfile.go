@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
-	"github.com/playwarden/playwarden/internal/charset"
 	"github.com/playwarden/playwarden/plugins/modules/shared/attrs"
 	"github.com/playwarden/playwarden/plugins/modules/shared/filewrite"
 	"github.com/playwarden/playwarden/sdk/module"
@@ -35,15 +34,15 @@ type File struct {
 	args    Args
 	call    *module.Call
 	setter  *attrs.Setter
-	charset codec
+	charset Codec
 	found   *abi.File
 	// unlink says that Save puts the file in the place of a link.
 	unlink bool
 }
 
-// codec is what a file needs of a character set. It is an interface so that a program which never calls Open does
-// not carry the tables of them all.
-type codec interface {
+// Codec is a character set. The caller finds the one that Encoding names, so that a program with no use for them
+// does not carry the tables of them all.
+type Codec interface {
 	Decode(data []byte) (string, error)
 	Encode(text string) ([]byte, error)
 }
@@ -54,11 +53,7 @@ func (verbatim) Decode(data []byte) (string, error) { return string(data), nil }
 func (verbatim) Encode(text string) ([]byte, error) { return []byte(text), nil }
 
 // Open reads a file. Content that is not valid in its encoding is an error.
-func Open(c *module.Call, a Args) (*File, error) {
-	encoding, err := charset.Find(a.Encoding)
-	if err != nil {
-		return nil, err
-	}
+func Open(c *module.Call, a Args, encoding Codec) (*File, error) {
 	return open(c, c.Batch(), a, encoding)
 }
 
@@ -68,7 +63,7 @@ func OpenBytes(c *module.Call, b *module.Batch, a Args) (*File, error) {
 	return open(c, b, a, verbatim{})
 }
 
-func open(c *module.Call, b *module.Batch, a Args, encoding codec) (f *File, err error) {
+func open(c *module.Call, b *module.Batch, a Args, encoding Codec) (f *File, err error) {
 	f = &File{args: a, call: c, charset: encoding}
 	f.setter = a.Setter(c, b)
 	stat := b.Add(f.setter.Stat(a.Path, true))

@@ -5,10 +5,9 @@ import (
 	"crypto/rand"
 	"crypto/sha1" //nolint:gosec // OpenSSH's format prescribes it.
 	"encoding/base64"
+	"path"
 	"slices"
 	"strings"
-
-	"github.com/playwarden/playwarden/internal/pyre"
 )
 
 const hashMark = "|1|"
@@ -47,6 +46,9 @@ func (k hostKey) names(host string) bool {
 	return err == nil && hashHost(host, salt) == k.hosts
 }
 
+// onlyWildcards leaves * and ? as the special characters of a pattern.
+var onlyWildcards = strings.NewReplacer("[", `\[`, `\`, `\\`)
+
 // covers reports whether ssh would use the line for the host.
 func (k hostKey) covers(host string) (covered bool) {
 	if k.hashed() || k.hosts == "" {
@@ -54,7 +56,7 @@ func (k hostKey) covers(host string) (covered bool) {
 	}
 	for pattern := range strings.SplitSeq(strings.ToLower(k.hosts), ",") {
 		pattern, negated := strings.CutPrefix(pattern, "!")
-		if pyre.Fnmatch(strings.ToLower(host), strings.ReplaceAll(pattern, "[", "[[]")) { // Only * and ? are special.
+		if matched, _ := path.Match(onlyWildcards.Replace(pattern), strings.ToLower(host)); matched {
 			if negated {
 				return false
 			}
