@@ -43,13 +43,13 @@ func (s *session) http(ctx context.Context, op *abi.HTTP) (abi.Reply, error) {
 	v.aim(first)
 	for hops := 0; ; hops++ {
 		reply, err := v.ask(ctx)
-		if err != nil {
+		if err != nil || reply.HTTP == nil {
 			return reply, err
 		}
 		response := reply.HTTP
 		response.URL, response.Redirects, response.Cookies = v.next.URL, hops, v.cookies
 		location := response.Header("location")
-		if location == "" || !follows(op.Redirects, v.next.Method, response.Status) {
+		if reply.Error != nil || location == "" || !follows(op.Redirects, v.next.Method, response.Status) {
 			return reply, nil
 		}
 		if hops == maxRedirects {
@@ -134,7 +134,7 @@ func (v *visit) ask(ctx context.Context) (abi.Reply, error) {
 		return v.exchange(ctx, basicAuthorization(next.User, next.Password))
 	}
 	reply, err := v.exchange(ctx, "")
-	if err != nil || next.User == "" || reply.HTTP.Status != http.StatusUnauthorized {
+	if err != nil || reply.Error != nil || next.User == "" || reply.HTTP.Status != http.StatusUnauthorized {
 		return reply, err
 	}
 	if authorization := answerChallenge(reply.HTTP.Headers, next, v.at.RequestURI()); authorization != "" {
@@ -156,9 +156,12 @@ func (v *visit) exchange(ctx context.Context, authorization string) (abi.Reply, 
 	if _, err := v.admit(&op); err != nil {
 		return abi.Reply{}, err
 	}
-	replies, err := v.mustDo(ctx, op)
+	replies, err := v.do(ctx, []abi.Op{op})
 	if err != nil {
 		return abi.Reply{}, err
+	}
+	if replies[0].Error != nil {
+		return replies[0], nil
 	}
 	if request.Beside != "" && replies[0].Path != "" {
 		v.downloads = append(v.downloads, replies[0].Path)

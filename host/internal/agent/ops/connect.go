@@ -33,6 +33,14 @@ func (c *call) connect(op *abi.Connect) ([]byte, error) {
 	return said.Bytes(), c.ctx.Err()
 }
 
+// lookUp returns a host's addresses.
+func (c *call) lookUp(host string) ([]string, error) {
+	if addresses := c.addressesOf(host); addresses[0] != host {
+		return addresses, nil
+	}
+	return net.DefaultResolver.LookupHost(c.ctx, host)
+}
+
 // dial tries each of a host's addresses in turn, each with the whole timeout. It returns the first one's error.
 func (c *call) dial(ctx context.Context, address string, timeout time.Duration) (net.Conn, error) {
 	host, port, err := net.SplitHostPort(address)

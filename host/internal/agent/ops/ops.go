@@ -114,7 +114,11 @@ func (c *call) run(index int, op abi.Op, reply *abi.Reply) (err error) {
 	case op.HTTP != nil:
 		err = c.http(index, op.HTTP, reply)
 	case op.Connect != nil:
-		reply.Data, err = c.connect(op.Connect)
+		if op.Connect.Port == 0 {
+			reply.Paths, err = c.lookUp(op.Connect.Host)
+		} else {
+			reply.Data, err = c.connect(op.Connect)
+		}
 	case op.Ping != nil:
 	default:
 		err = c.alter(index, op, reply)

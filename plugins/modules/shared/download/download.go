@@ -35,16 +35,21 @@ func File(c *module.Call, request abi.HTTP) (string, error) {
 	if local, isLocal := LocalPath(request.URL); isLocal {
 		return local, nil
 	}
-	scratch, err := c.Do(abi.Op{Temp: &abi.Temp{Scratch: true}}) // This shows where the engine's folder is.
-	if err == nil {
-		err = c.Remove(scratch.Path)
+	var err error
+	if request.Beside, err = Scratch(c, FileName(request.URL)); err != nil {
+		return "", err
 	}
+	reply, err := get(c, request)
+	return reply.Path, err
+}
+
+// Scratch returns a value for abi.HTTP's Beside that puts a download in the engine's own folder on the target.
+func Scratch(c *module.Call, name string) (string, error) {
+	probe, err := c.Do(abi.Op{Temp: &abi.Temp{Scratch: true}})
 	if err != nil {
 		return "", err
 	}
-	request.Beside = path.Dir(scratch.Path) + "/" + FileName(request.URL)
-	reply, err := get(c, request)
-	return reply.Path, err
+	return path.Dir(probe.Path) + "/" + name, c.Remove(probe.Path)
 }
 
 func get(c *module.Call, request abi.HTTP) (abi.Reply, error) {

@@ -1,0 +1,63 @@
+// Package pytext writes an option's JSON value as Python would, where a server or a program gets to see it.
+package pytext
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"unicode/utf16"
+)
+
+// String returns a value's text, and whether it is a string.
+func String(raw json.RawMessage) (text string, isString bool) {
+	isString = bytes.HasPrefix(raw, []byte(`"`)) && json.Unmarshal(raw, &text) == nil
+	return text, isString
+}
+
+// IsNone reports whether a value is null or absent.
+func IsNone(raw json.RawMessage) bool { return len(raw) == 0 || string(raw) == "null" }
+
+// Str returns a scalar as str does, and a list or dict as JSON.
+func Str(raw json.RawMessage) string {
+	if text, isString := String(raw); isString {
+		return text
+	}
+	switch string(raw) {
+	case "true":
+		return "True"
+	case "false":
+		return "False"
+	case "null", "":
+		return "None"
+	}
+	return string(Dumps(raw))
+}
+
+// Items returns the items of a list, and any other value as the only item.
+func Items(raw json.RawMessage) (items []json.RawMessage, isList bool) {
+	if bytes.HasPrefix(raw, []byte("[")) && json.Unmarshal(raw, &items) == nil {
+		return items, true
+	}
+	return []json.RawMessage{raw}, false
+}
+
+// Dumps lays out JSON as json.dumps does: in ASCII, with a space after each comma and colon.
+func Dumps(raw json.RawMessage) (out []byte) {
+	quoted, escaped := false, false
+	for _, r := range string(raw) {
+		switch {
+		case r > '~':
+			for _, unit := range utf16.AppendRune(nil, r) {
+				out = fmt.Appendf(out, `\u%04x`, unit)
+			}
+		case !quoted && r <= ' ':
+		case !quoted && (r == ',' || r == ':'):
+			out = append(out, byte(r), ' ')
+		default:
+			out = append(out, byte(r))
+		}
+		quoted = quoted != (r == '"' && !escaped)
+		escaped = r == '\\' && !escaped
+	}
+	return out
+}

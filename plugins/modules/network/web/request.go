@@ -1,0 +1,155 @@
+// Package web holds the modules that make HTTP requests: uri and get_url.
+package web
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"mime"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/plugins/modules/network/pytext"
+	"github.com/playwarden/playwarden/plugins/modules/shared/download"
+	"github.com/playwarden/playwarden/plugins/modules/shared/filewrite"
+	"github.com/playwarden/playwarden/sdk/module"
+)
+
+// requestArgs are the options of request.yml, and those that the modules name differently.
+type requestArgs struct {
+	URL                 string        `json:"url"`
+	Username            string        `json:"url_username"`
+	Password            string        `json:"url_password"`
+	ForceBasicAuth      bool          `json:"force_basic_auth"`
+	Force               bool          `json:"force"`
+	Headers             module.Object `json:"headers"`
+	UnredirectedHeaders []string      `json:"unredirected_headers"`
+	Agent               string        `json:"http_agent"`
+	Timeout             int64         `json:"timeout"`
+	ValidateCerts       bool          `json:"validate_certs"`
+	ClientCert          string        `json:"client_cert"`
+	ClientKey           string        `json:"client_key"`
+	Ciphers             []string      `json:"ciphers"`
+	Decompress          bool          `json:"decompress"`
+	UseNetrc            bool          `json:"use_netrc"`
+	UseProxy            bool          `json:"use_proxy"`
+}
+
+// request returns a GET of the task's URL. With a time, it asks only for content that is newer.
+func (a *requestArgs) request(newerThan *abi.File) (request abi.HTTP, err error) {
+	request = abi.HTTP{
+		URL: a.URL, User: a.Username, Password: a.Password, Basic: a.ForceBasicAuth, Netrc: a.UseNetrc,
+		Insecure: !a.ValidateCerts, Cert: a.ClientCert, Key: a.ClientKey, NoProxy: !a.UseProxy,
+		TimeoutMS: a.Timeout * 1000, Decompress: a.Decompress, Redirects: abi.RedirectPost,
+	}
+	for name, value := range a.Headers.All() {
+		raw, _ := value.(json.RawMessage)
+		once := slices.ContainsFunc(a.UnredirectedHeaders, func(other string) bool { return strings.EqualFold(other, name) })
+		request.Headers = append(request.Headers, abi.Header{Name: name, Value: pytext.Str(raw), Once: once})
+	}
+	defaultHeader(&request, "User-Agent", a.Agent)
+	if a.Force {
+		defaultHeader(&request, "Cache-Control", "no-cache")
+	} else if newerThan != nil && newerThan.Type == abi.Regular {
+		defaultHeader(&request, "If-Modified-Since", time.Unix(0, newerThan.Mtime).UTC().Format("Mon, 02 Jan 2006 15:04:05 GMT"))
+	}
+	request.Ciphers, err = cipherNames(a.Ciphers)
+	return request, err
+}
+
+// defaultHeader sets a header, unless the task has.
+func defaultHeader(request *abi.HTTP, name, value string) {
+	if !slices.ContainsFunc(request.Headers, func(h abi.Header) bool { return strings.EqualFold(h.Name, name) }) {
+		request.Headers = append(request.Headers, abi.Header{Name: name, Value: value})
+	}
+}
+
+// cipherNames turns OpenSSL's names of suites into IANA's.
+func cipherNames(given []string) (names []string, err error) {
+	spelling := strings.NewReplacer("AES128", "AES_128", "AES256", "AES_256", "DES-CBC3", "3DES_EDE", "-", "_")
+	for name := range strings.FieldsFuncSeq(strings.Join(given, ":"), func(r rune) bool { return r == ':' || r == ',' || r == ' ' }) {
+		if strings.HasPrefix(name, "TLS_") {
+			names = append(names, name)
+			continue
+		}
+		if strings.ContainsAny(name, "!+@") || strings.IndexByte(name, '-') < 1 {
+			return nil, fmt.Errorf("ciphers takes only the names of suites, such as ECDHE-RSA-AES128-GCM-SHA256, and not %q", name)
+		}
+		exchange := "RSA"
+		if parts := strings.SplitN(name, "-", 3); len(parts) == 3 && strings.HasSuffix(parts[0], "DHE") {
+			exchange, name = parts[0]+"_"+parts[1], parts[2]
+		}
+		switch {
+		case strings.HasPrefix(name, "CHACHA20"):
+			name += "-SHA256"
+		case !strings.Contains(name, "GCM"):
+			name = strings.Replace(name, "-SHA", "-CBC-SHA", 1)
+		}
+		names = append(names, "TLS_"+exchange+"_WITH_"+spelling.Replace(name))
+	}
+	return names, nil
+}
+
+// statusText returns the msg of a response.
+func statusText(response *abi.HTTPResponse) string {
+	if response.Status/100 != 2 {
+		return download.Refusal(response)
+	}
+	length := response.Header("content-length")
+	if length == "" {
+		length = "unknown"
+	}
+	return "OK (" + length + " bytes)"
+}
+
+// requestFailure returns the msg for a request that got no response, in the form that playbooks search.
+func requestFailure(err error) string {
+	text := err.Error()
+	if failed, ok := errors.AsType[*abi.Error](err); ok && failed.Errno != 0 && strings.HasPrefix(text, "dial ") {
+		reason := text[strings.LastIndex(text, ": ")+2:]
+		text = fmt.Sprintf("[Errno %d] %s%s", failed.Errno, strings.ToUpper(reason[:1]), reason[1:])
+	}
+	return "Request failed: <urlopen error " + text + ">"
+}
+
+// offeredName returns the name for a response's file in a folder. The server chooses no more than that last part.
+func offeredName(response *abi.HTTPResponse) string {
+	disposition := response.Header("content-disposition")
+	_, parameters, err := mime.ParseMediaType(disposition)
+	name := parameters["filename"]
+	if err != nil { // Servers leave out the quotation marks around names that need them.
+		_, name, _ = strings.Cut(disposition, "filename=")
+		name, _, _ = strings.Cut(name, ";")
+		name = strings.Trim(name, `" `)
+	}
+	if name = path.Base(name); name == "." || name == ".." || name == "/" {
+		return download.FileName(response.URL)
+	}
+	return name
+}
+
+// resolve returns a reference as a whole URL, or as it is if it cannot be read.
+func resolve(base, reference string) string {
+	from, err := url.Parse(base)
+	if err == nil {
+		from, err = from.Parse(reference)
+	}
+	if err != nil {
+		return reference
+	}
+	return from.String()
+}
+
+// landing returns where a download waits for its place in a folder: there, if the acting user may write to it.
+func landing(c *module.Call, folder *abi.File) (string, error) {
+	if strings.Contains(folder.Access, "w") {
+		return filewrite.Join(folder.Path, "download"), nil
+	}
+	return download.Scratch(c, "download")
+}
+
+func secondsSince(start time.Time) int { return int(time.Since(start).Seconds()) }
