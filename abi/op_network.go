@@ -101,6 +101,7 @@ func (r *HTTPResponse) Header(name string) string {
 }
 
 // Connect opens a TCP connection from the target, sends nothing, and closes it. Failing to connect is an error.
+// With no Port, it only looks up the host's addresses, in Reply.Paths.
 type Connect struct {
 	Host string `json:"host"`
 	Port int    `json:"port"`
