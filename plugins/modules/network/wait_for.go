@@ -217,7 +217,9 @@ func (w *waiter) report(r *module.Result) {
 			groups = append(groups, orNone(w.match.Group(i+1)))
 		}
 		for _, name := range w.pattern.GroupNames() {
-			named.Set(name, orNone(w.match.Named(name)))
+			if name != "" {
+				named.Set(name, orNone(w.match.Named(name)))
+			}
 		}
 	}
 	r.Set("state", w.State).Set("port", w.Port).Set("path", w.Path).Set("search_regex", w.SearchRegex)
