@@ -73,7 +73,7 @@ func censor(e *Event) {
 	}
 	if e.Values != nil {
 		e.Values = pick(e.Values, kept).Clone()
-		e.Values.Set("censored", "this output has been hidden by no_log")
+		e.Values.Set("censored", "the output has been hidden by no_log")
 	}
 	if e.Label != nil && e.Type != abi.EventNotify {
 		e.Label = new("(censored due to no_log)")

@@ -103,6 +103,9 @@ func (e *Executor) member(name string) *member {
 // Run runs a playbook. An error is one that ends the whole run; a host's failure is only in the outcome.
 func (e *Executor) Run(ctx context.Context, book *playbook.Playbook) (Outcome, error) {
 	e.emit(abi.Event{Type: abi.EventPlaybookStart, Path: book.Path})
+	if e.Verbosity >= 2 && book.Path != "" {
+		e.Say(fmt.Sprintf("%d plays in %s", len(book.Plays), book.Path))
+	}
 	var stopped bool
 	var err error
 	for _, source := range book.Plays {

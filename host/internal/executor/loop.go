@@ -150,8 +150,12 @@ func (a *attempt) endItem(item any) (stop bool) {
 	a.values.Update(a.loopVars)
 	a.err = nil
 	a.publish()
-	if label := loop.Option("label"); label != nil {
-		item = looseText(label.Raw, &a.settings)
+	if label := a.value("label", loop.Option("label")); a.err != nil {
+		a.problem, a.excused = a.err, false
+		a.values.Update(value.MapOf("failed", true, "msg", "the loop's label: "+diag.At(loop.Pos, a.err).Msg))
+		item, a.err = loop.Option("label").Raw, nil
+	} else if label != nil {
+		item = label
 	}
 	text := value.Str(item)
 	a.label = &text

@@ -26,17 +26,28 @@ func (a *attempt) delegate() {
 	if a.flag(task, playbook.DelegateFacts, false) {
 		a.factsFor = a.delegateTo
 	}
-	if a.delegateTo == a.job.cursor.Host {
-		return
-	}
-	a.delegateLabel = a.delegateTo.Name
-	if address, found, _ := a.targetVars().Var("ansible_host"); found && address != a.delegateLabel {
-		a.delegateLabel += "(" + value.Str(address) + ")"
+	theirs, err := b.vars.Scope(a.delegateTo, a.job.wave.step.vars)
+	a.fail(err)
+	// inventory_hostname stays that of the task's own host, as in Ansible.
+	top := a.loopVars.Clone()
+	top.Set("inventory_hostname", a.job.cursor.Name)
+	theirs = theirs.With(top)
+	delegated := theirs.Templar()
+	a.targetTemplar = delegated
+
+	if a.delegateTo != a.job.cursor.Host {
+		a.delegateLabel = a.delegateTo.Name
+		if address, found, _ := delegated.Var("ansible_host"); found && address != a.delegateLabel {
+			a.delegateLabel += "(" + value.Str(address) + ")"
+		}
 	}
 
 	// From here on, the connection's variables that the task's own host lacks are the delegate's.
-	scope, delegated := *a.variables, a.targetVars()
+	scope := *a.variables
 	scope.Fallback = func(name string) (any, bool) {
+		if name == "ansible_delegated_vars" {
+			return delegatedVars{value.Str(v), theirs}, true
+		}
 		if conn.IsSteering(name) && name != "ansible_connection" && !strings.Contains(name, "interpreter") {
 			if v, found, err := delegated.Var(name); found && err == nil {
 				return v, true
@@ -55,24 +66,24 @@ func (a *attempt) targetHost() *vars.Host {
 	return a.job.cursor.Host
 }
 
-// targetVars gives the variables that say how the target is reached. Under delegation they are the delegate's, but
-// inventory_hostname stays that of the task's own host, as in Ansible.
+// targetVars gives the variables that say how the target is reached. Under delegation they are the delegate's.
 func (a *attempt) targetVars() *templar.Templar {
-	if a.targetTemplar != nil {
-		return a.targetTemplar
-	}
-	scope := *a.variables
-	scope.Fallback = nil
-	a.targetTemplar = scope.Templar()
-	if a.delegateTo != nil {
-		delegated, err := a.batch().vars.Scope(a.delegateTo, a.job.wave.step.vars)
-		a.fail(err)
-		top := a.loopVars.Clone()
-		top.Set("inventory_hostname", a.job.cursor.Name)
-		a.targetTemplar = delegated.With(top).Templar()
+	if a.targetTemplar == nil {
+		scope := *a.variables
+		scope.Fallback = nil
+		a.targetTemplar = scope.Templar()
 	}
 	return a.targetTemplar
 }
+
+// delegatedVars is the variable ansible_delegated_vars.
+type delegatedVars struct {
+	host  string
+	scope *vars.Scope
+}
+
+func (d delegatedVars) Scope(name string) (templar.Scope, bool) { return d.scope, name == d.host }
+func (d delegatedVars) Names() []string                         { return []string{d.host} }
 
 // target returns the way to the task's target. It is nil after an error.
 func (a *attempt) target() *conn.Target {

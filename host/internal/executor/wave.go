@@ -69,7 +69,7 @@ func (b *batch) announce(w *wave, s *settings) {
 	task := w.step.task
 	about := &abi.Task{
 		Name: w.title, Action: task.Action, Module: "ansible.builtin." + task.Action[strings.LastIndex(task.Action, ".")+1:],
-		Path: fileAndLine(task.Pos), Handler: w.step.parent.isFlush(),
+		Path: fileAndLine(task.Pos), Handler: task.Handler,
 		Check: s.flag(task, playbook.CheckMode, b.Check), NoLog: s.flag(task, playbook.NoLog, config.NoLog.Get(b.Config)),
 	}
 	if task.Module != nil {
@@ -78,7 +78,7 @@ func (b *batch) announce(w *wave, s *settings) {
 	if task.Role != nil {
 		about.Role = task.Role.FullName()
 	}
-	for i := 0; about.Handler && i < len(w.cursors); i++ {
+	for i := 0; w.step.parent.isFlush() && i < len(w.cursors); i++ {
 		b.emit(abi.Event{Type: abi.EventNotify, Host: w.cursors[i].Name, Label: &w.title})
 	}
 	b.emit(abi.Event{Type: abi.EventTaskStart, TaskID: w.step.taskID, Task: about})

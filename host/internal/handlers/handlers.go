@@ -15,7 +15,7 @@ import (
 
 // Registry holds a play's handlers in the order in which they run. A handler is known by its place in that order.
 type Registry struct {
-	// resolve works out a handler's name or topic that is a template, without a host.
+	// resolve works out a handler's name that is a template, without a host.
 	resolve func(handler *playbook.Task, raw any) (any, error)
 	warn    diag.Warn
 
@@ -76,14 +76,14 @@ func (r *Registry) index(place int) {
 	if handler.Role != nil {
 		id.role = handler.Role.Key
 	}
-	for _, name := range r.texts(handler, handler.Name) {
+	if name := r.name(handler); name != "" {
 		id = identity{name: name}
 		for _, spelling := range spellings(handler, name) {
 			claim(r, r.names, spelling, place)
 			delete(r.found, spelling)
 		}
 	}
-	for _, topic := range r.texts(handler, value.NewList(handler.Listen...)) {
+	for _, topic := range handler.Listen {
 		for _, spelling := range spellings(handler, topic) {
 			if r.topics[spelling] == nil {
 				r.topics[spelling] = map[identity]int{}
@@ -101,27 +101,20 @@ func claim[K comparable](r *Registry, owners map[K]int, key K, place int) {
 	}
 }
 
-// texts returns the strings in a raw name or list of topics. One that cannot be worked out is left out.
-func (r *Registry) texts(handler *playbook.Task, raw any) []string {
-	var texts []string
-	if items, ok := value.Seq(raw); ok {
-		for _, item := range items {
-			texts = append(texts, r.texts(handler, item)...)
+// name returns a handler's name, or "" if it has none or that cannot be worked out.
+func (r *Registry) name(handler *playbook.Task) string {
+	name := handler.Name
+	if value.IsRaw(name) {
+		var err error
+		if name, err = r.resolve(handler, name); err != nil {
+			r.warn.At(handler.Pos, "this handler cannot be notified by its name, which must not depend on a host: %s",
+				diag.At(handler.Pos, err).Msg)
 		}
-		return texts
 	}
-	if value.IsRaw(raw) {
-		v, err := r.resolve(handler, raw)
-		if err != nil {
-			r.warn.At(handler.Pos, "this handler cannot be notified as %q, which must not depend on a host: %s",
-				value.Str(raw), diag.At(handler.Pos, err).Msg)
-		}
-		return r.texts(handler, v)
+	if name == nil {
+		return ""
 	}
-	if raw == nil || raw == "" {
-		return nil
-	}
-	return []string{value.Str(raw)}
+	return value.Str(name)
 }
 
 func spellings(handler *playbook.Task, name string) []string {

@@ -142,7 +142,9 @@ func (l *loading) task(source *value.Map, pos diag.Pos, outer *Context) *Task {
 		task.Register, _ = s.Raw.(string)
 	}
 	for _, topic := range task.Setting("listen").Items() {
-		task.Listen = append(task.Listen, topic.Raw)
+		if task.Listen = append(task.Listen, value.Str(topic.Raw)); value.IsRaw(topic.Raw) {
+			l.Warn.At(topic.Pos, "listen takes no templates, so this topic is the text as it stands")
+		}
 	}
 	task.Loop = l.loop(source)
 	l.checkStructure(task)

@@ -54,8 +54,8 @@ type Task struct {
 
 	// Handler is set for a handler, and for the tasks that a handler includes.
 	Handler bool
-	// Listen holds a handler's raw topics.
-	Listen []any
+	// Listen holds a handler's topics, which are never templates.
+	Listen []string
 	// Group is shared by handlers that stand next to each other in one list or block. Of two handlers with one
 	// name, that of the later group wins, and within a group the first.
 	Group *diag.Pos
