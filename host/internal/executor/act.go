@@ -81,7 +81,7 @@ func (a *attempt) newCall() *modcall.Call {
 	b := a.batch()
 	return &modcall.Call{
 		Args: a.args, Pos: a.task().Pos, Host: a.job.cursor.Name, Target: a.target(), Env: a.environment(),
-		Check: a.check, Diff: a.diff, Verbosity: b.Verbosity, Fact: a.targetHost().Fact,
+		Check: a.check, Diff: a.diff, Verbosity: b.Verbosity,
 		SearchPath: a.job.wave.step.vars.SearchPath, Templar: a.templar, Dir: b.source.Dir,
 		Invocation: a.loopVars != nil || b.Verbosity >= invocationVerbosity,
 	}
@@ -90,6 +90,7 @@ func (a *attempt) newCall() *modcall.Call {
 func (a *attempt) runModule(ctx context.Context, module actions.Wasm, try int) (err error) {
 	b, task, call := a.batch(), a.task(), a.newCall()
 	call.Plugin, call.Defaults = module.Plugin, a.handOverDefaults(module.Plugin.Spec.Module.Uses)
+	call.Fact = a.moduleFacts(module.Plugin.Spec.Module.Facts)
 	if a.delegateTo != nil && module.Plugin.Allowed(abi.CapRsync) {
 		call.Origin = a.origin()
 	}

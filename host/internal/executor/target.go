@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/config"
@@ -84,6 +85,27 @@ type delegatedVars struct {
 
 func (d delegatedVars) Scope(name string) (templar.Scope, bool) { return d.scope, name == d.host }
 func (d delegatedVars) Names() []string                         { return []string{d.host} }
+
+// chosenFacts are those that a user chooses, in a variable with ansible_ before the name, and that no target reports.
+var chosenFacts = []string{"package_use", "python_interpreter"}
+
+// moduleFacts returns the look-up for the facts that a module's manifest names.
+func (a *attempt) moduleFacts(names []string) func(name string) (any, bool) {
+	host, chosen := a.targetHost(), map[string]any{}
+	for _, name := range names {
+		if slices.Contains(chosenFacts, name) {
+			v, _, err := a.targetVars().Var("ansible_" + name)
+			a.fail(err)
+			chosen[name] = v
+		}
+	}
+	return func(name string) (any, bool) {
+		if v, isChosen := chosen[name]; isChosen {
+			return v, v != nil
+		}
+		return host.Fact(name)
+	}
+}
 
 // target returns the way to the task's target. It is nil after an error.
 func (a *attempt) target() *conn.Target {

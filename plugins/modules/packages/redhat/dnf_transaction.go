@@ -1,0 +1,144 @@
+package redhat
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/playwarden/playwarden/plugins/modules/packages/tool"
+)
+
+// transact runs the commands that the plan needs.
+func (r *dnfRun) transact() (err error) {
+	var commands [][]string
+	if len(r.remove) > 0 {
+		commands = append(commands, append([]string{"remove"}, r.remove...))
+	}
+	if r.Autoremove {
+		commands = append(commands, []string{"autoremove"})
+	}
+	if len(r.install) > 0 {
+		commands = append(commands, slices.Concat(r.resolving("install").If(r.SkipBroken && r.five, "--skip-broken"), r.install))
+	}
+	if len(r.upgrade) > 0 {
+		verb := "upgrade"
+		if (r.Security || r.Bugfix) && !r.five {
+			verb = "upgrade-minimal"
+		}
+		command := r.resolving(verb).If(r.Security, "--security").If(r.Bugfix, "--bugfix")
+		commands = append(commands, command.If(!slices.Contains(r.upgrade, "*"), r.upgrade...))
+	}
+	for _, command := range commands {
+		if err = r.perform(command); err != nil {
+			break
+		}
+	}
+	if len(commands) == 0 || r.call.Check || r.DownloadOnly && r.State != absent {
+		return err
+	}
+	after, readErr := installedBuilds(r.call, r.Installroot)
+	if readErr == nil {
+		r.results = slices.Concat(difference("Installed: ", after, r.installed), difference("Removed: ", r.installed, after))
+	}
+	return errors.Join(err, readErr)
+}
+
+// resolving starts a command that brings packages in.
+func (r *dnfRun) resolving(verb string) tool.Flags {
+	flags := tool.Flags{verb}.If(r.AllowErasing, "--allowerasing").If(r.DownloadOnly, "--downloadonly").
+		If(r.SkipBroken && r.five, "--skip-unavailable").If(r.SkipBroken && !r.five, "--skip-broken")
+	if r.DownloadOnly {
+		flags = flags.Value("--setopt=destdir=", r.DownloadDir)
+	}
+	return flags
+}
+
+// settings are the options that shape a transaction.
+func (r *dnfRun) settings() tool.Flags {
+	set := func(name string, on bool) string { return fmt.Sprintf("--setopt=%s=%t", name, on) }
+	flags := tool.Flags{
+		set("install_weak_deps", r.WeakDeps), set("clean_requirements_on_remove", r.Autoremove), set("localpkg_gpgcheck", !r.DisableGPGCheck),
+	}
+	if r.NoBest != nil {
+		flags = append(flags, set("best", !*r.NoBest))
+	} else if r.Best != nil {
+		flags = append(flags, set("best", *r.Best))
+	}
+	return flags.If(r.DisableGPGCheck, "--nogpgcheck").If(r.call.Check, "--assumeno").If(!r.call.Check, "--assumeyes")
+}
+
+// perform runs one command, or in check mode has dnf plan it, and notes the packages in its table.
+func (r *dnfRun) perform(command []string) error {
+	exit, err := r.run(slices.Concat(r.settings(), command)...)
+	if err != nil {
+		return err
+	}
+	output := string(exit.Stdout) + string(exit.Stderr)
+	declined := r.call.Check && strings.Contains(output, "Operation aborted")
+	allCurrent := strings.Contains(output, "Error: No packages marked for upgrade")
+	if exit.Code != 0 && !declined && !allCurrent {
+		return failure(exit)
+	}
+	r.changed = r.changed || strings.Contains(output, " module streams:\n")
+	verb := "Installed: "
+	if r.DownloadOnly {
+		verb = "Downloaded: "
+	}
+	coming, going := parseTransaction(output, r.installed)
+	lines := difference(verb, coming, nil)
+	if !r.DownloadOnly || r.State == absent {
+		lines = append(lines, difference("Removed: ", going, nil)...)
+	}
+	for _, line := range lines {
+		if !slices.Contains(r.results, line) {
+			r.results = append(r.results, line)
+		}
+	}
+	return nil
+}
+
+// difference describes the builds that others lacks. It leaves out keys, which rpm lists as packages.
+func difference(prefix string, builds, others []build) (lines []string) {
+	known := map[build]bool{}
+	for _, b := range others {
+		known[b] = true
+	}
+	for _, b := range builds {
+		if !known[b] && b.arch != none {
+			lines = append(lines, prefix+b.String())
+		}
+	}
+	return lines
+}
+
+// parseTransaction reads the table that dnf shows before it asks to go on. A row may wrap after its first column.
+func parseTransaction(output string, installed []build) (coming, going []build) {
+	var heading string
+	var row []string
+	for line := range strings.Lines(output) {
+		if line[0] != ' ' {
+			heading, row = strings.TrimSpace(line), nil
+			continue
+		}
+		if len(row) != 1 {
+			row = nil
+		}
+		row = append(row, strings.Fields(line)...)
+		if len(row) < 4 || row[0] == "replacing" || !strings.HasSuffix(heading, ":") || !strings.Contains(row[2], "-") {
+			continue
+		}
+		b := build{name: row[0], arch: row[1]}
+		b.epoch, b.version, b.release = tool.SplitVersion(row[2])
+		switch verb, _, _ := strings.Cut(strings.TrimSuffix(heading, ":"), " "); verb {
+		case "Upgrading", "Downgrading":
+			going = append(going, slices.DeleteFunc(slices.Clone(installed), func(old build) bool { return !b.replaces(old) })...)
+			coming = append(coming, b)
+		case "Installing":
+			coming = append(coming, b)
+		case "Removing":
+			going = append(going, b)
+		}
+	}
+	return coming, going
+}
