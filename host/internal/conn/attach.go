@@ -13,6 +13,7 @@ import (
 type Attachment struct {
 	Exec   *abi.Exec
 	Env    map[string]string
+	Scopes []ops.Scope
 	Wiring ops.Wiring
 	// In may still be in a Read when the program has ended.
 	In  io.Reader
@@ -21,10 +22,14 @@ type Attachment struct {
 
 // Attach runs a program to its end. Its errors are those of Do.
 func (t *Target) Attach(ctx context.Context, a Attachment) (reply abi.Reply, err error) {
-	batch := ops.Batch{Ops: []abi.Op{{Exec: a.Exec}}, Env: a.Env, Dir: t.dir}
+	batch := ops.Batch{Ops: []abi.Op{{Exec: a.Exec}}, Env: a.Env, Scopes: a.Scopes, Dir: t.dir}
 	if t.inProcess() {
 		reply = ops.Machine{}.Attach(ctx, batch, a.Wiring, a.In, a.Out)
 		return reply, ctx.Err()
+	}
+	// A batch replaces an agent whose user has changed since it logged in.
+	if _, err := t.Do(ctx, Batch{Ops: []abi.Op{{Ping: &abi.Ping{}}}}); err != nil {
+		return reply, err
 	}
 	err = t.withAgent(ctx, false, func(c *protocol.Client) error {
 		reply, err = c.Attach(ctx, batch, a.Wiring, a.In, a.Out)

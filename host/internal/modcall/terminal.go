@@ -66,7 +66,12 @@ func (s *session) converse(ctx context.Context, op *abi.Exec) (abi.Reply, error)
 	exec := *op
 	exec.TimeoutMS, exec.Terminal = 0, &abi.Terminal{Echo: op.Terminal.Echo}
 	start := time.Now()
-	reply, err := s.Target.Attach(running, conn.Attachment{Exec: &exec, Env: s.Env, Wiring: ops.Terminal, In: typed, Out: d})
+	reply, err := s.Target.Attach(running, conn.Attachment{
+		Exec: &exec, Env: s.Env, Scopes: s.bounds.scopes, Wiring: ops.Terminal, In: typed, Out: d,
+	})
+	if refusal := s.outsideGrant([]abi.Reply{reply}); refusal != nil {
+		return abi.Reply{}, refusal
+	}
 	if reason, stopped := errors.AsType[*abi.Error](context.Cause(running)); stopped {
 		const killed = -9
 		_, zone := start.Zone()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/internal/shellwords"
+	"github.com/playwarden/playwarden/plugins/modules/shared/program"
 	"github.com/playwarden/playwarden/sdk/module"
 )
 
@@ -116,7 +117,7 @@ func (a commandArgs) run(c *module.Call, r *module.Result, exec *abi.Exec) (*mod
 	if a.StripEmptyEnds {
 		ran.Exit.Stdout, ran.Exit.Stderr = bytes.TrimRight(ran.Exit.Stdout, "\r\n"), bytes.TrimRight(ran.Exit.Stderr, "\r\n")
 	}
-	reportTimes(r, ran.Exit)
+	program.Times(r, ran.Exit)
 	return reportExit(r, ran.Exit)
 }
 

@@ -3,6 +3,7 @@ package main
 
 import (
 	// These register their modules.
+	_ "github.com/playwarden/playwarden/plugins/modules/network/git"
 	_ "github.com/playwarden/playwarden/plugins/modules/network/web"
 )
 

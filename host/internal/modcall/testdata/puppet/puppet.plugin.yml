@@ -7,6 +7,7 @@ options:
   - {name: path, type: path}
   - {name: text, secret: true}
   - {name: remote, type: bool}
+  - {name: words, type: list}
   - {name: src, type: path, controller: {folder: files, unless: remote}}
   - {name: dest, controller: {write: true}}
   - {name: preset, default: /etc/passwd, controller: {}}
