@@ -5,6 +5,7 @@ import (
 
 	"github.com/playwarden/playwarden/host/internal/executor"
 	"github.com/playwarden/playwarden/host/internal/playbook"
+	"github.com/playwarden/playwarden/host/internal/terminal"
 	"github.com/playwarden/playwarden/host/internal/vault"
 )
 
@@ -21,7 +22,7 @@ const (
 func ExitCode(outcome executor.Outcome, err error) int {
 	invalid, isInvalid := errors.AsType[*playbook.Invalid](err)
 	switch {
-	case errors.Is(err, executor.ErrInterrupted):
+	case errors.Is(err, terminal.ErrInterrupted):
 		return ExitInterrupted
 	case isInvalid:
 		// Ansible stops at the first problem, so that one decides.

@@ -184,9 +184,10 @@ func (r *Run) newExecutor(stream *events.Stream, pool *conn.Pool) *executor.Exec
 		Log:     log.Named("executor"),
 		Surroundings: &statements.Surroundings{
 			Files: r.Loader, Inventory: r.Inventory, Terminal: r.Terminal, Warn: r.warn, MergeHashes: r.mergesHashes(), Secret: stream.Secret,
-			Say: func(text string) { stream.Emit(events.Event{Event: abi.Event{Type: abi.EventNotice, Message: text}}) },
+			Drain: r.Drain,
+			Say:   func(text string) { stream.Emit(events.Event{Event: abi.Event{Type: abi.EventNotice, Message: text}}) },
 		},
-		Check: r.Check, Diff: r.Diff, Verbosity: r.Verbosity, Tags: r.Tags, StartAt: r.StartAt, Step: r.Step, Drain: r.Drain,
+		Check: r.Check, Diff: r.Diff, Verbosity: r.Verbosity, Tags: r.Tags, StartAt: r.StartAt, Step: r.Step,
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/playbook"
 	"github.com/playwarden/playwarden/host/internal/statements"
 	"github.com/playwarden/playwarden/host/internal/templar"
+	"github.com/playwarden/playwarden/host/internal/terminal"
 	"github.com/playwarden/playwarden/host/internal/value"
 	"github.com/playwarden/playwarden/host/internal/vars"
 )
@@ -186,7 +187,10 @@ func (a *attempt) try(ctx context.Context, try int) bool {
 		a.values.Set("timedout", value.MapOf("period", limit))
 	case ctx.Err() != nil && err != nil:
 		a.unreachable = false
-		a.fail(ErrInterrupted)
+		a.fail(terminal.ErrInterrupted)
+	case errors.Is(err, terminal.ErrInterrupted):
+		a.unreachable, a.ignoreErrors = false, false
+		a.fail(err)
 	case a.unreachable:
 		a.problem = err
 		a.values = value.MapOf("unreachable", true, "msg", err.Error(), "changed", false)

@@ -2,11 +2,13 @@ package executor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/handlers"
 	"github.com/playwarden/playwarden/host/internal/playbook"
+	"github.com/playwarden/playwarden/host/internal/terminal"
 )
 
 // batch runs a play on the hosts that serial puts together. All its methods run on one goroutine.
@@ -78,7 +80,7 @@ func (b *batch) run(ctx context.Context) error {
 	}
 	for {
 		if ctx.Err() != nil || b.draining() {
-			b.abort(ErrInterrupted)
+			b.abort(terminal.ErrInterrupted)
 		}
 		if b.err == nil && len(b.news) > 0 {
 			b.abort(b.consult(ctx, strategy))
@@ -130,6 +132,9 @@ func (b *batch) launch(j *job) {
 func (b *batch) collect() {
 	for first := true; first || len(b.workers.done) > 0; first = false {
 		j := <-b.workers.done
+		if errors.Is(j.result.problem, terminal.ErrInterrupted) {
+			b.abort(terminal.ErrInterrupted)
+		}
 		s := j.wave.step
 		s.running--
 		b.working--

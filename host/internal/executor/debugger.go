@@ -10,6 +10,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/playbook"
+	"github.com/playwarden/playwarden/host/internal/terminal"
 	"github.com/playwarden/playwarden/host/internal/value"
 )
 
@@ -34,7 +35,7 @@ func (b *batch) debug(j *job) (again bool) {
 		command, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
 		switch {
 		case err != nil, command == "q", command == "quit":
-			b.abort(ErrInterrupted)
+			b.abort(terminal.ErrInterrupted)
 			fallthrough
 		case command == "c", command == "continue":
 			j.shown = true

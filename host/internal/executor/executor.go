@@ -34,9 +34,6 @@ import (
 	"github.com/playwarden/playwarden/host/internal/vars"
 )
 
-// ErrInterrupted is returned when the operator stops a run.
-var ErrInterrupted = errors.New("the run was interrupted")
-
 // Options are an Executor's surroundings.
 type Options struct {
 	Config   *config.Config
@@ -58,8 +55,6 @@ type Options struct {
 	// StartAt is the name of the first task to run, and Step asks before each one.
 	StartAt string
 	Step    bool
-	// Drain, once closed, lets running tasks end and starts no more.
-	Drain <-chan struct{}
 }
 
 // Outcome says how a run left its hosts.
@@ -156,7 +151,7 @@ func (e *Executor) draining() bool {
 // compiling the plugins that the playbook needs.
 func (e *Executor) Preflight(book *playbook.Playbook) error {
 	var problems diag.List
-	problems.Add(checkFactsModules(e.Config))
+	problems.Add(checkFactsModules(config.FactsModules.Get(e.Config)))
 	for _, source := range book.Plays {
 		if s := source.Setting("strategy"); s == nil || !value.IsRaw(s.Raw) {
 			_, err := e.findStrategy(source, &settings{})
@@ -174,10 +169,10 @@ func (e *Executor) Preflight(book *playbook.Playbook) error {
 	return problems.Err()
 }
 
-func checkFactsModules(c *config.Config) error {
-	for _, name := range config.FactsModules.Get(c) {
+func checkFactsModules(names []string) error {
+	for _, name := range names {
 		if name != "smart" && name[strings.LastIndex(name, ".")+1:] != "setup" {
-			return fmt.Errorf("the setting facts_modules names %q, and facts can only be gathered with setup", name)
+			return fmt.Errorf("facts_modules names %q, and facts can only be gathered with setup", name)
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/playbook"
 	"github.com/playwarden/playwarden/host/internal/templar"
+	"github.com/playwarden/playwarden/host/internal/terminal"
 	"github.com/playwarden/playwarden/host/internal/value"
 	"github.com/playwarden/playwarden/host/internal/vars"
 )
@@ -40,7 +41,7 @@ func (j *job) runLoop(ctx context.Context, scope *vars.Scope) {
 	scope = scope.With(local)
 	for i := range items.Items {
 		if i > 0 && (ctx.Err() != nil || control.pause != nil && sleep(ctx, seconds(control.pause, 0)) != nil) {
-			summary.failWith(ErrInterrupted)
+			summary.failWith(terminal.ErrInterrupted)
 			return
 		}
 		loopVars := control.variables(items, i)

@@ -14,6 +14,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/playbook"
 	"github.com/playwarden/playwarden/host/internal/plugin"
 	"github.com/playwarden/playwarden/host/internal/sandbox"
+	"github.com/playwarden/playwarden/host/internal/terminal"
 	"github.com/playwarden/playwarden/host/internal/value"
 )
 
@@ -123,7 +124,7 @@ func (b *batch) consult(ctx context.Context, strategy *sandbox.Instance) error {
 	answer, err := strategy.Call(ctx, b.news)
 	b.news = b.news[:0]
 	if ctx.Err() != nil {
-		return ErrInterrupted
+		return terminal.ErrInterrupted
 	} else if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/host/internal/terminal"
 	"github.com/playwarden/playwarden/host/internal/value"
 )
 
@@ -56,6 +57,8 @@ func (c *Call) wait(ctx context.Context, seconds int) error {
 	select {
 	case <-time.After(time.Duration(seconds) * time.Second):
 		return nil
+	case <-c.Drain:
+		return terminal.ErrInterrupted
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}

@@ -92,6 +92,8 @@ type Surroundings struct {
 	Warn   diag.Warn
 	// MergeHashes is the setting hash_behaviour.
 	MergeHashes bool
+	// Drain, once closed, lets running tasks end and starts no more.
+	Drain <-chan struct{}
 }
 
 // Result is what a statement gives. Only the typed fields have an effect: Values is just what is shown and registered.

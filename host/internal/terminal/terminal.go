@@ -6,11 +6,16 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"strings"
 	"sync"
+	"syscall"
 
 	"golang.org/x/term"
 )
+
+// ErrInterrupted is returned when the operator stops a question, or a run.
+var ErrInterrupted = errors.New("interrupted")
 
 // Terminal is the operator's side of a run. It is safe for concurrent use.
 type Terminal struct {
@@ -44,16 +49,42 @@ func (t *Terminal) ask(prompt string, secret bool) (string, error) {
 		t.Before()
 	}
 	fmt.Fprint(t.Out, prompt)
-	if !t.Interactive() {
+	read := func() (string, error) { return readLine(t.In) }
+	if secret || !t.Interactive() {
 		defer fmt.Fprintln(t.Out)
-		return readLine(t.In)
 	}
-	if !secret {
-		return readLine(t.In)
+	if fd := int(t.In.Fd()); secret && t.Interactive() {
+		state, err := term.GetState(fd)
+		if err != nil {
+			return "", err
+		}
+		defer term.Restore(fd, state) //nolint:errcheck // Nothing more can be done for the terminal.
+		read = func() (string, error) {
+			answer, err := term.ReadPassword(fd)
+			return string(answer), err
+		}
 	}
-	defer fmt.Fprintln(t.Out)
-	answer, err := term.ReadPassword(int(t.In.Fd()))
-	return string(answer), err
+	return untilInterrupted(read)
+}
+
+// untilInterrupted gives up a read on Ctrl-C, so that the caller can put the terminal right and end in order.
+func untilInterrupted(read func() (string, error)) (string, error) {
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM)
+	defer signal.Stop(interrupts)
+	var answer string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		answer, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return answer, err
+	case <-interrupts:
+		return "", ErrInterrupted
+	}
 }
 
 // readLine reads byte by byte, so that the next question finds its own answer still unread.

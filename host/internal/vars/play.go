@@ -107,11 +107,8 @@ func (p *Play) Outside(host *Host) (*Scope, error) {
 	return s, p.addHost(s, host, state, p.dirs)
 }
 
-// addHost adds a host's facts, and its inventory variables below them.
+// addHost adds a host's names, its facts, and its inventory variables. A fact cannot change which host it is.
 func (p *Play) addHost(s *Scope, host *Host, state *hostState, dirs []string) error {
-	if p.store.inject {
-		s.add(state.facts)
-	}
 	inv := p.store.Inventory
 	listed := inv.Host(host.Name)
 	if listed == nil {
@@ -119,6 +116,9 @@ func (p *Play) addHost(s *Scope, host *Host, state *hostState, dirs []string) er
 	}
 	layers, err := inv.Vars(listed, dirs)
 	s.add(inv.Magic(listed), state.namespace)
+	if p.store.inject {
+		s.add(state.facts)
+	}
 	s.add(layers...)
 	return err
 }
