@@ -15,6 +15,7 @@ import (
 type systemCase struct {
 	path, name string
 	packages   []string
+	oursOnly   bool
 	files      []txtar.File
 	keywords   map[string]yaml.Node // of the play
 	steps      []*step
@@ -40,12 +41,13 @@ func loadSystemCase(path string) (*systemCase, error) {
 	}
 	headers := map[string][]string{}
 	for _, m := range headerLine.FindAllStringSubmatch(string(archive.Comment), -1) {
-		if !slices.Contains([]string{"packages", "ignore", "volatile"}, m[1]) {
+		if !slices.Contains([]string{"packages", "reference", "ignore", "volatile"}, m[1]) {
 			return nil, fmt.Errorf("unknown header %q", m[1])
 		}
 		headers[m[1]] = append(headers[m[1]], strings.Fields(m[2])...)
 	}
 	c := &systemCase{path: path, name: strings.TrimSuffix(filepath.Base(path), ".txtar"), packages: headers["packages"], files: archive.Files}
+	c.oursOnly = slices.Contains(headers["reference"], "none")
 	line := strings.Count(string(archive.Comment), "\n")
 	for _, file := range archive.Files {
 		line++

@@ -61,7 +61,7 @@ func checkSystemCase(t *testing.T, c *systemCase, ours, theirs *labHost) {
 	var want []outcome
 	var referenceErr error
 	var wait sync.WaitGroup
-	if *reference != "" {
+	if *reference != "" && !c.oursOnly {
 		wait.Go(func() { want, referenceErr = theirs.play(t.Context(), c) })
 	}
 	got, err := ours.play(t.Context(), c)

@@ -77,7 +77,7 @@ func (u *user) checkArgs() error {
 		return errors.New("local cannot be used with umask, uid_min or uid_max")
 	}
 	if u.Append && u.Groups == nil {
-		return errors.New("append needs groups")
+		u.result.Warn("append has no effect without groups")
 	}
 	return errors.Join(checkName("user", u.Name), u.checkPassword(), u.checkPassphrase())
 }

@@ -44,6 +44,9 @@ func (l *rcLinks) commands(enable bool) ([][]string, error) {
 	case tool("update-rc.d") != "":
 		install = []string{tool("update-rc.d"), l.Name, "defaults"}
 		set = append([]string{tool("update-rc.d"), l.Name, choose(enable, "enable", "disable")}, l.Runlevels...)
+		if len(links) == 0 && len(l.Runlevels) == 0 {
+			return [][]string{install}, nil
+		}
 	case tool("chkconfig") != "":
 		install, set = []string{tool("chkconfig"), "--add", l.Name}, []string{tool("chkconfig")}
 		if len(l.Runlevels) > 0 {

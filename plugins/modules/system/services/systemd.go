@@ -86,6 +86,9 @@ func (u *unit) systemctl(verb string) abi.Op {
 	if argv = append(argv, verb); !strings.HasPrefix(verb, "daemon-") {
 		argv = append(argv, program.Operand(u.Name)...)
 	}
+	if verb == "is-enabled" {
+		argv = slices.Insert(argv, 1, "--full") // It then lists the unit's links under its state.
+	}
 	op := program.Op(argv...)
 	if u.runtimeDir != "" {
 		op.Exec.Env["XDG_RUNTIME_DIR"] = u.runtimeDir
@@ -168,7 +171,10 @@ func (u *unit) inspect() error {
 	return nil
 }
 
-func (u *unit) fileStateName() string { return strings.TrimSpace(string(u.fileState.Stdout)) }
+func (u *unit) fileStateName() string {
+	name, _, _ := strings.Cut(string(u.fileState.Stdout), "\n")
+	return name
+}
 
 // parseProperties reads the output of "systemctl show". Only a command's value, in braces, can span lines.
 func parseProperties(output string) map[string]string {
@@ -220,8 +226,9 @@ func (u *unit) setMasked() error {
 func (u *unit) isEnabled() bool {
 	state := u.fileStateName()
 	if u.fileState.Code == 0 {
-		// These succeed, though the unit has no lasting link of its own.
-		return state != "enabled-runtime" && state != "indirect" && state != "alias"
+		// These succeed with or without a lasting link.
+		linked := strings.Contains(strings.TrimSpace(string(u.fileState.Stdout)), "\n")
+		return linked || state != "enabled-runtime" && state != "indirect" && state != "alias"
 	}
 	return u.Scope == "system" && u.scripted && len(u.startLinks) > 0 && !slices.Contains(unitFileStates, state)
 }
