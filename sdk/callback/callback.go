@@ -88,7 +88,8 @@ func Print(text string) { write(abi.Stdout, text) }
 func PrintErr(text string) { write(abi.Stderr, text) }
 
 func write(to int, text string) {
-	if to != stream {
+	const longestWait = 1 << 20
+	if to != stream || len(pending) > longestWait {
 		flush()
 	}
 	stream, pending = to, append(pending, text...)

@@ -58,8 +58,6 @@ func (s *Stream) chooseCallbacks() error {
 func (s *Stream) printer(name string) (*callback, error) {
 	p, problem := s.find(name)
 	switch {
-	case problem != nil && strings.HasSuffix("."+name, ".yaml"):
-		return nil, problem.WithHint("for results in YAML, use the callback default with callback_result_format = yaml")
 	case problem != nil:
 		return nil, problem
 	case !p.Spec.Callback.Stdout:
@@ -111,7 +109,10 @@ func (s *Stream) configure(p *plugin.Plugin) (*callback, error) {
 	given := value.NewMap(0)
 	for _, option := range p.Spec.Options {
 		text, ok := setting(s.options.Config, s.granted(p, option))
-		if !ok {
+		if !ok && option.Required {
+			return nil, diag.Errorf(diag.Pos{}, "the callback %s needs its option %s", p.FullName(), option.Name).
+				WithHint("set %s", strings.Join(slices.Concat(option.Env, option.Config), " or "))
+		} else if !ok {
 			continue
 		}
 		if given.Set(option.Name, text); option.Controller != nil && option.Controller.Write {

@@ -210,7 +210,6 @@ func TestSaveStaysUnderTheGivenPath(t *testing.T) {
 func TestOpenRefusesWhatCannotPrint(t *testing.T) {
 	for want, settings := range map[string]env{
 		`did you mean "minimal"`: {"ANSIBLE_STDOUT_CALLBACK": "minmal"},
-		"callback_result_format": {"ANSIBLE_STDOUT_CALLBACK": "community.general.yaml"},
 		"callbacks_enabled":      {"ANSIBLE_STDOUT_CALLBACK": "recorder", "ANSIBLE_CALLBACK_PLUGINS": probeFolder(t)},
 		"result_format":          {"ANSIBLE_CALLBACK_RESULT_FORMAT": "xml"},
 	} {

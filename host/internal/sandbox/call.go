@@ -15,6 +15,9 @@ import (
 // for a processor, which on a busy controller is most of the time, so a longer call is measured by its thread's.
 const shortCall = 100 * time.Millisecond
 
+// printedPerByte is how much more a plugin may print for each byte of its input.
+const printedPerByte = 8
+
 // call is one run of guest code, and keeps it within the limits.
 type call struct {
 	machine *machine
@@ -30,8 +33,9 @@ type call struct {
 	waiting []byte
 	largest int
 	output  []byte
-	printed int
-	stderr  transcript
+	// earned is what earlier calls of the instance might have printed for their input, and did not.
+	printed, earned int
+	stderr          transcript
 
 	// spent is the compute time up to the moment resumed.
 	spent   time.Duration
@@ -126,7 +130,7 @@ func (c *call) allowedTime() time.Duration {
 
 // checkPrinted ends the call if it has written more text than it may.
 func (c *call) checkPrinted(written int, where string) {
-	if limit := c.sandbox.limits.Print + 8*c.largest; written > limit {
+	if limit := c.sandbox.limits.Print + printedPerByte*c.largest + c.earned; written > limit {
 		c.abortf("was stopped at its limit of %s of output to %s", size(limit), where)
 	}
 }

@@ -34,6 +34,8 @@ type Instance struct {
 	mu sync.Mutex
 	// machine is nil after Close, and after a call has failed.
 	machine *machine
+	// earned lets a callback print a whole run at its end.
+	earned int
 }
 
 // Call passes input to the plugin's entry, and returns its output. After an error the instance is of no more use.
@@ -56,11 +58,13 @@ func (i *Instance) call(ctx context.Context, input []byte) ([]byte, error) {
 	}
 	c := &call{machine: i.machine, sandbox: i.program.sandbox, name: i.name, imports: i.imports, closing: &i.closing}
 	c.offer(input)
+	c.earned = i.earned
 	params := []uint64{uint64(len(input))}
 	if c.command = i.command; c.command {
 		params = nil
 	}
 	err := c.run(ctx, i.entry, params...)
+	i.earned = max(i.earned+printedPerByte*len(input)-c.printed, 0)
 	return c.output, err
 }
 

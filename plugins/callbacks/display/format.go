@@ -9,8 +9,11 @@ import (
 	"github.com/playwarden/playwarden/sdk/callback"
 )
 
-// oneLine is the indentation that keeps JSON on one line.
-const oneLine = -1
+// The indentations that keep JSON on one line. Compact leaves out the spaces too.
+const (
+	oneLine = -1
+	Compact = -2
+)
 
 // format is how results are written.
 type format struct {
@@ -87,10 +90,12 @@ func sortedMembers(object callback.Value) []member {
 	return members
 }
 
-// indentedJSON returns v as Python's json.dumps writes it, with sorted keys.
-func indentedJSON(v callback.Value, indent int) string {
+func indentedJSON(v callback.Value, indent int) string { return JSON(v, indent, 0) }
+
+// JSON returns v as Python's json.dumps writes it at some depth of a document, with sorted keys.
+func JSON(v callback.Value, indent, depth int) string {
 	w := jsonWriter{indent: indent}
-	w.value(v, 0)
+	w.value(v, depth)
 	return w.String()
 }
 
@@ -117,7 +122,10 @@ func (w *jsonWriter) value(v callback.Value, depth int) {
 		}
 		w.newline(depth + 1)
 		if v.IsObject() {
-			w.WriteString(string(callback.Quote(m.key)) + ": ")
+			w.WriteString(string(callback.Quote(m.key)) + ":")
+		}
+		if v.IsObject() && w.indent != Compact {
+			w.WriteByte(' ')
 		}
 		w.value(m.value, depth+1)
 	}
@@ -128,7 +136,7 @@ func (w *jsonWriter) value(v callback.Value, depth int) {
 }
 
 func (w *jsonWriter) newline(depth int) {
-	if w.indent != oneLine {
+	if w.indent >= 0 {
 		w.WriteByte('\n')
 		w.WriteString(strings.Repeat(" ", depth*w.indent))
 	}

@@ -17,11 +17,23 @@ type Printer interface {
 	Event(e *abi.Event)
 }
 
+// Start starts a callback that only prints, in the layout that its name stands for.
+func Start(run *abi.Run) (callback.Handler, error) {
+	printer := New(run.Plugin, run)
+	return func(e *abi.Event) error {
+		printer.Diff(e)
+		printer.Event(e)
+		return nil
+	}, nil
+}
+
 // New returns the printer with a callback's name. An unknown name gives the default one.
 func New(name string, run *abi.Run) Printer {
 	options := callback.Value(run.Options)
 	s := &screen{Run: run, format: newFormat(options, run.Verbosity), shown: map[string]bool{}}
-	switch strings.TrimPrefix(name, "ansible.builtin.") {
+	switch name[strings.LastIndexByte(name, '.')+1:] {
+	case "yaml":
+		s.format.yaml = true
 	case "minimal":
 		return minimal{s}
 	case "oneline":
@@ -85,9 +97,12 @@ func (s *screen) say(c color, text string) {
 	callback.Print("\n")
 }
 
-func (s *screen) banner(title string) {
+func (s *screen) banner(title string) { s.say(plain, Banner(title, s.Columns)) }
+
+// Banner returns an empty line, and a title that stars fill to a width.
+func Banner(title string, columns int) string {
 	title = strings.TrimSpace(title)
-	s.say(plain, "\n"+title+" "+strings.Repeat("*", max(s.Columns-1-utf8.RuneCountInString(title), 3)))
+	return "\n" + title + " " + strings.Repeat("*", max(columns-1-utf8.RuneCountInString(title), 3))
 }
 
 // explanation returns the lines that say where and why a task failed, unless another host has just had the same.

@@ -2,22 +2,12 @@
 package terminal
 
 import (
-	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/plugins/callbacks/display"
 	"github.com/playwarden/playwarden/sdk/callback"
 )
 
 func init() {
 	for _, name := range []string{"default", "minimal", "oneline"} {
-		callback.Register("ansible.builtin."+name, start)
+		callback.Register("ansible.builtin."+name, display.Start)
 	}
-}
-
-func start(run *abi.Run) (callback.Handler, error) {
-	printer := display.New(run.Plugin, run)
-	return func(e *abi.Event) error {
-		printer.Diff(e)
-		printer.Event(e)
-		return nil
-	}, nil
 }

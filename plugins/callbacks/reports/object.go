@@ -2,7 +2,6 @@ package main
 
 import (
 	"crypto/rand"
-	"encoding/base64"
 	"encoding/hex"
 	"slices"
 	"strconv"
@@ -28,30 +27,25 @@ func (o object) text(key, text string) object { return o.with(key, callback.Quot
 
 func (o object) json() callback.Value { return callback.Value("{" + strings.Join(o, ",") + "}") }
 
-// mark prints the sequence that starts an event in the output, or with an empty object ends one. It is base64 in
-// pieces, each of which moves the cursor back over itself, between two commands to erase the line.
-func mark(o object) {
-	const eraseLine, pieceSize = "\x1b[K", 78
-	callback.Print(eraseLine)
-	for piece := range slices.Chunk(base64.StdEncoding.AppendEncode(nil, []byte(o.json())), pieceSize) {
-		callback.Print(string(piece) + "\x1b[" + strconv.Itoa(len(piece)) + "D")
-	}
-	callback.Print(eraseLine)
+func (o object) flag(key string, set bool) object {
+	return o.with(key, callback.Value(strconv.FormatBool(set)))
 }
 
-// begin starts an event. All that is printed until the next mark is its output.
-func (r *reporter) begin(uuid string, event object) error {
-	if r.options.Get("data_dir").Text() == "" {
-		mark(event)
-		return nil
+// handedOver returns a result as Ansible hands it to callbacks: without failed and skipped, and always with changed.
+func handedOver(e *abi.Event) object {
+	var result object
+	changed := e.Status == abi.StatusChanged
+	for key, v := range callback.Value(e.Result).Members() {
+		if key == "changed" {
+			changed = changed || v.Bool()
+		} else if key != "failed" && key != "skipped" {
+			result = append(result, object{}.with(key, v)...)
+		}
 	}
-	// The runner reads the file only once it has seen the mark, so the file needs no atomic write.
-	err := callback.Save(abi.Save{Option: "data_dir", Name: "job_events/" + uuid + "-partial.json", Data: []byte(event.json()), Append: true})
-	if err == nil {
-		mark(object{}.text("uuid", uuid))
-	}
-	return err
+	return result.flag("changed", changed)
 }
+
+func inSeconds(micros int64) string { return strconv.FormatFloat(float64(micros)/1e6, 'f', 6, 64) }
 
 func newUUID() string {
 	id := make([]byte, 16)

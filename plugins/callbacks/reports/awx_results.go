@@ -42,11 +42,10 @@ func (r *reporter) hostEvent(e *abi.Event) (string, object) {
 func (r *reporter) ending(e *abi.Event, data object) object {
 	began := cmp.Or(r.started[e.Host], e.Time)
 	delete(r.started, e.Host)
-	seconds := strconv.FormatFloat(float64(e.Time-began)/1e6, 'f', 6, 64)
 	data = data.text("remote_addr", e.Host).text("start", timestamp(began)).text("end", timestamp(e.Time)).
-		with("duration", callback.Value(seconds)).with("event_loop", "null")
+		with("duration", callback.Value(inSeconds(e.Time-began))).with("event_loop", "null")
 	if e.Status == abi.StatusFailed {
-		data = data.with("ignore_errors", callback.Value(strconv.FormatBool(e.Ignored)))
+		data = data.flag("ignore_errors", e.Ignored)
 	}
 	if e.Status != abi.StatusSkipped {
 		data = data.with("res", r.result(e))
@@ -54,19 +53,12 @@ func (r *reporter) ending(e *abi.Event, data object) object {
 	return data
 }
 
-// result returns a result as Ansible hands it to callbacks. AWX reads from its key changed whether the host changed.
+// result returns a result, unless it is too large. AWX reads from its key changed whether the host changed.
 func (r *reporter) result(e *abi.Event) callback.Value {
 	if len(e.Result) > r.options.Get("max_result_size").Int() {
 		return "{}"
 	}
-	var res object
-	for key, v := range callback.Value(e.Result).Members() {
-		if key != "failed" && key != "skipped" && key != "changed" {
-			res = res.with(key, v)
-		}
-	}
-	changed := e.Status == abi.StatusChanged || callback.Value(e.Result).Get("changed").Bool()
-	return res.with("changed", callback.Value(strconv.FormatBool(changed))).json()
+	return handedOver(e).json()
 }
 
 var totals = []struct {

@@ -1,4 +1,3 @@
-// Command awx is the callback awx_display, which speaks ansible-runner's protocol of events.
 package main
 
 import (
@@ -12,17 +11,13 @@ import (
 	"github.com/playwarden/playwarden/sdk/callback"
 )
 
-func init() { callback.Register("awx_display", start) }
-
-func main() {}
-
 // scope is a playbook, a play or a task: its own event, and what it adds to the data of the events inside it.
 type scope struct {
 	uuid string
 	data object
 }
 
-// reporter turns the engine's events into the runner's.
+// reporter is the callback awx_display, which turns the engine's events into ansible-runner's.
 type reporter struct {
 	options callback.Value
 	printer display.Printer
@@ -37,7 +32,7 @@ type reporter struct {
 	open bool
 }
 
-func start(run *abi.Run) (callback.Handler, error) {
+func startAWX(run *abi.Run) (callback.Handler, error) {
 	r := &reporter{options: callback.Value(run.Options), tasks: map[int]scope{}, started: map[string]int64{}}
 	layout := r.options.Get("layout").Text()
 	if r.options.Get("ad_hoc_command_id") != "" {
@@ -78,8 +73,8 @@ func (r *reporter) report(e *abi.Event, out event, show func(*abi.Event)) error 
 		out.uuid = newUUID()
 	}
 	data := slices.Concat(out.inside.data, out.data).text("uuid", out.uuid)
-	failure := strings.HasSuffix(out.name, "_failed") || out.name == "runner_on_unreachable"
-	if r.options.Get("omit_event_data").Bool() || r.options.Get("only_failed_event_data").Bool() && !failure {
+	failed := strings.HasSuffix(out.name, "_failed") || out.name == "runner_on_unreachable"
+	if r.options.Get("omit_event_data").Bool() || r.options.Get("only_failed_event_data").Bool() && !failed {
 		data = nil
 	}
 	whole := object{}.text("event", out.name).text("uuid", out.uuid).text("created", timestamp(e.Time)).with("event_data", data.json())

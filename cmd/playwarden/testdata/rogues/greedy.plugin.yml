@@ -1,0 +1,1 @@
+{name: greedy, kind: module, capabilities: [read], options: [{name: token, env: [TOKEN]}]}

@@ -1,0 +1,1 @@
+{name: printer, kind: callback, options: [{name: deed, env: [DEED]}], callback: {stdout: true}}

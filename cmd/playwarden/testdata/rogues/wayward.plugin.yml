@@ -1,0 +1,1 @@
+{name: wayward, kind: strategy, options: [{name: wayward_deed}]}

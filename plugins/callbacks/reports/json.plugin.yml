@@ -1,0 +1,16 @@
+name: ansible.posix.json
+kind: callback
+summary: Print the whole run as one JSON document, when the playbook ends
+description: Under a strategy that is not in lockstep, a task has an entry for each host, all with one id.
+options:
+  - name: json_indent
+    description: The spaces for each level. With 0 or less, there are no line breaks.
+    type: int
+    default: 4
+    env: [ANSIBLE_JSON_INDENT]
+    config: [defaults.json_indent]
+  - include: json_options.yml
+callback:
+  stdout: true
+  events: [play_start, task_start, host_start, result, notice, recap]
+  results: all

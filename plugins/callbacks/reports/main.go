@@ -1,0 +1,20 @@
+// Command reports holds the built-in callbacks that only some runs use: those that report to other programs, those that
+// time a run, and yaml.
+package main
+
+import (
+	"github.com/playwarden/playwarden/plugins/callbacks/display"
+	"github.com/playwarden/playwarden/sdk/callback"
+)
+
+func init() {
+	callback.Register("awx_display", startAWX)
+	callback.Register("ansible.posix.json", startJSON)
+	callback.Register("ansible.posix.jsonl", startJSON)
+	callback.Register("ansible.builtin.junit", startJUnit)
+	callback.Register("ansible.posix.profile_tasks", startProfile)
+	callback.Register("ansible.posix.timer", startTimer)
+	callback.Register("community.general.yaml", display.Start)
+}
+
+func main() {}

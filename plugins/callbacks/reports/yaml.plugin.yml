@@ -1,0 +1,15 @@
+name: community.general.yaml
+kind: callback
+summary: Print as the callback default does, with results in YAML
+options:
+  - include: ../display/default_options.yml
+  - name: result_indentation
+    description: The spaces for each level of a result.
+    type: int
+    default: 2
+    env: [ANSIBLE_CALLBACK_RESULT_INDENTATION]
+    config: [defaults.callback_result_indentation]
+callback:
+  stdout: true
+  results: shown
+  fields: [ansible_job_id, started, finished]
