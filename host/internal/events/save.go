@@ -11,12 +11,13 @@ import (
 	"path/filepath"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/plugin"
 )
 
 // serve performs a callback's request. An error ends the callback.
 func (c *callback) serve(_ context.Context, data []byte) ([]byte, error) {
-	var request abi.Request
-	if err := json.Unmarshal(data, &request); err != nil {
+	request, err := plugin.ReadRequest(data)
+	if err != nil {
 		return nil, fmt.Errorf("its request is not valid: %w", err)
 	}
 	response := abi.Response{Replies: make([]abi.Reply, len(request.Ops))}

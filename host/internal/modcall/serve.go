@@ -13,6 +13,7 @@ import (
 	targetops "github.com/playwarden/playwarden/host/internal/agent/ops"
 	"github.com/playwarden/playwarden/host/internal/conn"
 	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/host/internal/plugin"
 	"github.com/playwarden/playwarden/host/internal/value"
 )
 
@@ -25,8 +26,8 @@ const (
 
 // serve answers one request of the module. An error ends its call.
 func (s *session) serve(ctx context.Context, encoded []byte) ([]byte, error) {
-	var request abi.Request
-	if err := json.Unmarshal(encoded, &request); err != nil {
+	request, err := plugin.ReadRequest(encoded)
+	if err != nil {
 		s.ended = s.overstep("sent a request that cannot be read: %v", err)
 		return nil, s.ended
 	}

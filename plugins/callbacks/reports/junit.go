@@ -68,8 +68,6 @@ func (s *suite) verdict(e *abi.Event) string {
 		return broken
 	case failed && strings.Contains(e.Task.Name, "EXPECTED FAILURE"), failed == strings.Contains(e.Task.Name, "TOGGLE RESULT"):
 		return passed
-	case failed && e.Message != "":
-		return broken
 	}
 	return failure
 }

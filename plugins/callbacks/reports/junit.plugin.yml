@@ -2,8 +2,8 @@ name: ansible.builtin.junit
 kind: callback
 summary: Write a JUnit report, with a test case for each task on each host
 description: >-
-  Each playbook gets a private file PLAYBOOK-TIME.xml. A task that fails is a failure; one that could not be carried
-  out, or whose host is unreachable, is an error. A failing task passes if its name has EXPECTED FAILURE, and TOGGLE RESULT
+  Each playbook gets a private file PLAYBOOK-TIME.xml. A task that fails is a failure, and one whose host is
+  unreachable is an error. A failing task passes if its name has EXPECTED FAILURE, and TOGGLE RESULT
   in a name swaps passing and failing. A case's name never has the task's arguments.
 capabilities: [controller]
 options:

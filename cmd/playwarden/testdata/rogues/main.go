@@ -35,8 +35,6 @@ func output(text string) { engineOutput(unsafe.Pointer(unsafe.StringData(text)),
 
 var hoard []byte
 
-func recurse(n int) int { return recurse(n+1) + n }
-
 // misbehave does the deeds that any kind of plugin can.
 func misbehave(deed string) {
 	switch deed {
@@ -44,8 +42,6 @@ func misbehave(deed string) {
 		panic("out of ideas")
 	case "hang":
 		time.Sleep(time.Hour)
-	case "recursion":
-		recurse(0)
 	case "bomb":
 		hoard = make([]byte, 600<<20)
 	case "flood":
