@@ -48,11 +48,15 @@ func bypasses(target *url.URL, list string) bool {
 	return list == "*"
 }
 
-// netrc returns what the acting user's .netrc has for a host.
-func (c *call) netrc(host string) (user, password string, found bool) {
+func (c *call) netrcPath() string {
 	env := c.environment(nil)
 	path, _ := env.get("NETRC")
-	text, err := os.ReadFile(c.abs(cmp.Or(path, c.expand("~/.netrc", env))))
+	return c.abs(cmp.Or(path, c.expand("~/.netrc", env)))
+}
+
+// netrc returns what the acting user's .netrc has for a host.
+func (c *call) netrc(host string) (user, password string, found bool) {
+	text, err := os.ReadFile(c.netrcPath())
 	if err != nil {
 		return "", "", false
 	}

@@ -23,9 +23,7 @@ func (f fence) request(op *abi.HTTP) error {
 		}
 	}
 	if op.Netrc {
-		env := f.environment(nil)
-		path, _ := env.get("NETRC")
-		op.Netrc = f.reads(cmp.Or(path, f.expand("~/.netrc", env)), true) == nil
+		op.Netrc = f.reads(f.netrcPath(), true) == nil
 	}
 	if op.Beside != "" {
 		err = cmp.Or(err, f.writes(op.Beside, false))
@@ -43,7 +41,7 @@ func (f fence) visits(to *url.URL) error {
 	return f.dials(to.Hostname(), port)
 }
 
-// dials goes by the host's name as it is written, and not by the address that the name has.
+// dials goes by the host's name as it is written, and not by the address that the name has. Port 0 only looks it up.
 func (f fence) dials(host string, port int) error {
 	if len(f.Network) == 0 {
 		return nil
@@ -57,7 +55,7 @@ func (f fence) dials(host string, port int) error {
 		}
 		domain, wild := strings.CutPrefix(plain(name), "*")
 		named := plain(host) == plain(name) || wild && !isAddress && strings.HasSuffix(plain(host), domain)
-		if named && (onlyPort == "" || onlyPort == strconv.Itoa(port)) {
+		if named && (onlyPort == "" || port == 0 || onlyPort == strconv.Itoa(port)) {
 			return nil
 		}
 	}
