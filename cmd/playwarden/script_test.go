@@ -25,15 +25,19 @@ func cacheHome() string {
 	return os.TempDir()
 }
 
-func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{
-		Dir:                 filepath.Join("testdata", "script"),
+func TestScripts(t *testing.T) { testscript.Run(t, scriptsIn("script")) }
+
+// scriptsIn describes the scripts in a folder of testdata, which get the given variables too.
+func scriptsIn(folder string, variables ...string) testscript.Params {
+	return testscript.Params{
+		Dir:                 filepath.Join("testdata", folder),
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, ".home")
 			env.Setenv("HOME", home)
 			env.Setenv("XDG_CACHE_HOME", cacheHome())
+			env.Vars = append(env.Vars, variables...)
 			return os.Mkdir(home, 0o700)
 		},
-	})
+	}
 }
