@@ -6,9 +6,10 @@
     key: "{{ root }}/key.pem"
     # What is random, or tells the engines apart.
     varying:
+      filesize: [stderr, stderr_lines]
       python_requirements_info: [python_system_path]
-      openssl_privatekey: [fingerprint]
-      x509_certificate: [serial_number]
+      openssl_privatekey: [fingerprint, diff]
+      x509_certificate: [serial_number, diff]
       openssh_keypair: [fingerprint, public_key]
   tasks:
     - shell: |

@@ -102,7 +102,7 @@ func (f *adhocFlags) task(run *engine.Run) (*value.Map, error) {
 			return nil, err
 		}
 	}
-	if found, _ := run.Actions.Find(module, nil, pos); found != nil && found.FreeForm() && text == "" && !f.listHosts {
+	if found, err := run.Actions.Find(module, nil, pos); err == nil && found.FreeForm() && text == "" && !f.listHosts {
 		return nil, &exit{exitOptions, diag.Errorf(diag.Pos{}, "%s needs arguments", module).
 			WithHint(`pass them with -a; to run a playbook, use "playwarden playbook"`)}
 	}
