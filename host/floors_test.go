@@ -13,9 +13,9 @@ const module = "github.com/playwarden/playwarden/"
 var floors = [][]string{
 	{"atomicfile", "diag", "ini", "ipnet", "jsonquery", "passhash", "pyformat", "pyrandom", "pystr", "terminal", "value"},
 	{"config", "datafile", "jinja", "keyvalue", "vault", "yaml"},
-	{"ansiblecore", "argspec", "collection", "factcache", "filters", "handlers", "inventory", "lookups", "playbook", "selection", "templar", "vars"},
+	{"ansiblecore", "argspec", "collection", "factcache", "filters", "handlers", "inventory", "lookups", "playbook", "pyplugin", "selection", "templar", "vars"},
 	{"agent", "builtin", "conn", "plugin", "pluginbuild", "sandbox"},
-	{"actions", "events", "executor", "modcall", "pymodule", "statements"},
+	{"actions", "events", "executor", "modcall", "pymodule", "statements", "survey"},
 	{"cli", "engine"},
 }
 

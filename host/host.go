@@ -85,5 +85,6 @@ func open(o Options) (*engine.Project, error) {
 	}
 	return engine.Open(engine.ProjectOptions{
 		Config: c, Keyring: keyring, Voice: voice, Log: hclog.NewNullLogger(), Sources: o.Inventory, ExtraVars: o.ExtraVars,
+		Playbooks: o.Playbooks,
 	})
 }

@@ -40,6 +40,7 @@ func playbookCommand(a *app) *cobra.Command {
 
 func (f *playbookFlags) run(command *cobra.Command, a *app, paths []string) error {
 	o := &f.options
+	f.playbooks = paths
 	o.Listing = f.listTasks || f.listTags || f.syntaxCheck
 	if f.slice != "" {
 		index, count, _ := strings.Cut(f.slice, "/")
@@ -74,6 +75,7 @@ func slicesCommand(a *app) *cobra.Command {
 			if err != nil || count < 1 {
 				return &exit{exitUsage, fmt.Errorf("the number of slices must be at least 1, not %q", args[0])}
 			}
+			f.playbooks = args[1:]
 			run, err := f.start(a)
 			if err != nil {
 				return err

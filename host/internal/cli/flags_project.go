@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/engine"
 )
 
@@ -13,6 +14,9 @@ type projectFlags struct {
 	vault                          vaultFlags
 	sources, extraVars, modulePath []string
 	limit, playbookDir             string
+	// playbooks is for the command to set.
+	playbooks   []string
+	allowPython bool
 }
 
 func (f *projectFlags) add(flags *pflag.FlagSet) {
@@ -21,6 +25,7 @@ func (f *projectFlags) add(flags *pflag.FlagSet) {
 	flags.StringArrayVarP(&f.extraVars, "extra-vars", "e", nil, "variables as key=value, JSON, YAML or @FILE; may be repeated")
 	flags.StringVarP(&f.limit, "limit", "l", "", "only the hosts that also match this pattern, or are in @FILE")
 	flags.StringArrayVarP(&f.modulePath, "module-path", "M", nil, "folders of modules to search first, with colons between")
+	flags.BoolVar(&f.allowPython, "allow-python-plugins", false, "run Python filters, tests, lookups and inventory plugins, which are not sandboxed")
 }
 
 // addPlaybookDir adds the flag of the commands that have no playbook.
@@ -30,12 +35,16 @@ func (f *projectFlags) addPlaybookDir(flags *pflag.FlagSet) {
 
 // open returns the project, without its inventory. The caller must close it.
 func (f *projectFlags) open(a *app) (*engine.Project, error) {
+	if f.allowPython {
+		config.AllowPythonPlugins.Set(a.config, true)
+	}
 	keyring, err := f.vault.keyring(a.config, a.terminal, a.warn)
 	if err != nil {
 		return nil, err
 	}
 	o := engine.ProjectOptions{
 		Config: a.config, Keyring: keyring, Voice: a.voice, Log: a.log, Sources: f.sources, ExtraVars: f.extraVars, Dir: f.playbookDir,
+		Playbooks: f.playbooks,
 	}
 	for _, list := range f.modulePath {
 		o.ModulePath = append(o.ModulePath, filepath.SplitList(list)...)

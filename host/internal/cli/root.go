@@ -19,6 +19,7 @@ import (
 var commands = []func(*app) *cobra.Command{
 	playbookCommand,
 	adhocCommand,
+	checkCommand,
 	slicesCommand,
 	versionCommand,
 	docCommand,

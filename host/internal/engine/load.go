@@ -27,6 +27,9 @@ func (r *Run) Load(paths ...string) error {
 	if problems != nil {
 		return &playbook.Invalid{Problems: problems}
 	}
+	if err := r.refusePython(paths); err != nil {
+		return err
+	}
 	if r.Inventory.Empty() && config.LocalhostWarning.Get(r.Config) {
 		r.warn.At(diag.Pos{}, "the inventory has no hosts, so only localhost is available; the pattern all does not match it")
 	}

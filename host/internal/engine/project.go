@@ -20,14 +20,13 @@ import (
 	"github.com/playwarden/playwarden/host/internal/datafile"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/factcache"
-	"github.com/playwarden/playwarden/host/internal/filters"
 	"github.com/playwarden/playwarden/host/internal/inventory"
 	"github.com/playwarden/playwarden/host/internal/keyvalue"
-	"github.com/playwarden/playwarden/host/internal/lookups"
 	"github.com/playwarden/playwarden/host/internal/playbook"
 	"github.com/playwarden/playwarden/host/internal/plugin"
 	"github.com/playwarden/playwarden/host/internal/plugin/lockfile"
 	"github.com/playwarden/playwarden/host/internal/pymodule"
+	"github.com/playwarden/playwarden/host/internal/pyplugin"
 	"github.com/playwarden/playwarden/host/internal/templar"
 	"github.com/playwarden/playwarden/host/internal/value"
 	"github.com/playwarden/playwarden/host/internal/vault"
@@ -45,6 +44,8 @@ type ProjectOptions struct {
 	ModulePath []string
 	// Dir is the playbook's folder for a command that has no playbook.
 	Dir string
+	// Playbooks names those that are going to be loaded.
+	Playbooks []string
 }
 
 // Project is the files, variables, inventory and plugins that a command works with.
@@ -65,7 +66,10 @@ type Project struct {
 
 	options ProjectOptions
 	warn    diag.Warn
-	lookups templar.Lookups
+	plugins *pyplugin.Plugins
+	library *pyplugin.Library
+	// passed is set for a survey: see inventory.Options.
+	passed func(problem *diag.Error, fatal bool)
 }
 
 // Open prepares a project. The caller must close it.
@@ -75,11 +79,10 @@ func Open(o ProjectOptions) (*Project, error) {
 	p.AnsibleCore = sync.OnceValues(func() (*ansiblecore.Installation, error) { return ansiblecore.Find(c) })
 	p.Loader = datafile.NewLoader(o.Keyring, p.warn)
 	p.Loader.DuplicateKeys = config.DuplicateYAMLDictKey.Get(c)
-	p.lookups = lookups.New(lookups.Options{
-		Config: c, Loader: p.Loader, Inventory: func() *inventory.Inventory { return p.Inventory }, Warn: p.warn,
-	})
+	p.Actions = p.newResolver()
+	p.openLibrary()
 	p.Templar = templar.New(templar.Options{
-		Library: filters.New(filters.Options{Warn: p.warn}), Lookups: p.lookups,
+		Library: p.library, Lookups: p.library,
 		AllowBrokenConditionals: config.AllowBrokenConditionals.Get(c), AllowEmbeddedTemplates: config.AllowEmbeddedTemplates.Get(c),
 		Wrote: p.Loader.Wrote, ReadFile: p.Loader.Read, Managed: config.ManagedStr.Get(c), Warn: p.warn,
 		Extensions: config.Jinja2Extensions.Get(c),
@@ -95,7 +98,8 @@ func Open(o ProjectOptions) (*Project, error) {
 		return nil, err
 	}
 	p.Registry = plugin.NewRegistry(plugin.Options{Log: o.Log.Named("plugin"), Warn: p.warn})
-	p.Actions = p.newResolver()
+	p.Actions.Registry = p.Registry
+	p.addEarlyFolders()
 	if err := p.addPluginPaths(); err != nil {
 		p.Close()
 		return nil, err
@@ -115,7 +119,7 @@ func (p *Project) newResolver() *actions.Resolver {
 	for _, dir := range p.options.ModulePath {
 		library.First = append(library.First, p.Config.Path(dir))
 	}
-	return &actions.Resolver{Registry: p.Registry, Library: library, Collections: collections, Warn: p.warn}
+	return &actions.Resolver{Library: library, Collections: collections, Warn: p.warn}
 }
 
 func (p *Project) addPluginPaths() error {
@@ -138,7 +142,10 @@ func (p *Project) addPluginPaths() error {
 }
 
 // Close frees the project's plugins.
-func (p *Project) Close() { p.Registry.Close() }
+func (p *Project) Close() {
+	p.plugins.Close()
+	p.Registry.Close()
+}
 
 // LoadInventory reads the inventory's sources.
 func (p *Project) LoadInventory() (err error) {
@@ -148,6 +155,7 @@ func (p *Project) LoadInventory() (err error) {
 	}
 	p.Inventory, err = inventory.Load(sources, inventory.Options{
 		Config: p.Config, Loader: p.Loader, Templar: p.Templar, ExtraVars: p.ExtraVars, Warn: p.warn, Python: p.python,
+		Foreign: p.plugins.FindInventory, Passed: p.passed,
 		CachedFacts: func(host string) *value.Map {
 			facts, _ := p.Cache.Load(host)
 			return facts

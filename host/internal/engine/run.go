@@ -85,8 +85,9 @@ func (p *Project) NewRun(o RunOptions) (*Run, error) {
 	})
 	p.Actions.Listing = o.Listing
 	r.loader = playbook.NewLoader(playbook.Options{
-		Files: p.Loader, Modules: p.Actions, Collections: p.Actions.Collections, Templar: r.contextTemplar, Warn: p.warn,
-		HasLookup: func(name string) bool { _, ok := p.lookups.Lookup(name); return ok },
+		Files: p.Loader, Modules: folders{p.Actions, p.plugins}, Collections: p.Actions.Collections,
+		Templar: r.contextTemplar, Warn: p.warn,
+		HasLookup: func(name string) bool { _, ok := p.library.Lookup(name); return ok },
 		RolesPath: config.RolesPath.Get(c), MergeHashes: p.mergesHashes(), PrivateRoleVars: config.PrivateRoleVars.Get(c),
 		ForceHandlers: config.ForceHandlers.Get(c), LenientKeywords: !config.InvalidTaskAttributeFailed.Get(c),
 	})
@@ -123,6 +124,7 @@ func (r *Run) Execute(ctx context.Context) (outcome executor.Outcome, err error)
 		Secret: stream.Secret, Defaults: r.Connection,
 	})
 	defer pool.Close()
+	defer context.AfterFunc(ctx, r.plugins.Close)()
 	e := r.newExecutor(stream, pool)
 
 	if file := r.Config.File(); r.Verbosity > 0 && file != "" {

@@ -1,7 +1,6 @@
 package executor
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/argspec"
+	"github.com/playwarden/playwarden/host/internal/actions"
 	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/playbook"
@@ -31,17 +31,25 @@ func (e *Executor) strategyName(source *playbook.Play, s *settings) string {
 }
 
 func (e *Executor) findStrategy(source *playbook.Play, s *settings) (*plugin.Plugin, error) {
-	name, pos := e.strategyName(source, s), source.Own.ValuePos("strategy")
+	found, err := FindStrategy(e.Actions, e.strategyName(source, s), source.Own.ValuePos("strategy"))
+	if err != nil {
+		return nil, err
+	}
+	found.Warm()
+	return found, s.err
+}
+
+// FindStrategy returns the strategy that a name means.
+func FindStrategy(plugins *actions.Resolver, name string, pos diag.Pos) (*plugin.Plugin, error) {
 	if isDebugStrategy(name) {
 		name = "linear"
 	}
-	registry := e.Actions.Registry
-	if err := e.Actions.AddCollection(name); err != nil {
+	registry := plugins.Registry
+	if err := plugins.AddCollection(name); err != nil {
 		return nil, diag.At(pos, err)
 	}
 	if found, ok := registry.Find(abi.KindStrategy, name); ok {
-		found.Warm()
-		return found, cmp.Or(s.err, found.Refusal(pos))
+		return found, found.Refusal(pos)
 	}
 	if path, ok := registry.Foreign(abi.KindStrategy, name); ok {
 		return nil, diag.Errorf(pos, "the strategy %s is Python (%s), and only Wasm strategies can be run", name, path).

@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/playwarden/playwarden/host/internal/config"
@@ -74,7 +75,9 @@ func (c *constructor) templarFor(n *node) (*templar.Templar, error) {
 
 // tolerate drops an expression's error unless the source is strict.
 func (c *constructor) tolerate(err error) error {
-	if c.strict {
+	if errors.Is(err, templar.ErrRefused) {
+		return refusal{err}
+	} else if c.strict {
 		return err
 	}
 	return nil

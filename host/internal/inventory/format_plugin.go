@@ -19,7 +19,7 @@ func pluginOf(document *value.Map) (string, error) {
 	name := value.Str(document.Value("plugin"))
 	if plugins[shortName(name)] == nil {
 		return "", refusal{diag.Errorf(document.ValuePos("plugin"), "the inventory plugin %s is not supported", name).
-			WithHint("save its hosts with ansible-inventory --list, and give that JSON file to -i; or use an inventory script")}
+			WithHint("if it is a Python plugin, install its collection, or put it in inventory_plugins beside the playbook")}
 	}
 	return shortName(name), nil
 }
@@ -37,8 +37,16 @@ func (s *source) readPluginFile(only string) error {
 	if err != nil {
 		return err
 	}
-	if _, ok := document.Value("plugin").(string); !ok {
+	named, ok := document.Value("plugin").(string)
+	if !ok {
 		return errOtherFormat
+	}
+	if read, err := s.foreign(named, document.ValuePos("plugin")); err != nil {
+		return err
+	} else if read != nil && only != "" {
+		return errOtherFormat
+	} else if read != nil {
+		return s.readForeign(read, "ansible.builtin.auto", document)
 	}
 	name, err := pluginOf(document)
 	if err != nil {

@@ -21,6 +21,11 @@ func (s *source) readScript() error {
 	if info, err := os.Stat(s.path); err != nil || info.Mode()&0o111 == 0 || !info.Mode().IsRegular() {
 		return errOtherFormat
 	}
+	if s.Passed != nil && isProgram(s.path) {
+		return errors.New("it is a program, and a check runs none")
+	} else if s.Passed != nil {
+		return errOtherFormat
+	}
 	listing, err := s.runScript("--list")
 	if err != nil {
 		return err
@@ -39,6 +44,12 @@ func (s *source) readScript() error {
 		s.setVars(n.vars, vars)
 	}
 	return nil
+}
+
+// isProgram tells a script or a binary from a file that merely may be executed.
+func isProgram(path string) bool {
+	content, _ := os.ReadFile(path) // What cannot be read cannot be run as a script.
+	return bytes.HasPrefix(content, []byte("#!")) || bytes.IndexByte(content, 0) >= 0
 }
 
 func (s *source) runScript(args ...string) (*value.Map, error) {

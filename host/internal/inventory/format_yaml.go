@@ -39,8 +39,10 @@ func (s *source) readYAML() error {
 	if err != nil {
 		return err
 	}
-	if _, ok := document.Value("plugin").(string); ok {
-		if _, err := pluginOf(document); err != nil {
+	if named, ok := document.Value("plugin").(string); ok {
+		if read, err := s.foreign(named, document.ValuePos("plugin")); err != nil {
+			return err
+		} else if _, err := pluginOf(document); err != nil && read == nil {
 			return err
 		}
 		return errOtherFormat

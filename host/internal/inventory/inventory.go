@@ -25,6 +25,12 @@ type Options struct {
 	Warn        diag.Warn
 	// Python returns the interpreter of the implicit localhost.
 	Python func() string
+	// Foreign, if set, returns the inventory plugin of a name that is not built in, or that replaces a built-in one.
+	// It returns nil if there is none, and an error if that cannot run.
+	Foreign func(name string, builtin bool) (Foreign, error)
+	// Passed, if set, makes loading a survey: no script is run, and nothing is an error. It gets the reason for each
+	// source that is left out, and whether that would stop a run.
+	Passed func(problem *diag.Error, fatal bool)
 }
 
 // Host names a host. The same host is the same pointer for as long as its Inventory lives.

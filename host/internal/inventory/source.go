@@ -56,6 +56,13 @@ func shortName(plugin string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(plugin, "ansible.builtin."), "ansible.legacy.")
 }
 
+// isBuiltin reports whether a name is that of one of Ansible's own inventory plugins.
+func isBuiltin(plugin string) bool {
+	return slices.Contains(strings.Fields("advanced_host_list auto constructed generator host_list ini script toml yaml"), shortName(plugin))
+}
+
+func lastPart(plugin string) string { return plugin[strings.LastIndexByte(plugin, '.')+1:] }
+
 func isHostList(source string) bool {
 	_, err := os.Stat(source)
 	return err != nil && strings.Contains(source, ",")
@@ -72,7 +79,7 @@ func locate(source string, c *config.Config) string {
 
 func read(sources []string, o Options, previous map[string]*Host) (*graph, error) {
 	for _, dir := range config.VarsPluginPath.Get(o.Config) {
-		if err := refuseVarsPlugins(dir); err != nil {
+		if err := o.stop(refuseVarsPlugins(dir)); err != nil {
 			return nil, err
 		}
 	}
@@ -81,7 +88,7 @@ func read(sources []string, o Options, previous map[string]*Host) (*graph, error
 	switch {
 	case err != nil:
 		return nil, err
-	case parsed:
+	case parsed, o.Passed != nil:
 	case config.InventoryUnparsedIsFailed.Get(o.Config):
 		return nil, diag.Errorf(diag.Pos{}, "no inventory source could be read").WithHint("name one with -i")
 	case config.InventoryUnparsedWarning.Get(o.Config):
@@ -99,7 +106,10 @@ func (g *graph) readEach(sources []string) (parsed bool, err error) {
 	for _, path := range sources {
 		failure := g.readOne(path)
 		if _, refused := errors.AsType[refusal](failure); refused {
-			return false, failure
+			if err := g.stop(failure); err != nil {
+				return false, err
+			}
+			continue
 		}
 		if failure == nil {
 			parsed = true
@@ -110,10 +120,10 @@ func (g *graph) readEach(sources []string) (parsed bool, err error) {
 		}
 		problem := diag.At(diag.In(path), failure)
 		problem.Msg = "cannot use this inventory source: " + problem.Msg
-		if config.InventoryAnyUnparsedIsFailed.Get(g.Config) {
+		if config.InventoryAnyUnparsedIsFailed.Get(g.Config) && g.Passed == nil {
 			return false, refusal{problem}
 		}
-		g.Warn.At(problem.Pos, "%s", brief(problem))
+		g.pass(problem, brief(problem))
 	}
 	return parsed, nil
 }
@@ -151,17 +161,14 @@ func (g *graph) readOne(path string) error {
 func (s *source) read() error {
 	var first error
 	for _, name := range config.InventoryEnabled.Get(s.Config) {
-		format := formats[shortName(name)]
-		if format == nil {
-			s.Warn.At(diag.Pos{}, "enable_plugins names the inventory plugin %q, which is not supported", name)
-			continue
-		}
-		err := format(s)
+		err := s.readAs(name)
 		doubt, isDoubtful := errors.AsType[doubtful](err)
 		switch {
 		case err == nil:
 			return nil
 		case errors.Is(err, errOtherFormat):
+		case errors.As(err, &refusal{}):
+			return err
 		case isDoubtful && first == nil:
 			first = doubt.error
 		case !isDoubtful && first == nil:
@@ -190,7 +197,7 @@ func (g *graph) readFolder(dir string) error {
 		}
 	}
 	parsed, err := g.readEach(paths)
-	if err == nil && !parsed {
+	if err == nil && !parsed && g.Passed == nil {
 		return errors.New("the folder holds no inventory")
 	}
 	return err

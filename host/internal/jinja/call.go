@@ -13,6 +13,8 @@ type Func struct {
 	// TakesUndefined lets a *value.Undefined through as an argument. Otherwise it becomes the call's result.
 	// One inside a container always gets through: return it as the error when the value is needed.
 	TakesUndefined bool
+	// Foreign says that it is not built in, so that nothing follows from its name.
+	Foreign bool
 }
 
 // Library finds filters and tests by their short or full names.
@@ -35,6 +37,9 @@ type Runtime interface {
 	// Library returns the filters and tests in use.
 	Library() Library
 }
+
+// HostOf returns the Host of the template that gave a Func its Runtime.
+func HostOf(runtime Runtime) Host { return runtime.(*state).host }
 
 // Call is one call of a Func. Its arguments are resolved. For a filter or a test, Args[0] is the subject.
 type Call struct {

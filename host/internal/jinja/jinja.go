@@ -20,6 +20,9 @@ type Env struct {
 	Library Library
 	// Do enables the tag do, and LoopControls the tags break and continue.
 	Do, LoopControls bool
+
+	// note is set for a survey.
+	note func(Use)
 }
 
 // Vars gives raw variables, and resolves them. A value.Mapping that is also a Vars is read without resolving more

@@ -42,7 +42,7 @@ func (t *Template) build(l *lexer, lex func(), parse func(*parser)) (err error) 
 	p := &parser{Template: t, tokens: l.tokens}
 	p.survey()
 	parse(p)
-	if len(p.unknown) > 0 {
+	if len(p.unknown) > 0 && t.env.note == nil {
 		return diag.At(t.position(p.unknown[0].at), p.unknown[0].missing)
 	}
 	return nil

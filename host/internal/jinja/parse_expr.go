@@ -191,6 +191,7 @@ func (p *parser) embed(e expr, at int) expr {
 	switch e := e.(type) {
 	case *constExpr:
 		if text, ok := e.value.(string); ok && value.HasMarkup(text) {
+			p.note(Use{Kind: UsesEmbedded, Name: Expr{e}}, at)
 			return &embeddedExpr{&value.Template{Text: text, Pos: p.position(at)}}
 		}
 	case *listExpr:
@@ -261,6 +262,7 @@ func (p *parser) call(callee expr) *callExpr {
 		for i, term := range c.args.positional {
 			c.args.positional[i] = p.embed(term, at)
 		}
+		p.noteLookup(c.args.positional, at)
 	}
 	return c
 }
@@ -299,6 +301,7 @@ func (p *parser) apply(subject expr, test bool) *applyExpr {
 	if e.fn, e.missing = find(p.env.Library, e.name, test); e.missing != nil && !p.guarded {
 		p.unknown = append(p.unknown, e)
 	}
+	p.volatile = p.volatile || e.fn.Foreign
 	return e
 }
 
@@ -307,6 +310,7 @@ func (p *parser) filter(subject expr) expr {
 	if p.accept("(") {
 		p.arguments(&e.args)
 	}
+	p.noteApply(e)
 	return e
 }
 
@@ -322,8 +326,9 @@ func (p *parser) test(subject expr) expr {
 	case t.kind == tokenName || t.kind == tokenString || t.kind == tokenNumber || t.is("[") || t.is("{"):
 		e.args.positional = append(e.args.positional, p.postfix(p.primary()))
 	}
+	p.noteApply(e)
 	var result expr = e
-	if name := shortName(e.name); (name == "defined" || name == "undefined") && e.args.alone() {
+	if name := shortName(e.name); (name == "defined" || name == "undefined") && e.args.alone() && !e.fn.Foreign {
 		result = &definedExpr{subject, name == "defined"}
 	}
 	if negated {

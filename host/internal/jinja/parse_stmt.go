@@ -319,6 +319,7 @@ func (p *parser) block(open token) stmt {
 // composition reads a statement that names another file.
 func (p *parser) composition(open token) stmt {
 	file := p.expression()
+	p.note(Use{Kind: UsesFile, Name: Expr{file}, Optional: p.peek().is("ignore")}, open.at)
 	switch open.text {
 	case "extends":
 		if p.scopes > 0 {

@@ -63,18 +63,18 @@ func (l *loading) importedTasks(task *Task) (*Setting, *Context) {
 	return s, ctx
 }
 
-// findTasks returns the path of a task file, or reports it missing. In a role, an import looks beside the
-// importing files first, and an include looks in the role's own folder first.
-func (l *loading) findTasks(name string, pos diag.Pos, ctx *Context, static bool) string {
+// taskDirs returns the folders that may hold a task file. In a role, an import looks beside the importing files
+// first, and an include looks in the role's own folder first.
+func (c *Context) taskDirs(static bool) []string {
 	var dirs []string
-	for _, file := range slices.Backward(ctx.files) {
+	for _, file := range slices.Backward(c.files) {
 		if dir := filepath.Dir(file); !slices.Contains(dirs, dir) {
 			dirs = append(dirs, dir)
 		}
 	}
-	if role := ctx.Role; role != nil {
+	if role := c.Role; role != nil {
 		own := []string{filepath.Join(role.Path, "tasks")}
-		if ctx.inHandlers {
+		if c.inHandlers {
 			own = slices.Insert(own, 0, filepath.Join(role.Path, "handlers"))
 		}
 		if static {
@@ -82,10 +82,15 @@ func (l *loading) findTasks(name string, pos diag.Pos, ctx *Context, static bool
 		} else {
 			dirs = append(own, dirs...)
 		}
-		dirs = append(dirs, role.Path, filepath.Join(ctx.play.Dir, "tasks"))
+		dirs = append(dirs, role.Path, filepath.Join(c.play.Dir, "tasks"))
 	}
+	return append(dirs, c.play.Dir)
+}
+
+// findTasks returns the path of a task file, or reports it missing.
+func (l *loading) findTasks(name string, pos diag.Pos, ctx *Context, static bool) string {
 	var tried []string
-	for _, dir := range append(dirs, ctx.play.Dir) {
+	for _, dir := range ctx.taskDirs(static) {
 		if path := absolute(dir, name); !slices.Contains(tried, path) {
 			tried = append(tried, path)
 		}

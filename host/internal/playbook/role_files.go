@@ -62,11 +62,7 @@ func (l *loading) findRole(use roleUse, ctx *Context) *roleFiles {
 			return &roleFiles{Name: short, Collection: owner, Path: c.Path(short, "roles")}
 		}
 	}
-	dirs := append([]string{filepath.Join(ctx.play.Dir, "roles")}, l.RolesPath...)
-	if ctx.Role != nil {
-		dirs = append(dirs, filepath.Dir(ctx.Role.Path))
-	}
-	dirs = append(dirs, ctx.play.Dir)
+	dirs := l.roleDirs(ctx)
 	name := strings.TrimPrefix(use.name, "ansible.legacy.")
 	for _, dir := range dirs {
 		if path := absolute(dir, os.ExpandEnv(name)); isDir(path) {
@@ -79,6 +75,14 @@ func (l *loading) findRole(use roleUse, ctx *Context) *roleFiles {
 	l.missing(use.pos, "the role %q could not be found", use.name).
 		WithHint("looked in %s; ansible-galaxy installs roles and collections", strings.Join(dirs, ", "))
 	return nil
+}
+
+func (l *Loader) roleDirs(ctx *Context) []string {
+	dirs := append([]string{filepath.Join(ctx.play.Dir, "roles")}, l.RolesPath...)
+	if ctx.Role != nil {
+		dirs = append(dirs, filepath.Dir(ctx.Role.Path))
+	}
+	return append(dirs, ctx.play.Dir)
 }
 
 // roleFile returns the path of a role's task or handler file, or "".

@@ -34,15 +34,16 @@ type cache struct {
 }
 
 func (e *Engine) parse(s source) (*jinja.Template, error) {
-	c := &e.parsed
+	c, env := &e.parsed, e.env.Load()
 	c.mu.RLock()
 	p, ok := c.entries[s]
 	c.mu.RUnlock()
-	if ok {
+	if ok && p.env == env {
 		return p.template, p.err
 	}
+	p.env = env
 	syntax, _ := s.syntax.(jinja.Syntax)
-	p.template, p.err = e.env.Parse(jinja.Source{Kind: s.kind, Text: s.text, Path: s.path, Secret: isVault(s.path), Syntax: syntax})
+	p.template, p.err = env.Parse(jinja.Source{Kind: s.kind, Text: s.text, Path: s.path, Secret: isVault(s.path), Syntax: syntax})
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.entries == nil || c.size > cacheBytes {
@@ -65,8 +66,8 @@ func isVault(path string) bool {
 // inline returns the parse that a template carries.
 func (e *Engine) inline(t *value.Template) (*jinja.Template, error) {
 	p, ok := t.Compiled.Load().(*parse)
-	if !ok || p.env != e.env {
-		p = &parse{env: e.env}
+	if env := e.env.Load(); !ok || p.env != env {
+		p = &parse{env: env}
 		p.template, p.err = e.parse(source{kind: jinja.Inline, text: t.Text})
 		t.Compiled.Store(p)
 	}

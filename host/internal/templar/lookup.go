@@ -109,7 +109,8 @@ func (h *host) Lookup(c *jinja.Call) (any, error) {
 	call.Options.Delete("errors")
 	h.t.run.volatile++
 	results, err := lookup.run(call)
-	if _, needed := errors.AsType[*value.Undefined](err); err != nil && (needed || onError != "warn" && onError != "ignore") {
+	_, needed := errors.AsType[*value.Undefined](err)
+	if err != nil && (needed || errors.Is(err, ErrRefused) || onError != "warn" && onError != "ignore") {
 		return nil, err
 	}
 	if err != nil && onError == "warn" {

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"os"
 	"strings"
+	"sync/atomic"
 
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/jinja"
@@ -37,7 +38,7 @@ type Options struct {
 // Engine holds what all hosts share: the settings and the parsed templates. It is safe for concurrent use.
 type Engine struct {
 	options Options
-	env     *jinja.Env
+	env     atomic.Pointer[jinja.Env]
 	parsed  cache
 }
 
@@ -51,7 +52,9 @@ func New(options Options) *Engine {
 	for _, name := range options.Extensions {
 		enable(env, name)
 	}
-	return &Engine{options: options, env: env}
+	e := &Engine{options: options}
+	e.env.Store(env)
+	return e
 }
 
 func enable(env *jinja.Env, extension string) (known bool) {

@@ -1,0 +1,101 @@
+package pyplugin
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/host/internal/inventory"
+	"github.com/playwarden/playwarden/host/internal/value"
+)
+
+// FindInventory implements inventory.Options.Foreign.
+func (p *Plugins) FindInventory(name string, builtin bool) (inventory.Foreign, error) {
+	f := p.find(Inventory, name, func(next string) bool { return builtin && next == name })
+	if f.err != nil || f.Path == "" {
+		return nil, f.err
+	}
+	if err := p.refuse(f.Plugin); err != nil {
+		return nil, err
+	}
+	core, err := p.AnsibleCore()
+	if err != nil {
+		return nil, err
+	}
+	program := filepath.Join(core.Bin, "ansible-inventory")
+	if core.Bin == "" || !isFile(program) || isOurselves(program) {
+		return nil, diag.Errorf(diag.Pos{}, "the inventory plugin %s needs ansible-inventory, and the ansible-core in %s has none", name, core.Dir).
+			WithHint("name the folder of its programs in the setting ansible_core")
+	}
+	return func(r inventory.Request) (*value.Map, error) { return p.list(program, r) }, nil
+}
+
+func isOurselves(program string) bool {
+	self, _ := os.Executable() // If it is unknown, it is no file.
+	ours, err := os.Stat(self)
+	theirs, otherErr := os.Stat(program)
+	return err == nil && otherErr == nil && os.SameFile(ours, theirs)
+}
+
+// list has ansible-inventory read one source. That marks the text which is not the user's own, and so keeps it inert.
+func (p *Plugins) list(program string, r inventory.Request) (*value.Map, error) {
+	cmd := exec.Command(program, "--list", "--export", "--inventory="+r.Source)
+	if r.ExtraVars.Len() > 0 {
+		path, err := writePrivate(r.ExtraVars)
+		if err != nil {
+			return nil, fmt.Errorf("cannot hand the extra variables to ansible-inventory: %w", err)
+		}
+		defer os.Remove(path)
+		cmd.Args = append(cmd.Args, "--extra-vars=@"+path)
+	}
+	var stderr bytes.Buffer
+	cmd.Env, cmd.Stderr = p.inventoryEnvironment(r), &stderr
+	printed, err := cmd.Output()
+	said := strings.TrimSpace(stderr.String())
+	if err != nil {
+		return nil, fmt.Errorf("ansible-inventory failed (%w): %s", err, said)
+	} else if said != "" {
+		p.Warn.At(diag.In(r.Source), "ansible-inventory says: %s", said)
+	}
+	// A plugin may have printed something first.
+	printed = printed[bytes.LastIndex(printed, []byte("\n{\n"))+1:]
+	if _, err := value.ParseJSON(printed); err != nil {
+		return nil, fmt.Errorf("ansible-inventory did not print JSON: %w", err)
+	}
+	parsed, err := p.Files.Parse(r.Source+" (from ansible-inventory)", printed)
+	listing, _ := parsed.(*value.Map)
+	return listing, err
+}
+
+func (p *Plugins) inventoryEnvironment(r inventory.Request) []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	env := append(p.environment(p.folders),
+		"ANSIBLE_INVENTORY_ENABLED="+r.Format, "ANSIBLE_INVENTORY_UNPARSED_FAILED=1", "ANSIBLE_VERBOSITY=0", "ANSIBLE_FORCE_COLOR=0")
+	if !r.VarsFiles {
+		env = append(env, "ANSIBLE_VARS_ENABLED=")
+	}
+	return env
+}
+
+// writePrivate saves variables in a file that only the user can read.
+func writePrivate(vars *value.Map) (string, error) {
+	data, err := value.AppendJSON(nil, vars, value.JSONOptions{ASCII: true})
+	if err != nil {
+		return "", err
+	}
+	file, err := os.CreateTemp("", "playwarden-*.json")
+	if err != nil {
+		return "", err
+	}
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return "", errors.Join(err, os.Remove(file.Name()))
+	}
+	return file.Name(), nil
+}

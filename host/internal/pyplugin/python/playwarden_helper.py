@@ -1,0 +1,192 @@
+"""Runs filters, tests and lookups for the engine, through the plugin loaders of the user's ansible-core."""
+
+from __future__ import annotations
+
+import collections
+import importlib
+import importlib.util
+import os
+import signal
+import sys
+from typing import Any, Callable
+
+import jinja2
+import jinja2.nodes
+import jinja2.runtime
+
+from playwarden_wire import Engine, Message, Missing, MissingError, Remote
+
+
+class Borrowed(dict[str, Any]):
+    """The engine's filters or tests, for a plugin that calls them through its Jinja environment."""
+
+    def __init__(self, engine: Engine, kind: str) -> None:
+        super().__init__()
+        self.engine, self.kind = engine, kind
+
+    def __contains__(self, name: object) -> bool:
+        return bool(self.engine.ask("test", self.kind, [name]))
+
+    def __missing__(self, name: str) -> Callable[..., Any]:
+        if name not in self:
+            raise KeyError(name)
+        return lambda *args, **kwargs: self.engine.ask(self.kind, name, args, kwargs)
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self else default  # noqa: SIM401
+
+
+class Helper:
+    """Serves the engine's requests."""
+
+    def __init__(self, engine: Engine, setup: Message) -> None:
+        if setup["site"] not in sys.path:
+            sys.path.insert(0, setup["site"])
+        self.engine = engine
+        self.forward_warnings()
+        self.loaders = importlib.import_module("ansible.plugins.loader")
+        self.templates = importlib.import_module("ansible.template")
+        self.errors = importlib.import_module("ansible.errors")
+        self.data_loader = importlib.import_module("ansible.parsing.dataloader").DataLoader
+        # Before 2.15, the import has done this.
+        getattr(self.loaders, "init_plugin_loader", lambda: None)()
+        for kind, folders in setup["folders"].items():
+            for folder in folders:
+                self.loader(kind).add_directory(folder)
+        self.functions: dict[tuple[str, str], Any] = {}
+        # variables holds those of each call that is under way, the innermost last.
+        self.variables: list[collections.ChainMap[str, Any]] = []
+        self.environment = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True)
+        self.environment.filters = Borrowed(engine, "filter")
+        self.environment.tests = Borrowed(engine, "test")
+        if hasattr(self.templates, "is_trusted_as_template"):
+            engine.settle = self.render_trusted
+        else:
+            # Before 2.19, any text is a template unless it is marked.
+            engine.inert = importlib.import_module("ansible.utils.unsafe_proxy").wrap_var
+
+    def forward_warnings(self) -> None:
+        def warning(msg: object, *_args: Any, exception: object = None, **_kwargs: Any) -> None:
+            self.warnings.append({"warning": f"{msg}: {exception}" if exception else str(msg)})
+
+        def deprecated(msg: object, *_args: Any, **_kwargs: Any) -> None:
+            self.warnings.append({"deprecated": str(msg)})
+
+        self.warnings: list[Message] = []
+        display = importlib.import_module("ansible.utils.display").Display()
+        display.warning, display.deprecated = warning, deprecated
+        display.error_as_warning = lambda msg, exception, **_kwargs: warning(msg, exception=exception)
+
+    def loader(self, kind: str) -> Any:
+        return getattr(self.loaders, kind + "_loader")
+
+    def serve(self, request: Message) -> Message:
+        depth = len(self.variables)
+        try:
+            return {"value": self.engine.encode(self.work(request))}
+        except (Exception, SystemExit) as error:
+            return self.failure(error)
+        finally:
+            del self.variables[depth:]
+            while self.warnings:
+                self.engine.send(self.warnings.pop(0))
+
+    def failure(self, error: BaseException) -> Message:
+        cause: BaseException | None = error
+        while cause is not None:
+            if isinstance(cause, MissingError):
+                return {"value": {"kept": cause.number}}
+            cause = cause.__cause__
+        if isinstance(error, (jinja2.UndefinedError, self.errors.AnsibleUndefinedVariable)):
+            return {"value": {"undefined": str(error)}}
+        if isinstance(error, (self.errors.AnsibleError, PluginError)):
+            return {"error": str(error)}
+        return {"error": f"{type(error).__name__}: {error}"}
+
+    def work(self, request: Message) -> Any:
+        kind = request["do"]
+        if kind == "names":
+            return [self.names(request["kind"], path) for path in request["files"]]
+        args, kwargs, remote = self.engine.decode(request["given"])
+        assert isinstance(remote, Remote)
+        # Plugins copy all variables, and must not fail for one that they never use.
+        remote.strict = False
+        self.variables.append(collections.ChainMap({}, remote))  # type: ignore[arg-type]
+        if kind == "lookup":
+            return self.look_up(request, args, kwargs)
+        result = self.apply(request, list(list.__iter__(args)), dict(dict.items(kwargs)))
+        return bool(result) if kind == "test" else result
+
+    def names(self, kind: str, path: str) -> list[str]:
+        """Run a file, and return the names of its filters or tests."""
+        _, in_collection, inner = path.rpartition("/ansible_collections/")
+        try:
+            if in_collection and inner.split("/")[2:4] == ["plugins", kind]:
+                module = importlib.import_module("ansible_collections." + inner.removesuffix(".py").replace("/", "."))
+            else:
+                name = f"ansible.plugins.{kind}.playwarden_{os.path.basename(path).removesuffix('.py')}"
+                spec = importlib.util.spec_from_file_location(name, path)
+                assert spec is not None and spec.loader is not None
+                sys.modules[name] = module = importlib.util.module_from_spec(spec)
+                spec.loader.exec_module(module)
+            return list(getattr(getattr(module, kind.title() + "Module")(), kind + "s")())
+        except Exception as error:
+            self.warnings.append({"warning": f"{path} cannot be loaded, so its {kind}s are left out: {error}"})
+            return []
+
+    def load(self, request: Message, **surroundings: Any) -> Any:
+        plugin = self.loader(request["do"]).get(request["name"], **surroundings)
+        if plugin is None:
+            raise PluginError(f"ansible-core could not load it from {request['path']}")
+        return plugin
+
+    def apply(self, request: Message, args: list[Any], kwargs: dict[str, Any]) -> Any:
+        key = request["do"], request["name"]
+        if key not in self.functions:
+            self.functions[key] = self.load(request)
+        plugin = self.functions[key]
+        if not getattr(plugin, "accept_args_markers", False):
+            for arg in (*args, *kwargs.values()):
+                if isinstance(arg, Missing):
+                    arg.fail()
+        function = plugin.j2_function
+        wanted = getattr(getattr(function, "jinja_pass_arg", None), "name", None)
+        if wanted == "environment":
+            args.insert(0, self.environment)
+        elif wanted == "eval_context":
+            args.insert(0, jinja2.nodes.EvalContext(self.environment))
+        elif wanted == "context":
+            args.insert(0, jinja2.runtime.Context(self.environment, self.variables[-1], None, {}))  # type: ignore[arg-type]
+        return function(*args, **kwargs)
+
+    def templar(self) -> tuple[Any, Any]:
+        """Return a loader of files and a templar, for the call that is under way."""
+        files = self.data_loader()
+        files.set_basedir(self.variables[-1].get("playbook_dir", os.getcwd()))
+        return files, self.templates.Templar(loader=files, variables=self.variables[-1])
+
+    def look_up(self, request: Message, terms: list[Any], options: dict[str, Any]) -> Any:
+        files, templar = self.templar()
+        result = self.load(request, loader=files, templar=templar).run(terms, variables=self.variables[-1], **options)
+        if not isinstance(result, (list, tuple)):
+            raise PluginError(f"it must return a list, not a value of the type {type(result).__name__}")
+        return result
+
+    def render_trusted(self, text: str) -> Any:
+        """Render text that a plugin has marked as a template. The engine never would, and no text of its has the mark."""
+        if "{" in text and self.variables and self.templates.is_trusted_as_template(text):
+            return self.templar()[1].template(text)
+        return text
+
+
+class PluginError(Exception):
+    """A plugin does not keep to the interface."""
+
+
+def main() -> None:
+    # The first interrupt lets running tasks end.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    engine = Engine()
+    engine.serve = Helper(engine, engine.receive()).serve
+    engine.send({})
+    engine.receive()
