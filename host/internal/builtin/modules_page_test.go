@@ -71,7 +71,10 @@ func moduleTables(t *testing.T) (groups, refused string) {
 }
 
 func builtinFirst(a, b string) int {
-	key := func(text string) string { return fmt.Sprint(strings.Contains(strings.Split(text, "`")[1], "."), text) }
+	key := func(text string) string {
+		name := strings.Split(text, "`")[1]
+		return fmt.Sprint(strings.Contains(name, "."), name)
+	}
 	return strings.Compare(key(a), key(b))
 }
 

@@ -9,6 +9,7 @@ import (
 	_ "github.com/playwarden/playwarden/plugins/modules/system/kernel"
 	_ "github.com/playwarden/playwarden/plugins/modules/system/machine"
 	_ "github.com/playwarden/playwarden/plugins/modules/system/mounts"
+	_ "github.com/playwarden/playwarden/plugins/modules/system/rights"
 	_ "github.com/playwarden/playwarden/plugins/modules/system/services"
 	_ "github.com/playwarden/playwarden/plugins/modules/system/settings"
 	_ "github.com/playwarden/playwarden/plugins/modules/system/sshkeys"

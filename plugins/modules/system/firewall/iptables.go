@@ -1,4 +1,4 @@
-// Package firewall holds the module iptables, which changes the rules that the kernel's packet filter has now.
+// Package firewall holds the modules that change the packet filter: iptables and firewalld.
 package firewall
 
 import (

@@ -38,8 +38,11 @@ func modprobe(c *module.Call, a modprobeArgs) (*module.Result, error) {
 	loaded, err := a.loaded(c)
 	switch {
 	case err != nil || loaded == (a.State == present):
-	case c.Check:
+	case c.Check && loaded:
 		r.Changed = true
+	case c.Check:
+		_, err = program.Run(c, "modprobe", "-n", a.Name)
+		r.Changed = err == nil
 	case loaded:
 		_, err = program.Run(c, "modprobe", "-r", a.Name)
 		r.Changed = err == nil
