@@ -61,7 +61,10 @@ func firewalld(c *module.Call, a firewalldArgs) (*module.Result, error) {
 			return r, err
 		}
 	}
-	return r.Msg(""), nil
+	if r.Changed {
+		return r.Msg("the configuration was changed"), nil
+	}
+	return r.Msg("nothing had to change"), nil
 }
 
 func (a *firewalldArgs) on() bool { return a.State == "enabled" || a.State == "present" }
