@@ -127,7 +127,7 @@ func testedOnlyWithStandIns(t *testing.T) map[string]bool {
 
 // stepKeys returns the keys of the steps that are judged, among which are their modules' names.
 func stepKeys(t *testing.T, c *txtar.Archive) (keys []string) {
-	var steps []map[string]any
+	var steps []yaml.Node // Not maps, since the module expect has the name of a step's key.
 	for _, file := range c.Files {
 		if file.Name == "steps.yml" {
 			if err := yaml.Unmarshal(file.Data, &steps); err != nil {
@@ -136,11 +136,15 @@ func stepKeys(t *testing.T, c *txtar.Archive) (keys []string) {
 		}
 	}
 	for _, step := range steps {
-		for key := range step {
-			if step["expect"] != "setup" {
-				keys = append(keys, shortName(key))
+		var own []string
+		for pair := range slices.Chunk(step.Content, 2) {
+			if pair[0].Value == "expect" && pair[1].Value == "setup" {
+				own = nil
+				break
 			}
+			own = append(own, shortName(pair[0].Value))
 		}
+		keys = append(keys, own...)
 	}
 	return keys
 }
