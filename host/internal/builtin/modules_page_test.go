@@ -59,6 +59,9 @@ func moduleTables(t *testing.T) (groups, refused string) {
 			if standIn[shortName(p.Name)] {
 				name += "†"
 			}
+			for _, alias := range p.Aliases {
+				name += " (also `" + shortName(alias) + "`)"
+			}
 			names = append(names, name)
 		}
 		if slices.SortFunc(names, builtinFirst); len(names) > 0 {
