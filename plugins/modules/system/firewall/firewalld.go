@@ -134,7 +134,7 @@ func (f configuration) settle(s *zoneSetting) error {
 	if err != nil {
 		return err
 	}
-	answer, want := strings.TrimSpace(string(reply.Exit.Stdout)), f.on() != s.inverted
+	answer, want := lastLine(reply.Exit.Stdout), f.on() != s.inverted
 	switch {
 	case answer != "yes" && answer != "no":
 		return program.Failure(f.command[0]+" failed", reply.Exit)
@@ -158,7 +158,7 @@ func (f configuration) settleTarget() error {
 		want = *f.Target
 	}
 	exit, err := program.Run(f.call, f.inZone("--get-target")...)
-	if err != nil || strings.Trim(string(exit.Stdout), "%\n") == strings.Trim(want, "%") {
+	if err != nil || strings.Trim(lastLine(exit.Stdout), "%") == strings.Trim(want, "%") {
 		return err
 	}
 	return f.change(f.inZone("--set-target=" + want))
@@ -173,4 +173,10 @@ func (f configuration) settleZone() error {
 		return f.change(append(f.command, "--new-zone="+f.Zone))
 	}
 	return f.change(append(f.command, "--delete-zone="+f.Zone))
+}
+
+// lastLine returns the answer in firewall-cmd's output, which advice on the choice of zone may come before.
+func lastLine(output []byte) string {
+	text := strings.TrimSpace(string(output))
+	return text[strings.LastIndexByte(text, '\n')+1:]
 }
