@@ -114,16 +114,22 @@ func (p *Plugins) use(plugin Plugin, c *call, args []any, kwargs *value.Map) (re
 	if c.process, err = p.running(nested); err != nil {
 		return nil, err
 	}
+	if id := (key{plugin.Kind, plugin.Name}); !c.process.loaded[id] {
+		if _, err := c.run(value.MapOf("do", "load", "kind", string(plugin.Kind), "name", plugin.Name, "path", plugin.Path), startPatience); err != nil {
+			return nil, err
+		}
+		c.process.loaded[id] = true
+	}
 	given, err := c.wire.encode(value.Tuple{value.NewList(args...), kwargs.Clone(), variables{c.templar}}, 0)
 	if err != nil {
 		return nil, err
 	}
-	return c.run(value.MapOf("do", string(plugin.Kind), "name", plugin.Name, "path", plugin.Path, "given", given))
+	return c.run(value.MapOf("do", "call", "kind", string(plugin.Kind), "name", plugin.Name, "given", given), c.process.patience)
 }
 
 // run sends a request and returns its result.
-func (c *call) run(request *value.Map) (any, error) {
-	deadline := time.Now().Add(c.process.patience)
+func (c *call) run(request *value.Map, patience time.Duration) (any, error) {
+	deadline := time.Now().Add(patience)
 	c.process.output.reset()
 	for {
 		message, err := c.process.exchange(request, deadline)

@@ -184,7 +184,8 @@ func (p *Plugins) askNames(kind Kind, sources []*source) {
 	var answer any
 	if err == nil {
 		defer child.stop()
-		answer, err = (&call{Plugins: p, process: child, wire: &wire{}}).run(value.MapOf("do", "names", "kind", string(kind), "files", value.NewList(files...)))
+		c := &call{Plugins: p, process: child, wire: &wire{}}
+		answer, err = c.run(value.MapOf("do", "names", "kind", string(kind), "files", value.NewList(files...)), startPatience)
 	}
 	lists, _ := value.Seq(answer)
 	if err != nil {

@@ -42,7 +42,7 @@ func isOurselves(program string) bool {
 	return err == nil && otherErr == nil && os.SameFile(ours, theirs)
 }
 
-// list has ansible-inventory read one source. That marks the text which is not the user's own, and so keeps it inert.
+// list has ansible-inventory read one source.
 func (p *Plugins) list(program string, r inventory.Request) (*value.Map, error) {
 	cmd := exec.Command(program, "--list", "--export", "--inventory="+r.Source)
 	if r.ExtraVars.Len() > 0 {
@@ -64,12 +64,44 @@ func (p *Plugins) list(program string, r inventory.Request) (*value.Map, error) 
 	}
 	// A plugin may have printed something first.
 	printed = printed[bytes.LastIndex(printed, []byte("\n{\n"))+1:]
-	if _, err := value.ParseJSON(printed); err != nil {
-		return nil, fmt.Errorf("ansible-inventory did not print JSON: %w", err)
+	return p.parseListing(r.Source, printed)
+}
+
+// parseListing keeps a cloud's text inert. Since 2.19, ansible-inventory names a profile, and marks all text that is
+// not the user's own. Before that it cannot tell them apart, so all of it is marked here.
+func (p *Plugins) parseListing(source string, printed []byte) (*value.Map, error) {
+	parsed, err := value.ParseJSON(printed)
+	listing, ok := parsed.(*value.Map)
+	if !ok {
+		return nil, errors.Join(errors.New("ansible-inventory did not print a JSON object"), err)
 	}
-	parsed, err := p.Files.Parse(r.Source+" (from ansible-inventory)", printed)
-	listing, _ := parsed.(*value.Map)
+	if meta, _ := listing.Value("_meta").(*value.Map); !meta.Has("profile") {
+		if printed, err = value.AppendJSON(nil, markUnsafe(listing), value.JSONOptions{ASCII: true}); err != nil {
+			return nil, err
+		}
+	}
+	parsed, err = p.Files.Parse(source+" (from ansible-inventory)", printed)
+	listing, _ = parsed.(*value.Map)
 	return listing, err
+}
+
+// markUnsafe changes the containers in v.
+func markUnsafe(v any) any {
+	switch v := v.(type) {
+	case string:
+		return value.MapOf("__ansible_unsafe", v)
+	case *value.List:
+		for i, item := range v.Items {
+			v.Items[i] = markUnsafe(item)
+		}
+	case *value.Map:
+		for key, item := range v.Named() {
+			if _, text := item.(string); !text || v.Len() > 1 || key != "__ansible_unsafe" && key != "__ansible_vault" {
+				v.Set(key, markUnsafe(item))
+			}
+		}
+	}
+	return v
 }
 
 func (p *Plugins) inventoryEnvironment(r inventory.Request) []string {

@@ -36,7 +36,7 @@ for name, text in zip(("playwarden_wire", "playwarden_helper"), sys.stdin.read()
 module.main()`
 
 const (
-	// startPatience is how long Python may take to load ansible-core.
+	// startPatience is how long Python may take to load ansible-core, or a plugin.
 	startPatience = time.Minute
 	// grace is how long a process gets to clear up after itself.
 	grace = 2 * time.Second
@@ -54,6 +54,7 @@ type process struct {
 	done              chan struct{}
 	setup             *value.Map
 	patience          time.Duration
+	loaded            map[key]bool
 }
 
 // setup returns what a process must know before it loads a plugin. The caller holds p.mu.
@@ -86,7 +87,7 @@ func (p *Plugins) start(setup *value.Map) (*process, error) {
 	}
 	c := &process{
 		cmd: exec.Command(cmp.Or(core.Python, "python3"), "-c", bootstrap), output: &output{log: p.Log}, done: make(chan struct{}),
-		setup: setup, patience: time.Duration(config.PythonPluginTimeout.Get(p.Config)) * time.Second,
+		loaded: map[key]bool{}, setup: setup, patience: time.Duration(config.PythonPluginTimeout.Get(p.Config)) * time.Second,
 	}
 	c.cmd.Env, c.cmd.WaitDelay = p.environment(nil), grace
 	c.cmd.Stdin, c.cmd.Stdout, c.cmd.Stderr = strings.NewReader(wireSource+"\x00"+helperSource), c.output, c.output

@@ -86,11 +86,12 @@ func (s *Survey) Inventory(inv *inventory.Inventory) {
 		at.varsFolders(source)
 	}
 	for _, host := range inv.Hosts() {
-		at.near = diag.Pos{}
-		if file, ok := inv.Magic(host).Value("inventory_file").(string); ok {
-			at.near = diag.In(file)
-		}
 		layers, _ := inv.Vars(host, nil) // Each file's own problem has been recorded.
+		for _, vars := range layers {
+			if file, ok := vars.Value("inventory_file").(string); ok {
+				at.near = diag.In(file)
+			}
+		}
 		for _, vars := range layers {
 			at.variables(vars)
 		}

@@ -8,7 +8,8 @@ import importlib.util
 import os
 import signal
 import sys
-from typing import Any, Callable
+from collections.abc import Callable
+from typing import Any
 
 import jinja2
 import jinja2.nodes
@@ -53,7 +54,7 @@ class Helper:
         for kind, folders in setup["folders"].items():
             for folder in folders:
                 self.loader(kind).add_directory(folder)
-        self.functions: dict[tuple[str, str], Any] = {}
+        self.plugins: dict[tuple[str, str], Any] = {}
         # variables holds those of each call that is under way, the innermost last.
         self.variables: list[collections.ChainMap[str, Any]] = []
         self.environment = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True)
@@ -84,7 +85,7 @@ class Helper:
         depth = len(self.variables)
         try:
             return {"value": self.engine.encode(self.work(request))}
-        except (Exception, SystemExit) as error:
+        except (Exception, SystemExit) as error:  # noqa: BLE001 - A plugin may raise anything.
             return self.failure(error)
         finally:
             del self.variables[depth:]
@@ -104,9 +105,12 @@ class Helper:
         return {"error": f"{type(error).__name__}: {error}"}
 
     def work(self, request: Message) -> Any:
-        kind = request["do"]
-        if kind == "names":
-            return [self.names(request["kind"], path) for path in request["files"]]
+        kind = request["kind"]
+        if request["do"] == "names":
+            return [self.names(kind, path) for path in request["files"]]
+        if request["do"] == "load":
+            self.load(kind, request["name"], request["path"])
+            return None
         args, kwargs, remote = self.engine.decode(request["given"])
         assert isinstance(remote, Remote)
         # Plugins copy all variables, and must not fail for one that they never use.
@@ -130,21 +134,18 @@ class Helper:
                 sys.modules[name] = module = importlib.util.module_from_spec(spec)
                 spec.loader.exec_module(module)
             return list(getattr(getattr(module, kind.title() + "Module")(), kind + "s")())
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 - A file may raise anything.
             self.warnings.append({"warning": f"{path} cannot be loaded, so its {kind}s are left out: {error}"})
             return []
 
-    def load(self, request: Message, **surroundings: Any) -> Any:
-        plugin = self.loader(request["do"]).get(request["name"], **surroundings)
-        if plugin is None:
-            raise PluginError(f"ansible-core could not load it from {request['path']}")
-        return plugin
+    def load(self, kind: str, name: str, path: str) -> None:
+        options = {"class_only": True} if kind == "lookup" else {}
+        self.plugins[kind, name] = self.loader(kind).get(name, **options)
+        if self.plugins[kind, name] is None:
+            raise PluginError(f"ansible-core could not load it from {path}")
 
     def apply(self, request: Message, args: list[Any], kwargs: dict[str, Any]) -> Any:
-        key = request["do"], request["name"]
-        if key not in self.functions:
-            self.functions[key] = self.load(request)
-        plugin = self.functions[key]
+        plugin = self.plugins[request["kind"], request["name"]]
         if not getattr(plugin, "accept_args_markers", False):
             for arg in (*args, *kwargs.values()):
                 if isinstance(arg, Missing):
@@ -167,7 +168,8 @@ class Helper:
 
     def look_up(self, request: Message, terms: list[Any], options: dict[str, Any]) -> Any:
         files, templar = self.templar()
-        result = self.load(request, loader=files, templar=templar).run(terms, variables=self.variables[-1], **options)
+        plugin = self.loader("lookup").get(request["name"], loader=files, templar=templar)
+        result = plugin.run(terms, variables=self.variables[-1], **options)
         if not isinstance(result, (list, tuple)):
             raise PluginError(f"it must return a list, not a value of the type {type(result).__name__}")
         return result

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import base64
-import collections.abc as abc
 import datetime
 import json
 import os
-from typing import Any, Callable, NoReturn
+from collections import abc
+from collections.abc import Callable
+from typing import Any, NoReturn
 
 import jinja2
 
@@ -203,6 +204,6 @@ def contents(value: Any) -> tuple[str, abc.Iterable[Any]]:
         return "tuple", value
     if isinstance(value, (set, frozenset)):
         return "set", value
-    if isinstance(value, (abc.Sequence, abc.Iterator, abc.MappingView)):
+    if isinstance(value, (abc.Sequence, abc.Iterator, abc.KeysView, abc.ValuesView, abc.ItemsView)):
         return "list", value
     return "object", [type(value).__name__, str(value)]
