@@ -43,6 +43,9 @@ func (s *session) rsync(ctx context.Context, op *abi.Rsync) (reply abi.Reply, er
 	if s.Origin == nil && !s.Target.Local() || s.Target.Local() && !t.far.Local() {
 		t.near = s.Target.Controller(s.Dir)
 	}
+	if t.far.Local() && !t.near.Local() { // The module would choose the controller's path, and its program.
+		return reply, errors.New("a task of the controller cannot have a delegate run rsync; run the task on that host, with the opposite mode")
+	}
 	if t.flags, err = s.rsyncFlags(op); err != nil {
 		return reply, err
 	}

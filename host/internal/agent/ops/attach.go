@@ -45,6 +45,7 @@ func (m Machine) Attach(ctx context.Context, batch Batch, wiring Wiring, in io.R
 		if wiring != Terminal {
 			ours.in.Close()
 		}
+		_, _ = io.Copy(io.Discard, in) // Its writer must not wait for that.
 	}()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)

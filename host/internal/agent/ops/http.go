@@ -7,7 +7,6 @@ import (
 	"context"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"hash"
 	"io"
 	"maps"
@@ -169,7 +168,7 @@ func (c *call) receive(op *abi.HTTP, response *http.Response, reply *abi.Reply) 
 		if body, err = gzip.NewReader(body); errors.Is(err, io.EOF) {
 			body = http.NoBody
 		} else if err != nil {
-			return fmt.Errorf("the response cannot be decompressed: %w", err)
+			return failure(abi.CodeFailed, "the response cannot be decompressed: %v", err)
 		}
 	}
 	tally := &tally{size: &reply.HTTP.Size}
