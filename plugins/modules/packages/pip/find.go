@@ -61,21 +61,33 @@ func (r *run) enter(folder string, interpreter []string) (created bool, err erro
 		folder = path.Join(reply.System.Dir, folder)
 	}
 	r.Virtualenv, r.pip = &folder, []string{path.Join(folder, "bin/pip3")}
-	mark, err := r.call.Stat(path.Join(folder, "bin/activate"))
-	if err != nil || mark.Type != abi.Absent {
+	b := r.call.Batch()
+	mark := b.Add(abi.Op{Stat: &abi.Stat{Path: path.Join(folder, "bin/activate")}})
+	pip3 := b.Add(abi.Op{Stat: &abi.Stat{Path: r.pip[0]}})
+	if err := b.Send(); err != nil {
 		return false, err
 	}
+	if mark.File.Type == abi.Absent {
+		return true, r.create(folder, interpreter)
+	}
+	if pip3.File.Type == abi.Absent {
+		r.pip[0] = path.Join(folder, "bin/pip")
+	}
+	return false, nil
+}
+
+func (r *run) create(folder string, interpreter []string) error {
 	command, err := shellwords.Split(r.Command)
 	if err != nil || len(command) == 0 {
-		return false, fmt.Errorf("virtualenv_command is not a command line: %q", r.Command)
+		return fmt.Errorf("virtualenv_command is not a command line: %q", r.Command)
 	}
 	venv := slices.Contains(command, "venv") || path.Base(command[0]) == "pyvenv"
 	if venv && r.Python != "" {
-		return false, errors.New("virtualenv_python does not work with venv, which uses the Python that runs it")
+		return errors.New("virtualenv_python does not work with venv, which uses the Python that runs it")
 	}
 	if r.call.Check {
-		return true, nil
+		return nil
 	}
 	python := cmp.Or(r.Python, interpreter[len(interpreter)-1])
-	return true, r.do(append(tool.Flags(command).If(r.SitePackages, "--system-site-packages").If(!venv, "-p"+python), folder)...)
+	return r.do(append(tool.Flags(command).If(r.SitePackages, "--system-site-packages").If(!venv, "-p"+python), folder)...)
 }
