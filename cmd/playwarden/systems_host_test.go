@@ -176,9 +176,14 @@ func (c *systemCase) scripts() (prepare, tidy string, err error) {
 			put(fmt.Sprint("/run/lab/verify-", i), []byte(s.Verify))
 		}
 	}
-	diskChanges, err := os.ReadFile(labDir + "/disk-changes")
-	put("/run/lab/disk-changes", diskChanges)
+	for _, name := range []string{"disk-changes", "make-package", "serve-key"} {
+		script, err := os.ReadFile(filepath.Join(labDir, name))
+		if err != nil {
+			return "", "", err
+		}
+		put("/run/lab/"+name, script)
+	}
 	put("/run/lab/verify", []byte(verifyScript))
 	prepare += "[ ! -e /run/lab/prepare ] || DEBIAN_FRONTEND=noninteractive sh -e /run/lab/prepare </dev/null\n"
-	return prepare + "sh /run/lab/disk-changes >/dev/null\n", tidy + "exit ${code-0}\n", err
+	return prepare + "sh /run/lab/disk-changes >/dev/null\n", tidy + "exit ${code-0}\n", nil
 }

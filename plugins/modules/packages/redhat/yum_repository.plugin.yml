@@ -26,8 +26,7 @@ options:
   - {name: repo_gpgcheck, type: bool, description: Check the metadata's signature.}
   - {name: gpgkey, type: list, elements: str, description: The URLs of the keys.}
   - {name: gpgcakey, description: The URL of a key that signs those keys.}
-  - {name: exclude, type: list, elements: str, description: Packages to leave out.}
-  - {name: excludepkgs, type: list, elements: str, description: "The same, under the setting's newer name."}
+  - {name: exclude, aliases: [excludepkgs], type: list, elements: str, description: Packages to leave out.}
   - {name: includepkgs, type: list, elements: str, description: The only packages to use.}
   - {name: include, description: Another file of settings to read.}
   - {name: priority, description: Its rank among repositories; the lowest wins.}
@@ -65,7 +64,6 @@ options:
   - {name: deltarpm_metadata_percentage, description: The same for the deltas' metadata.}
   - {name: ui_repoid_vars, description: Variables to show after its ID.}
   - include: ../../shared/attributes.yml
-mutually_exclusive: [[exclude, excludepkgs]]
 required_if:
   - {option: state, value: present, requires: [baseurl, metalink, mirrorlist], any: true}
   - {option: state, value: present, requires: [description]}
