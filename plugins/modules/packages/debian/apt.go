@@ -256,9 +256,11 @@ func (r *aptRun) get(flags tool.Flags, words ...string) (string, error) {
 
 func (r *aptRun) report(exit *abi.Exit) {
 	tool.Report(r.result, exit)
-	if r.call.Diff {
+	switch {
+	case r.upgrades() && !r.result.Changed:
+	case r.call.Diff:
 		r.result.Set("diff", module.Diff{Prepared: summary(string(exit.Stdout))})
-	} else {
+	default:
 		r.result.Set("diff", module.Diff{})
 	}
 }

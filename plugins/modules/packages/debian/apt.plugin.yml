@@ -14,7 +14,7 @@ options:
     type: list
     elements: str
     aliases: [package, pkg]
-    description: Packages, each as NAME, NAME=VERSION or NAME>=VERSION. Names and exact versions may have wildcards.
+    description: Packages, as NAME, a pattern, NAME=VERSION or NAME>=VERSION. Wildcards in a version choose the newest match.
   - name: state
     default: present
     choices: [absent, build-dep, fixed, latest, present]

@@ -135,11 +135,15 @@ func (r *aptRun) installBuildDeps(specs []spec) error {
 	return err
 }
 
+// seeksNewest reports whether a version that fits is not enough. As in Ansible, a version with wildcards asks for the
+// newest that matches, whatever the state.
+func (r *aptRun) seeksNewest(s spec) bool { return r.State == latest || tool.IsPattern(s.version) }
+
 // choose returns what apt-get must be asked to install. It loads apt's lists only if dpkg's database leaves doubt.
 func (r *aptRun) choose(specs []spec) (operands []string, err error) {
 	open := slices.DeleteFunc(slices.Clone(specs), func(s spec) bool {
 		found := r.status.find(s.name)
-		return found.installed() && s.accepts(found.version) && r.State != latest
+		return found.installed() && s.accepts(found.version) && !r.seeksNewest(s)
 	})
 	if len(open) == 0 {
 		return nil, nil
@@ -191,7 +195,7 @@ func (r *aptRun) chooseOne(s spec, offers map[string]*offer) (operand string, er
 		return "", nil
 	}
 	best := s.best(o)
-	if found.installed() && s.accepts(found.version) && (r.State != latest || best == "" || best == found.version) {
+	if found.installed() && s.accepts(found.version) && (!r.seeksNewest(s) || best == "" || best == found.version) {
 		return "", nil
 	}
 	if best == "" {
