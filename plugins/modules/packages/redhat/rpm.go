@@ -4,7 +4,6 @@ package redhat
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/playwarden/playwarden/plugins/modules/packages/tool"
@@ -138,8 +137,8 @@ func List(c *module.Call, found func(name string, details *module.Object)) error
 	builds, err := installedBuilds(c, "/")
 	for _, b := range builds {
 		details := module.NewObject().Set("name", b.name).Set("version", b.version).Set("release", b.release).Set("epoch", nil).Set("arch", nil)
-		if epoch, err := strconv.Atoi(b.epoch); err == nil {
-			details.Set("epoch", epoch)
+		if b.epoch != "" {
+			details.Set("epoch", b.epoch)
 		}
 		if b.arch != none {
 			details.Set("arch", b.arch)
