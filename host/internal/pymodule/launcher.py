@@ -6,7 +6,6 @@ Each file is kept once in the store, under its hash and with its bytecode. A mod
 those, laid out for importing.
 """
 
-# ruff: noqa: E402
 import sys
 
 # Nothing is to be imported from the working folder.
@@ -17,7 +16,7 @@ import json
 import os
 import runpy
 import stat
-from typing import Any, Dict, List
+from typing import Any
 
 
 def make_private(folder: str) -> None:
@@ -80,7 +79,7 @@ def link_bytecode(kept: str, path: str) -> None:
         link(cache_from_source(kept), cache_from_source(path))
 
 
-def assemble(request: Dict[str, Any]) -> List[str]:
+def assemble(request: "dict[str, Any]") -> "list[str]":
     """Completes the module's tree as far as it can, and returns the hashes of the files that the store lacks."""
     make_private(os.path.dirname(request["store"]))
     missing = []
@@ -99,7 +98,7 @@ def assemble(request: Dict[str, Any]) -> List[str]:
     return missing
 
 
-def run(tree: str, module: str, args: Dict[str, Any]) -> None:
+def run(tree: str, module: str, args: "dict[str, Any]") -> None:
     """Hands module_utils the arguments, and runs the module as a script."""
     sys.path.insert(0, tree)
     __import__("ansible.module_utils.basic")
@@ -125,9 +124,9 @@ def main(text: str) -> None:
     os.utime(request["tree"])
     try:
         run(request["tree"], request["module"], json.loads(request["args"]))
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 - whatever a module raises is its failure.
         import traceback
 
-        message = "the module raised {}: {}".format(type(error).__name__, error)
+        message = f"the module raised {type(error).__name__}: {error}"
         print("\n" + json.dumps({"failed": True, "msg": message, "module_stderr": traceback.format_exc()}))
         sys.exit(1)
