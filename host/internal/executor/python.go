@@ -14,6 +14,7 @@ func (a *attempt) runPython(ctx context.Context, module *pymodule.Module) (err e
 		Call: a.newCall(), Module: module, Action: task.Action, NoLog: a.noLog, Var: a.targetVars().Var,
 		KeepsFacts: a.delegateTo == nil || a.factsFor != nil,
 	}
+	call.Fact = a.targetHost().Fact
 	if task.Chosen != nil {
 		call.Action = module.Name()
 	}
