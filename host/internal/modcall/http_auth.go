@@ -54,9 +54,10 @@ func parseChallenges(headers []abi.Header) (all []challenge) {
 // prefers digest, which does not reveal the password.
 func answerChallenge(headers []abi.Header, request *abi.HTTP, uri string) (answer string) {
 	for _, c := range parseChallenges(headers) {
-		if c.scheme == "basic" {
+		switch c.scheme {
+		case "basic":
 			answer = basicAuthorization(request.User, request.Password)
-		} else if c.scheme == "digest" {
+		case "digest":
 			if digest := c.digest(request, uri, rand.Text()); digest != "" {
 				return digest
 			}

@@ -125,11 +125,11 @@ func (g *checkout) update() (err error) {
 	if err := errors.Join(g.moveGitDir(), g.pointRemote()); err != nil {
 		return err
 	}
-	if modified {
-		g.result.Msg("Local modifications exist in the destination: " + g.Dest).Changed = true
-	}
-	if g.call.Check {
+	if g.result.Changed = g.result.Changed || modified; g.call.Check {
 		return g.predict(goal)
+	}
+	if modified {
+		g.result.Msg("Local modifications exist in the destination: " + g.Dest)
 	}
 	if err := g.fetch(goal); err != nil {
 		return err

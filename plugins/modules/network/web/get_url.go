@@ -147,7 +147,8 @@ func (g *getter) fetch() (*fetched, error) {
 	case response.Status != 200:
 		return nil, module.Fail("Request failed").With("response", statusText(response))
 	}
-	sums := append(response.Checksums, "", "", "")
+	var sums [3]string
+	copy(sums[:], response.Checksums)
 	return &fetched{reply.Path, offeredName(response), sums[0], sums[1], sums[2], reply.Path != ""}, nil
 }
 

@@ -72,7 +72,8 @@ func uri(c *module.Call, a uriArgs) (*module.Result, error) {
 	if module.Is(err, abi.CodeTooLarge) && reply.HTTP != nil && !e.needsContent(reply.HTTP) && e.dest == nil {
 		err = nil
 	}
-	status, msg := -1, ""
+	status := -1
+	var msg string
 	if err != nil {
 		msg = requestFailure(err)
 		if e.result.Set("redirected", false).Set("url", e.URL); e.ReturnContent {
