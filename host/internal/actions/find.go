@@ -226,7 +226,7 @@ func (s *search) unknown(name string) error {
 		return problem.WithHint("the setting prefer_python names it, and it has no Python version here")
 	}
 	if _, err := s.Library.Core(); err != nil {
-		problem.WithHint("%s; ansible-core's others can be run too, but %s", problem.Hint, diag.At(s.pos, err).Msg)
+		problem = problem.WithHint("%s; ansible-core's others can be run too, but %s", problem.Hint, diag.At(s.pos, err).Msg)
 	}
 	candidates := append(statements.Names(), "meta", "include_tasks", "import_tasks", "include_role", "import_role")
 	for _, known := range s.Registry.Names(abi.KindModule) {
