@@ -15,8 +15,7 @@ import (
 // A debFile is a package's file on the target, with fields of its control file. In check mode a URL has no path.
 type debFile struct {
 	path, name, version string
-	// needs, recommends and replaces hold the names in those fields.
-	needs, recommends, replaces []string
+	replaces            []string
 }
 
 // installDeb has apt-get install what the files depend on, and dpkg install the files.
@@ -68,17 +67,17 @@ func (r *aptRun) unpack(debs []debFile, earlier string) error {
 }
 
 func (r *aptRun) openDeb(source string) (deb debFile, err error) {
-	const format = `${Package}:${Architecture}\t${Version}\t${Depends},${Pre-Depends}\t${Recommends}\t${Replaces}`
+	const format = `${Package}:${Architecture}\t${Version}\t${Replaces}`
 	path, output, err := tool.Inspect(r.call, source, true, "dpkg-deb", "-W", "--showformat", format)
-	rows := tool.Rows(strings.ReplaceAll(output, "\n", " "), 5)
+	rows := tool.Rows(strings.ReplaceAll(output, "\n", " "), 3)
 	if len(rows) == 0 {
 		return deb, err
 	}
 	row := rows[0]
-	return debFile{path, r.status.shorten(row[0]), row[1], relationNames(row[2]), relationNames(row[3]), relationNames(row[4])}, nil
+	return debFile{path, r.status.shorten(row[0]), row[1], relationNames(row[2])}, nil
 }
 
-// relationNames lists the packages in a field such as Depends.
+// relationNames lists the packages in a field such as Replaces.
 func relationNames(field string) (names []string) {
 	for _, item := range tool.Items([]string{strings.ReplaceAll(field, "|", ",")}) {
 		names = append(names, item[:strings.IndexAny(item+" ", " (:")])
@@ -102,34 +101,13 @@ func (r *aptRun) wants(deb debFile) (bool, error) {
 	return order != 0, nil
 }
 
-// installNeeds installs what the files depend on, and returns apt-get's output. Those that the files name go first,
-// so that apt takes the others for dependencies.
+// installNeeds installs what the files depend on, marked as dependencies, and returns apt-get's output.
 func (r *aptRun) installNeeds(debs []debFile) (output string, err error) {
 	missing, err := r.missingNeeds(debs)
-	if err != nil {
+	if err != nil || len(missing) == 0 {
 		return "", err
 	}
-	var named []string
-	for _, deb := range debs {
-		for _, name := range slices.Concat(deb.needs, deb.recommends) {
-			if slices.Contains(missing, name) {
-				named = append(named, name)
-			}
-		}
-	}
-	if len(named) > 0 && len(named) < len(missing) && !r.call.Check {
-		if output, err = r.get(r.installFlags(), append([]string{"install"}, named...)...); err != nil {
-			return "", err
-		}
-		if missing, err = r.missingNeeds(debs); err != nil {
-			return "", err
-		}
-	}
-	if len(missing) == 0 {
-		return output, nil
-	}
-	more, err := r.get(r.installFlags(), append([]string{"install"}, missing...)...)
-	return output + more, err
+	return r.get(append(r.installFlags(), "-oAPT::Get::Mark-Auto=true"), append([]string{"install"}, missing...)...)
 }
 
 // missingNeeds has apt-get plan the files' installation, and returns the other packages in that plan.

@@ -67,7 +67,7 @@ func debconf(c *module.Call, a debconfArgs) (*module.Result, error) {
 	if c.Diff {
 		diff = module.Diff{Before: before, After: after}
 	}
-	return r.Set("current", after).Set("previous", before).Set("diff", diff), nil
+	return r.Set("current", after).Set("previous", answers).Set("diff", diff), nil
 }
 
 // parseAnswers reads debconf-show's output, in which a star marks the questions that were seen.
@@ -87,7 +87,6 @@ func (a debconfArgs) answer() (text string, err error) {
 	switch {
 	case json.Unmarshal(a.Value, &text) == nil:
 	case a.Type == "multiselect" && json.Unmarshal(a.Value, &choices) == nil:
-		slices.Sort(choices)
 		text = strings.Join(choices, ", ")
 	case len(a.Value) == 0 || a.Value[0] == '[' || a.Value[0] == '{':
 		return "", fmt.Errorf("value must be text for the vtype %s; only multiselect takes a list, of strings", a.Type)

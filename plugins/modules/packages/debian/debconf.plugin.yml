@@ -21,4 +21,4 @@ module:
   diff_mode: true
   returns:
     - {name: current, description: "The new answer, or all answers if nothing changed."}
-    - {name: previous, description: The old answer.}
+    - {name: previous, description: All answers before a change.}

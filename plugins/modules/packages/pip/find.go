@@ -39,7 +39,7 @@ func (r *run) findPip() (created bool, err error) {
 		return false, err
 	case hasPip.Exit != nil && hasPip.Exit.Code == 0:
 		interpreter[0] = cmp.Or(which(interpreter[0]), interpreter[0])
-		r.pip = append(interpreter, "-m", "pip")
+		r.pip = slices.Concat(interpreter, []string{"-m", "pip"})
 	case which(name) == "":
 		return false, fmt.Errorf("the target has no %s: install it, or name another with executable", name)
 	default:

@@ -74,7 +74,7 @@ func (r *dnfRun) providers(spec string) ([]build, error) {
 func (r *dnfRun) planInstall(spec string, have []build) error {
 	versioned := slices.ContainsFunc(r.installed, func(b build) bool {
 		rest, found := strings.CutPrefix(spec, b.name)
-		return found && len(rest) > 1 && (rest[0] == ' ' || rest[0] == '-' && strings.Contains(tool.Digits, rest[1:2]))
+		return found && len(rest) > 1 && (rest[0] == ' ' || rest[0] == '-' && strings.ContainsAny(rest[1:2], tool.Digits))
 	})
 	if !versioned && len(have) == 0 {
 		if !r.UpdateOnly {
