@@ -219,6 +219,8 @@ func (e *exchange) report(reply *abi.Reply) (err error) {
 		if isJSON(response) && json.Valid([]byte(text)) {
 			e.result.Set("json", json.RawMessage(text))
 		}
+	} else if response.Status >= 400 {
+		e.result.Set("body", decode(response, reply.Data))
 	}
 	if e.dest == nil {
 		return nil
