@@ -6,9 +6,10 @@ import collections
 import importlib
 import importlib.util
 import os
+import re
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import jinja2
@@ -16,6 +17,9 @@ import jinja2.nodes
 import jinja2.runtime
 
 from playwarden_wire import Engine, Message, Missing, MissingError, Remote
+
+# With one of these words, a template can read variables that it does not name.
+READS_ANY_VARIABLE = {"include", "import", "extends", "template", "vars", "varnames"}
 
 
 class Borrowed(dict[str, Any]):
@@ -62,6 +66,8 @@ class Helper:
         self.environment.tests = Borrowed(engine, "test")
         if hasattr(self.templates, "is_trusted_as_template"):
             engine.settle = self.render_trusted
+            for name in ("template", "evaluate_expression", "evaluate_conditional"):
+                setattr(self.templates.Templar, name, self.with_variables(getattr(self.templates.Templar, name)))
         else:
             # Before 2.19, any text is a template unless it is marked.
             engine.inert = importlib.import_module("ansible.utils.unsafe_proxy").wrap_var
@@ -173,6 +179,31 @@ class Helper:
         if not isinstance(result, (list, tuple)):
             raise PluginError(f"it must return a list, not a value of the type {type(result).__name__}")
         return result
+
+    def with_variables(self, method: Callable[..., Any]) -> Callable[..., Any]:
+        """Wrap a method of the templar, which takes only a plain dict, so that it gets the variables that it may need."""
+
+        def wrapper(templar: Any, *args: Any, **kwargs: Any) -> Any:
+            lazy = templar.available_variables
+            if not isinstance(lazy, collections.ChainMap):
+                return method(templar, *args, **kwargs)
+            words = self.trusted_words([args, kwargs])
+            names = [name for name in lazy if name in words or words & READS_ANY_VARIABLE] if words else []
+            values = {name: lazy[name] for name in names}
+            templar.available_variables = {name: value for name, value in values.items() if not isinstance(value, Missing)}
+            try:
+                return method(templar, *args, **kwargs)
+            finally:
+                templar.available_variables = lazy
+
+        return wrapper
+
+    def trusted_words(self, value: Any) -> set[str]:
+        if isinstance(value, str):
+            return set(re.findall(r"\w+", value)) if self.templates.is_trusted_as_template(value) else set()
+        if isinstance(value, Mapping) and not isinstance(value, Remote):
+            value = list(value.values())
+        return {word for item in value for word in self.trusted_words(item)} if isinstance(value, (list, tuple)) else set()
 
     def render_trusted(self, text: str) -> Any:
         """Render text that a plugin has marked as a template. The engine never would, and no text of its has the mark."""
