@@ -14,9 +14,9 @@ var floors = [][]string{
 	{"atomicfile", "diag", "ini", "ipnet", "jsonquery", "passhash", "pyformat", "pyrandom", "pystr", "terminal", "value"},
 	{"config", "datafile", "jinja", "keyvalue", "vault", "yaml"},
 	{"ansiblecore", "argspec", "collection", "factcache", "filters", "handlers", "inventory", "lookups", "playbook", "pyplugin", "selection", "templar", "vars"},
-	{"agent", "builtin", "conn", "plugin", "pluginbuild", "sandbox"},
+	{"agent", "builtin", "conn", "plugin", "pluginbuild", "sandbox", "scaffold"},
 	{"actions", "events", "executor", "modcall", "pymodule", "statements", "survey"},
-	{"cli", "engine"},
+	{"cli", "engine", "plugintest"},
 }
 
 // mayImport lists the top folders that each top folder may import, besides itself.

@@ -18,7 +18,7 @@ import (
 
 const fileMode = 0o644
 
-// Build compiles the Go program in dir, adds the manifest that its *.plugin.yml files make, and writes the result
+// Build compiles the program in dir, adds the manifest that its *.plugin.yml files make, and writes the result
 // there under the folder's own name, as NAME.wasm. It returns that file's path.
 func Build(ctx context.Context, dir string) (string, error) {
 	absolute, err := filepath.Abs(dir)
@@ -39,15 +39,15 @@ func Compile(ctx context.Context, dir string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if sources, _ := filesEnding(dir, ".go"); len(sources) == 0 {
-		return nil, diag.Errorf(diag.In(dir), "this folder has no Go files").
-			WithHint("for another language, build with its own tools and add the manifest as docs/abi.md describes")
-	}
 	return compilePlugin(ctx, dir, m)
 }
 
 func compilePlugin(ctx context.Context, dir string, m *abi.Manifest) ([]byte, error) {
-	wasm, err := wasip1.build(ctx, dir)
+	lang, err := languageOf(dir)
+	if err != nil {
+		return nil, err
+	}
+	wasm, err := lang.compile(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func compilePlugin(ctx context.Context, dir string, m *abi.Manifest) ([]byte, er
 	wasm = wasmfile.AppendCustom(wasm, abi.ManifestSection, section)
 	if _, err := manifest.Verify(wasm); err != nil {
 		return nil, diag.Errorf(diag.In(dir), "the program does not match its manifest: %w", err).
-			WithHint("a plugin imports the SDK's package for its kind, and registers itself in init()")
+			WithHint("%s", lang.registering)
 	}
 	return wasm, nil
 }

@@ -101,9 +101,12 @@ func (b *binary) isFresh(out string, previous []index.Entry) bool {
 func (b *binary) build(ctx context.Context, root, out string) error {
 	var content []byte
 	var err error
-	if dir := filepath.Join(root, b.dir); b.manifest != nil {
+	switch dir := filepath.Join(root, b.dir); {
+	case b.packed != nil:
+		content = b.packed
+	case b.manifest != nil:
 		content, err = compilePlugin(ctx, dir, b.manifest)
-	} else {
+	default:
 		content, err = b.platform.build(ctx, dir)
 	}
 	if err != nil {

@@ -1,11 +1,9 @@
 package pluginbuild
 
 import (
-	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 
 	"github.com/playwarden/playwarden/abi"
@@ -61,19 +59,11 @@ func loadPlugin(path string) (*abi.Plugin, error) {
 	if err != nil {
 		return nil, err
 	}
-	var problems diag.List
-	checkShape(document, reflect.TypeFor[abi.Plugin](), diag.In(path), &problems)
-	if len(problems) > 0 {
-		return nil, problems
-	}
 	var p abi.Plugin
-	text, err := value.AppendJSON(nil, document, value.JSONOptions{})
-	if err == nil {
-		err = json.Unmarshal(text, &p)
+	if err := Decode("a manifest", document, diag.In(path), &p); err != nil {
+		return nil, err
 	}
-	if err != nil {
-		return nil, diag.At(diag.In(path), err)
-	}
+	var problems diag.List
 	for _, problem := range slices.Concat(manifest.Problems(&p), mistakes(&p)) {
 		problems.Add(diag.Errorf(diag.In(path), "%s", problem))
 	}

@@ -34,6 +34,8 @@ type binary struct {
 	platform platform
 	// manifest is nil for an agent.
 	manifest *abi.Manifest
+	// packed is the content of a file that needs no compiler.
+	packed []byte
 
 	rebuilt bool
 	err     error
@@ -53,7 +55,8 @@ type goModule struct {
 	Path, Version, GoVersion string
 }
 
-// plan lists the binaries that the repository's sources call for: one for each main package under plugins, and the agents.
+// plan lists the binaries that the repository's sources call for: one for each main package under plugins, the agents,
+// and the archive of SDKs.
 func plan(ctx context.Context, root string) ([]*binary, error) {
 	binaries, err := wasip1.mains(ctx, root, pluginsFolder)
 	if err != nil {
@@ -74,6 +77,12 @@ func plan(ctx context.Context, root string) ([]*binary, error) {
 			b.File = index.AgentFile(p.goos, p.goarch)
 		}
 		binaries = append(binaries, agents...)
+	}
+	if _, err := os.Stat(filepath.Join(root, sdkFolder)); err == nil {
+		b := &binary{Entry: index.Entry{File: index.SDKFile}}
+		b.packed, b.err = packSDKs(os.DirFS(root))
+		b.Sources = sum(b.packed)
+		binaries = append(binaries, b)
 	}
 	return binaries, nil
 }

@@ -16,11 +16,33 @@ import (
 
 var shapeNames = map[reflect.Kind]string{
 	reflect.Struct: "a mapping", reflect.Map: "a mapping", reflect.Slice: "a list", reflect.String: "text",
-	reflect.Bool: "true or false", reflect.Int: "a whole number",
+	reflect.Bool: "true or false", reflect.Int: "a whole number", reflect.Int64: "a whole number",
+}
+
+// Decode fills in what into points at from a YAML document, by way of JSON. A key that has no field there is an error
+// that calls the document what.
+func Decode(what string, document any, pos diag.Pos, into any) error {
+	c := shapeChecker{what: what}
+	if c.checkShape(document, reflect.TypeOf(into), pos); len(c.problems) > 0 {
+		return c.problems
+	}
+	text, err := value.AppendJSON(nil, document, value.JSONOptions{})
+	if err == nil {
+		err = json.Unmarshal(text, into)
+	}
+	if err != nil {
+		return diag.At(pos, err)
+	}
+	return nil
+}
+
+type shapeChecker struct {
+	what     string
+	problems diag.List
 }
 
 // checkShape compares a document with the type that it will be decoded into, while it still has positions.
-func checkShape(v any, t reflect.Type, pos diag.Pos, problems *diag.List) {
+func (c *shapeChecker) checkShape(v any, t reflect.Type, pos diag.Pos) {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
@@ -31,21 +53,22 @@ func checkShape(v any, t reflect.Type, pos diag.Pos, problems *diag.List) {
 	items, isList := value.Seq(v)
 	switch kind := t.Kind(); {
 	case kind == reflect.Struct && isMap:
-		checkFields(fields, t, pos, problems)
+		c.checkFields(fields, t, pos)
 	case kind == reflect.Map && isMap:
 		for key, item := range fields.All() {
-			checkShape(item, t.Elem(), fields.ValuePos(key).Or(pos), problems)
+			c.checkShape(item, t.Elem(), fields.ValuePos(key).Or(pos))
 		}
 	case kind == reflect.Slice && isList:
 		for _, item := range items {
-			checkShape(item, t.Elem(), pos, problems)
+			c.checkShape(item, t.Elem(), pos)
 		}
+	case kind == reflect.Int64 && reflect.TypeOf(v).Kind() == reflect.Int:
 	case kind != reflect.TypeOf(v).Kind() || kind == reflect.Struct:
-		problems.Add(diag.Errorf(pos, "expected %s, but found %s", shapeNames[kind], value.Repr(v)))
+		c.problems.Add(diag.Errorf(pos, "expected %s, but found %s", shapeNames[kind], value.Repr(v)))
 	}
 }
 
-func checkFields(fields *value.Map, t reflect.Type, pos diag.Pos, problems *diag.List) {
+func (c *shapeChecker) checkFields(fields *value.Map, t reflect.Type, pos diag.Pos) {
 	known := map[string]reflect.Type{}
 	for _, field := range reflect.VisibleFields(t) {
 		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
@@ -55,9 +78,9 @@ func checkFields(fields *value.Map, t reflect.Type, pos diag.Pos, problems *diag
 	for key, item := range fields.All() {
 		name := value.Str(key)
 		if fieldType, ok := known[name]; ok {
-			checkShape(item, fieldType, fields.ValuePos(key).Or(pos), problems)
+			c.checkShape(item, fieldType, fields.ValuePos(key).Or(pos))
 		} else {
-			problems.Add(diag.Errorf(fields.KeyPos(key).Or(pos), "a manifest has no key %q here", name).
+			c.problems.Add(diag.Errorf(fields.KeyPos(key).Or(pos), "%s has no key %q here", c.what, name).
 				Suggest(name, slices.Sorted(maps.Keys(known))))
 		}
 	}

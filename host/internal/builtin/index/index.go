@@ -6,6 +6,9 @@ import "github.com/playwarden/playwarden/abi"
 // FileName is the name of the index, a JSON list of Entry, in the folder of generated binaries.
 const FileName = "index.json"
 
+// SDKFile is the name of a zip archive with a folder for each language, which holds that language's SDK.
+const SDKFile = "sdk.zip"
+
 // Entry describes one binary.
 type Entry struct {
 	File string `json:"file"`

@@ -1,0 +1,64 @@
+//! The functions that the engine offers to a plugin.
+
+mod imports {
+    #[link(wasm_import_module = "playwarden")]
+    extern "C" {
+        // Outside Wasm, the linker would take this name for the C library's function.
+        #[cfg_attr(target_family = "wasm", link_name = "read")]
+        pub fn read_input(pointer: *mut u8, capacity: usize) -> usize;
+        pub fn call(pointer: *const u8, length: usize) -> usize;
+        pub fn output(pointer: *const u8, length: usize);
+        pub fn print(stream: u32, pointer: *const u8, length: usize);
+        pub fn step_order(a: u32, b: u32) -> i32;
+    }
+
+    #[link(wasm_import_module = "wasi_snapshot_preview1")]
+    extern "C" {
+        pub fn fd_write(fd: u32, parts: *const [usize; 2], count: usize, written: *mut usize) -> u32;
+    }
+}
+
+/// Begins a call of an entry, and returns its input. From here on, a panic's message reaches the user.
+pub fn enter(length: usize) -> Vec<u8> {
+    static HOOK: std::sync::Once = std::sync::Once::new();
+    HOOK.call_once(|| std::panic::set_hook(Box::new(report_panic)));
+    read(length)
+}
+
+fn report_panic(info: &std::panic::PanicHookInfo) {
+    let payload = info.payload();
+    let owned = payload.downcast_ref::<String>().map(String::as_str);
+    let message = owned.or(payload.downcast_ref::<&str>().copied());
+    let place = info.location().map(|at| format!(" (at {at})"));
+    let text = format!("panic: {}{}\n", message.unwrap_or("no message"), place.unwrap_or_default());
+    // SAFETY: the one part describes text, which outlives the call.
+    unsafe { imports::fd_write(2, &[text.as_ptr() as usize, text.len()], 1, &mut 0) };
+}
+
+fn read(length: usize) -> Vec<u8> {
+    let mut buffer = vec![0; length];
+    // SAFETY: the engine writes at most length bytes.
+    let count = unsafe { imports::read_input(buffer.as_mut_ptr(), length) };
+    buffer.truncate(count);
+    buffer
+}
+
+pub fn call(request: &[u8]) -> Vec<u8> {
+    // SAFETY: the engine only reads the slice, and keeps no pointer.
+    read(unsafe { imports::call(request.as_ptr(), request.len()) })
+}
+
+pub fn output(data: &[u8]) {
+    // SAFETY: as in call.
+    unsafe { imports::output(data.as_ptr(), data.len()) }
+}
+
+pub fn print(stream: u32, text: &str) {
+    // SAFETY: as in call.
+    unsafe { imports::print(stream, text.as_ptr(), text.len()) }
+}
+
+pub fn step_order(a: u32, b: u32) -> i32 {
+    // SAFETY: no memory is involved.
+    unsafe { imports::step_order(a, b) }
+}

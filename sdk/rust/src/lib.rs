@@ -1,0 +1,15 @@
+//! The Rust SDK for Playwarden's plugins. Start at [`module`], [`strategy`] or [`callback`].
+//!
+//! A plugin is a `cdylib` for the target `wasm32-unknown-unknown`. `playwarden plugin build` compiles it and adds its
+//! manifest.
+
+mod base64;
+pub mod callback;
+mod engine;
+pub mod json;
+pub mod module;
+mod request;
+pub mod strategy;
+
+pub use json::Value;
+pub use request::{Error, Result};

@@ -1,0 +1,3 @@
+name: probe_absent
+kind: module
+summary: A name that no program registers

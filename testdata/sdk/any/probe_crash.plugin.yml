@@ -1,0 +1,3 @@
+name: probe_crash
+kind: module
+summary: Give up in the language's own way

@@ -1,0 +1,146 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/sdk/callback"
+	"github.com/playwarden/playwarden/sdk/module"
+	"github.com/playwarden/playwarden/sdk/strategy"
+)
+
+var calls int
+
+func probe(c *module.Call, a struct {
+	Value json.RawMessage
+	Text  string
+	Count int64
+	Ratio float64
+	Flag  bool
+}) (*module.Result, error) {
+	var family string
+	c.Fact("os_family", &family)
+	calls++
+	r := module.NewResult().Set("value", a.Value).Set("text", a.Text).Set("bytes", len(a.Text)).Set("next", a.Count+1)
+	r.Set("half", a.Ratio/2).Set("not_flag", !a.Flag).Set("family", family).Set("check", c.Check).Set("diffing", c.Diff).Set("calls", calls)
+	r.Facts.Set("probed", true)
+	r.Warn("first")
+	r.Warn("second")
+	return r, nil
+}
+
+func move(c *module.Call, a struct{ Src, Dest string }) (*module.Result, error) {
+	data, err := c.ReadFile(a.Src)
+	if module.Is(err, abi.CodeNotFound) {
+		file, err := c.Stat(a.Dest)
+		if err == nil && file.Type == abi.Absent {
+			err = errors.New("neither file is there")
+		}
+		return nil, err
+	}
+	r := &module.Result{Changed: true, Diffs: []module.Diff{{Before: a.Src, After: a.Dest}}}
+	if err != nil || c.Check {
+		return r, err
+	}
+	if err := c.WriteFile(a.Dest, data, abi.Attrs{Mode: new(uint32(0o640))}); err != nil {
+		return nil, err
+	}
+	file, err := c.Stat(a.Dest)
+	if err != nil {
+		return nil, err
+	}
+	return r.Set("mode", file.Mode).Set("size", file.Size), c.Remove(a.Src)
+}
+
+func run(c *module.Call, a struct{ Argv []string }) (*module.Result, error) {
+	exit, err := c.Run(a.Argv...)
+	if err != nil {
+		return nil, err
+	}
+	if exit.Code != 0 {
+		err = errors.New("the program failed")
+	}
+	return module.NewResult().Set("code", exit.Code).Set("out", string(exit.Stdout)).Set("err", string(exit.Stderr)), err
+}
+
+func batch(c *module.Call, _ struct{}) (*module.Result, error) {
+	read := func(path string) abi.Op { return abi.Op{Read: &abi.Read{Path: path}} }
+	b := c.Batch()
+	replies := []*abi.Reply{b.Try(read("first")), b.Add(read("second")), b.Add(read("third"))}
+	_ = b.Send() // Each reply has its own error.
+	codes := make([]abi.Code, len(replies))
+	for i, reply := range replies {
+		if reply.Error != nil {
+			codes[i] = reply.Error.Code
+		}
+	}
+	return module.NewResult().Set("codes", codes), nil
+}
+
+func waves(b *strategy.Batch) {
+	if b.Running() == 0 {
+		b.Wave(b.Earliest())
+	}
+}
+
+func window(b *strategy.Batch) {
+	refuse, _ := b.Option("probe_window_refuse")
+	for _, host := range b.Moved {
+		if host.Name == callback.Value(refuse).Text() {
+			b.Fail("refused " + host.Name)
+		} else if host.Entered() && host.State() == strategy.Waiting {
+			b.Start(host)
+		}
+	}
+	for host := b.NextOutside(); host != nil && b.Inside() < b.Forks; host = b.NextOutside() {
+		if b.PastFailureLimit() {
+			b.Decline(host)
+		} else {
+			b.Start(host)
+		}
+	}
+}
+
+func journal(run *abi.Run) (callback.Handler, error) {
+	prefix, results := callback.Value(run.Options).Get("prefix").Text(), 0
+	return func(e *abi.Event) error {
+		switch e.Type {
+		case abi.EventResult:
+			results++
+			line := fmt.Sprintf("%s %d %s %s %s:", prefix, e.Time, e.Host, e.Status, e.Task.Name)
+			if msg := callback.Value(e.Result).Get("msg"); msg.IsString() {
+				line += " " + msg.Text()
+			}
+			if e.Status == abi.StatusFailed {
+				callback.PrintErr(line + "\n")
+			} else {
+				callback.Print(line + "\n")
+			}
+		case abi.EventRecap:
+			for _, host := range e.Recap.Hosts {
+				callback.Print(fmt.Sprintf("%s=%d\n", host.Host, host.OK))
+			}
+		case abi.EventRunEnd:
+			err := callback.Save(abi.Save{Option: "folder", Name: "count", Data: fmt.Append(nil, results, " results")})
+			if problem, failed := errors.AsType[*abi.Error](err); failed {
+				callback.Print("not saved: " + string(problem.Code) + "\n")
+			}
+		}
+		return nil
+	}, nil
+}
+
+func init() {
+	module.Register("probe", probe)
+	module.Register("probe_move", move)
+	module.Register("probe_run", run)
+	module.Register("probe_batch", batch)
+	module.Register("probe_crash", func(*module.Call, struct{}) (*module.Result, error) { panic("out of ideas") })
+	strategy.Register("probe_waves", waves)
+	strategy.Register("probe_window", window)
+	callback.Register("probe_journal", journal)
+}
+
+func main() {}

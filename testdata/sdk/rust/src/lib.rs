@@ -1,0 +1,122 @@
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use playwarden::module::{Call, Report};
+use playwarden::strategy::{Batch, State};
+use playwarden::{callback, object, Result, Value};
+
+static CALLS: AtomicU32 = AtomicU32::new(0);
+
+fn probe(call: &Call, report: &mut Report) -> Result {
+    let (args, text) = (&call.args, call.args["text"].str());
+    report.set("value", &args["value"]).set("text", text).set("bytes", text.len());
+    report.set("next", args["count"].int() + 1).set("half", args["ratio"].float() / 2.0);
+    report.set("not_flag", !args["flag"].bool()).set("family", call.facts["os_family"].str());
+    report.set("check", call.check).set("diffing", call.diff).set("calls", CALLS.fetch_add(1, Ordering::Relaxed) + 1);
+    report.fact("probed", true).warn("first").warn("second");
+    Ok(())
+}
+
+fn move_file(call: &Call, report: &mut Report) -> Result {
+    let (src, dest) = (call.args["src"].str(), call.args["dest"].str());
+    let data = match call.read_file(src) {
+        Err(error) if error.code == "not_found" => {
+            let absent = call.stat(dest)?["type"].str() == "absent";
+            return if absent { Err("neither file is there".into()) } else { Ok(()) };
+        }
+        data => data?,
+    };
+    report.changed().diff(src, dest);
+    if call.check {
+        return Ok(());
+    }
+    call.write_file(dest, &data, Some(0o640))?;
+    let file = call.stat(dest)?;
+    report.set("mode", file["mode"].int()).set("size", file["size"].int());
+    call.remove(src)
+}
+
+fn run(call: &Call, report: &mut Report) -> Result {
+    let argv: Vec<_> = call.args["argv"].items().iter().map(Value::str).collect();
+    let exit = call.run(&argv)?;
+    report.set("code", exit.code).set("out", String::from_utf8_lossy(&exit.stdout));
+    report.set("err", String::from_utf8_lossy(&exit.stderr));
+    if exit.code != 0 {
+        return Err("the program failed".into());
+    }
+    Ok(())
+}
+
+fn batch(call: &Call, report: &mut Report) -> Result {
+    let read = |path: &str, is_try: bool| object! { "try" => is_try, "read" => object! { "path" => path } };
+    let replies = call.batch(vec![read("first", true), read("second", false), read("third", false)]);
+    report.set("codes", Value::from_iter(replies.iter().map(|reply| reply["error"]["code"].str())));
+    Ok(())
+}
+
+fn waves(batch: &mut Batch) -> Result {
+    if batch.running() == 0 {
+        batch.wave(&batch.earliest());
+    }
+    Ok(())
+}
+
+fn window(batch: &mut Batch) -> Result {
+    for index in batch.moved() {
+        let host = &batch.hosts()[index];
+        if host.name == batch.option("probe_window_refuse").str() {
+            return Err(format!("refused {}", host.name).into());
+        } else if host.entered && host.state == State::Waiting {
+            batch.start(index);
+        }
+    }
+    while let Some(index) = batch.next_outside().filter(|_| batch.inside() < batch.forks()) {
+        if batch.past_failure_limit() {
+            batch.decline(index);
+        } else {
+            batch.start(index);
+        }
+    }
+    Ok(())
+}
+
+fn journal(run: &Value) -> impl FnMut(&Value) -> Result {
+    let prefix = run["options"]["prefix"].str().to_owned();
+    let mut results = 0;
+    move |event| {
+        match event["type"].str() {
+            "result" => {
+                results += 1;
+                let (host, status, task) = (event["host"].str(), event["status"].str(), event["task"]["name"].str());
+                let mut line = format!("{prefix} {} {host} {status} {task}:", event["time"].int());
+                if let Value::String(msg) = &event["result"]["msg"] {
+                    line = line + " " + msg;
+                }
+                let print = if status == "failed" { callback::eprint } else { callback::print };
+                print(&(line + "\n"));
+            }
+            "recap" => {
+                for host in event["recap"]["hosts"].items() {
+                    callback::print(&format!("{}={}\n", host["host"].str(), host["ok"].int()));
+                }
+            }
+            "run_end" => {
+                let saved = callback::save("folder", Some("count"), results.to_string().as_bytes());
+                if let Err(error) = saved.and_then(|()| callback::append("folder", Some("count"), b" results")) {
+                    callback::print(&format!("not saved: {}\n", error.code));
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+playwarden::modules! {
+    "probe" => probe,
+    "probe_move" => move_file,
+    "probe_run" => run,
+    "probe_batch" => batch,
+    "probe_crash" => |_, _| panic!("out of ideas"),
+}
+playwarden::strategies! { "probe_waves" => waves, "probe_window" => window }
+playwarden::callbacks! { "probe_journal" => journal }
