@@ -1,0 +1,124 @@
+// Modules.
+#include "engine.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// How much of a large file one reply carries.
+enum { READ_CHUNK = 4 << 20 };
+
+bool pw_fail(pw_call *call, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    call->error = (pw_error){"failed", pw_vformat(format, values).data};
+    va_end(values);
+    return false;
+}
+
+void pw_warn(pw_call *call, const char *text) {
+    pw_json warnings = pw_get(call->result, "warnings");
+    pw_push(&warnings, pw_str(text));
+    pw_set(&call->result, "warnings", warnings);
+}
+
+void pw_fact(pw_call *call, const char *name, pw_json value) {
+    pw_json facts = pw_get(call->result, "ansible_facts");
+    pw_set(&facts, name, value);
+    pw_set(&call->result, "ansible_facts", facts);
+}
+
+void pw_diff(pw_call *call, pw_json before, pw_json after) {
+    pw_json diff = pw_object("before", before);
+    pw_set(&diff, "after", after);
+    pw_set(&call->result, "diff", diff);
+}
+
+bool pw_op(pw_call *call, const char *name, pw_json keys, pw_json *reply) {
+    const pw_error *error = pw_perform(name, keys, reply);
+    if (error) {
+        call->error = *error;
+    }
+    return !error;
+}
+
+bool pw_stat(pw_call *call, const char *path, pw_json *file) {
+    pw_json keys = pw_object("path", pw_str(path)), reply;
+    pw_set(&keys, "follow", pw_bool(true));
+    bool done = pw_op(call, "stat", keys, &reply);
+    *file = pw_get(reply, "file");
+    return done;
+}
+
+static bool read_chunks(pw_call *call, pw_json keys, pw_bytes *data) {
+    char *all = NULL;
+    size_t length = 0;
+    bool done;
+    pw_set(&keys, "length", pw_int(READ_CHUNK));
+    for (pw_json reply; (done = pw_op(call, "read", keys, &reply));) {
+        pw_bytes chunk = pw_as_base64(pw_get(reply, "data"));
+        all = pw_resize(all, length + chunk.length + 1);
+        memcpy(all + length, chunk.data, chunk.length + 1);
+        length += chunk.length;
+        if (chunk.length == 0) {
+            break;
+        }
+        pw_set(&keys, "offset", pw_int(length));
+    }
+    *data = (pw_bytes){all ? all : "", length};
+    return done;
+}
+
+bool pw_read_file(pw_call *call, const char *path, pw_bytes *data) {
+    pw_json keys = pw_object("path", pw_str(path)), reply;
+    bool done = pw_op(call, "read", keys, &reply);
+    *data = pw_as_base64(pw_get(reply, "data"));
+    return done || (strcmp(call->error.code, "too_large") == 0 && read_chunks(call, keys, data));
+}
+
+bool pw_write_file(pw_call *call, const char *path, pw_bytes data, int mode) {
+    pw_json keys = pw_object("path", pw_str(path));
+    if (mode >= 0) {
+        pw_set(&keys, "mode", pw_int(mode));
+    }
+    pw_set(&keys, "data", pw_base64(data));
+    return pw_op(call, "write", keys, NULL);
+}
+
+bool pw_remove(pw_call *call, const char *path) { return pw_op(call, "remove", pw_object("path", pw_str(path)), NULL); }
+
+bool pw_run(pw_call *call, const char *const *argv, pw_exit *exit) {
+    pw_json words = {0}, reply;
+    for (; *argv; argv++) {
+        pw_push(&words, pw_str(*argv));
+    }
+    bool done = pw_op(call, "exec", pw_object("argv", words), &reply);
+    pw_json end = pw_get(reply, "exit");
+    exit->code = (int)pw_as_int(pw_get(end, "code"));
+    exit->out = pw_as_base64(pw_get(end, "stdout"));
+    exit->err = pw_as_base64(pw_get(end, "stderr"));
+    return done;
+}
+
+PW_ENTRY("playwarden_module_v1") void pw_serve_module(size_t length) {
+    pw_json input = pw_input(length);
+    pw_call call = {
+        .args = pw_get(input, "args"),
+        .facts = pw_get(input, "facts"),
+        .job = pw_get(input, "job"),
+        .check = pw_as_bool(pw_get(input, "check")),
+        .diff = pw_as_bool(pw_get(input, "diff")),
+        .verbosity = (int)pw_as_int(pw_get(input, "verbosity")),
+        .result = pw_object("changed", pw_bool(false)),
+        .error = {"failed", "the module failed, and did not say why"},
+    };
+    const char *name = pw_as_str(pw_get(input, "plugin"));
+    const pw_plugin *plugin = pw_find("module", name);
+    if (!plugin) {
+        pw_fail(&call, "the manifest names %s, but no module is registered under that name", name);
+    }
+    if (!plugin || !plugin->module(&call)) {
+        pw_set(&call.result, "failed", pw_bool(true));
+        pw_set(&call.result, "msg", pw_str(call.error.message));
+    }
+    pw_engine_output(call.result.text, call.result.length);
+}

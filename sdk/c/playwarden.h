@@ -1,0 +1,213 @@
+// The C SDK for Playwarden's modules, strategies and callbacks. `playwarden plugin build` compiles it with your files.
+//
+// Memory: whatever the SDK returns lasts until your function returns to it, and is never freed by you. To keep a text
+// for a later event or decision, copy it with strdup. Running out of memory ends the plugin, so no result is NULL for
+// that.
+#ifndef PLAYWARDEN_H
+#define PLAYWARDEN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define PW_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
+
+// Bytes that may hold zeros. One more zero always follows those from the SDK, so they are a C string too.
+typedef struct {
+    const char *data;
+    size_t length;
+} pw_bytes;
+
+void *pw_alloc(size_t size);
+PW_PRINTF(1) char *pw_format(const char *format, ...);
+// Ends the plugin, with a message for the user.
+_Noreturn void pw_panic(const char *message);
+
+// ---- JSON
+
+// A value, as its JSON text. The engine leaves out keys that are false, zero or empty. So a missing key is an empty
+// pw_json, and each reader gives its type's zero for a value of another type: calls of pw_get can be nested.
+typedef struct {
+    const char *text;
+    size_t length;
+} pw_json;
+
+pw_json pw_get(pw_json object, const char *key);
+// Takes the first item off a list, and reports whether there was one: for (pw_json item; pw_next(&list, &item);)
+// An object gives each key, and then its value.
+bool pw_next(pw_json *list, pw_json *item);
+bool pw_is_null(pw_json value);
+bool pw_as_bool(pw_json value);
+int64_t pw_as_int(pw_json value);
+double pw_as_float(pw_json value);
+pw_bytes pw_as_text(pw_json value);
+// The same as pw_as_text(value).data.
+const char *pw_as_str(pw_json value);
+// Reports whether the value is this text.
+bool pw_is(pw_json value, const char *text);
+// Decodes base64, as the keys data, stdout and stderr hold it.
+pw_bytes pw_as_base64(pw_json value);
+
+pw_json pw_bool(bool flag);
+pw_json pw_int(int64_t number);
+pw_json pw_float(double number);
+pw_json pw_str(const char *text);
+pw_json pw_text(pw_bytes text);
+pw_json pw_base64(pw_bytes data);
+// Gives a key its value. An empty pw_json is an empty object here, and null as a value.
+void pw_set(pw_json *object, const char *key, pw_json value);
+// Adds an item. An empty pw_json is an empty list here.
+void pw_push(pw_json *list, pw_json item);
+// Makes an object of one key.
+pw_json pw_object(const char *key, pw_json value);
+
+// Why an operation failed. Treat a code that you don't know as "failed".
+typedef struct {
+    const char *code, *message;
+} pw_error;
+
+// ---- Modules
+
+// One run of a module on one target. Each begins in a fresh copy of the program.
+typedef struct {
+    // The options, which the engine has checked and converted, and the facts that the manifest names.
+    pw_json args, facts;
+    // For an async task, if the module detaches. Pass it on in an exec.
+    pw_json job;
+    bool check, diff;
+    int verbosity;
+    // Set keys such as changed and msg here.
+    pw_json result;
+    // Why the last function that returned false did so.
+    pw_error error;
+} pw_call;
+
+// A module returns false to fail its task with the call's error. The keys of its result are kept.
+typedef bool pw_module(pw_call *call);
+
+typedef struct {
+    // The exit code, or minus the signal that killed the program.
+    int code;
+    pw_bytes out, err;
+} pw_exit;
+
+// Sets the call's error, and returns false.
+PW_PRINTF(2) bool pw_fail(pw_call *call, const char *format, ...);
+void pw_warn(pw_call *call, const char *text);
+void pw_fact(pw_call *call, const char *name, pw_json value);
+// Describes the change, which the engine draws in diff mode.
+void pw_diff(pw_call *call, pw_json before, pw_json after);
+
+// Performs any operation of the ABI. The reply may be NULL.
+bool pw_op(pw_call *call, const char *name, pw_json keys, pw_json *reply);
+// Performs a list of operations in one round trip, and returns the list of replies. One that failed has the key error.
+pw_json pw_request(pw_json ops);
+// Describes a path, following links. A missing path is no error: its type is "absent".
+bool pw_stat(pw_call *call, const char *path, pw_json *file);
+// The error for a missing file has the code "not_found".
+bool pw_read_file(pw_call *call, const char *path, pw_bytes *data);
+// Replaces or creates a file atomically. An old file's owner is kept, and so is its mode if this one is negative.
+bool pw_write_file(pw_call *call, const char *path, pw_bytes data, int mode);
+// Deletes a file, a link or an empty folder. One that is missing is no error.
+bool pw_remove(pw_call *call, const char *path);
+// Runs a program without a shell. The argv ends with NULL. An exit code other than zero is no error.
+bool pw_run(pw_call *call, const char *const *argv, pw_exit *exit);
+
+// ---- Strategies
+
+typedef enum { PW_WAITING, PW_RUNNING, PW_DONE } pw_state;
+// A failure that is ignored counts as PW_OK.
+typedef enum { PW_NO_OUTCOME, PW_OK, PW_CHANGED, PW_SKIPPED, PW_FAILED, PW_UNREACHABLE } pw_outcome;
+
+typedef struct {
+    const char *name;
+    pw_state state;
+    // The step that it waits at or is running. Only pw_step_order says which of two is earlier.
+    uint32_t step;
+    // How its last step ended. For a host that is done, how the play ended for it.
+    pw_outcome outcome;
+    // Whether it has been started on any step, and whether it is in the batch's list moved.
+    bool entered, moved;
+} pw_host;
+
+typedef struct {
+    pw_host **items;
+    size_t count;
+} pw_hosts;
+
+// The hosts that go through a play together. The batch, its options and its hosts last until it ends. Only read them.
+typedef struct {
+    // Each host, in the play's order, and those that the engine has reported since the last call.
+    pw_hosts hosts, moved;
+    pw_json options;
+    size_t forks;
+    // How many hosts run a step, have entered the play and are not done, and have ended as failed or unreachable.
+    size_t running, inside, failed;
+    // How many hosts may fail: SIZE_MAX if the play sets no limit.
+    size_t failure_limit;
+} pw_batch;
+
+// A strategy is called when a batch begins, and whenever hosts have moved on. Its static variables last for the batch.
+// Leaving hosts waiting while none is running fails the run.
+typedef void pw_strategy(const pw_batch *batch);
+
+// Is negative if step a comes before b, zero if they are the same, and positive otherwise.
+int pw_step_order(uint32_t a, uint32_t b);
+// Returns the hosts that wait at the earliest step, in the play's order. It looks at every host.
+pw_hosts pw_earliest(void);
+// Returns the first waiting host that has not entered the play, or NULL.
+pw_host *pw_next_outside(void);
+// Runs the step that a host waits at. The host is reported as soon as that ends.
+void pw_start(pw_host *host);
+// Starts hosts that all wait at one step. They are reported together, when the last has ended.
+void pw_wave(pw_hosts hosts);
+// Gives up a host that has not entered the play. The run fails, and the recap names the host.
+void pw_decline(pw_host *host);
+// Ends the run with a reason, such as an option that makes no sense.
+void pw_give_up(const char *reason);
+
+// ---- Callbacks
+
+typedef struct {
+    const char *type;
+    // The whole event.
+    pw_json json;
+    // The task that its task_id names, if the manifest lists task_start.
+    pw_json task;
+    // The run of the event run_start, which has the options. It lasts for the whole run.
+    pw_json run;
+} pw_event;
+
+// A callback is told run_start, and then each event that the manifest lists. Its static variables last for the run.
+typedef void pw_callback(const pw_event *event);
+
+// Write to the run's standard output and standard error.
+PW_PRINTF(1) void pw_print(const char *format, ...);
+PW_PRINTF(1) void pw_print_error(const char *format, ...);
+// Writes the file that a writable option names, or if name is not NULL that file under it. It takes the capability
+// controller, and returns NULL unless it failed.
+const pw_error *pw_save(const char *option, const char *name, pw_bytes data, bool append);
+
+// ---- Registering, outside any function, under the name in the manifest: PW_MODULE("hello", run)
+
+#define PW_MODULE(name, function) PW_REGISTER(name, module, function)
+#define PW_STRATEGY(name, function) PW_REGISTER(name, strategy, function)
+#define PW_CALLBACK(name, function) PW_REGISTER(name, callback, function)
+
+typedef struct pw_plugin {
+    const char *kind, *name;
+    pw_module *module;
+    pw_strategy *strategy;
+    pw_callback *callback;
+    struct pw_plugin *next;
+} pw_plugin;
+
+void pw_register(pw_plugin *plugin);
+
+#define PW_REGISTER(NAME, KIND, FUNCTION)                                                                              \
+    __attribute__((constructor)) static void pw_register_##FUNCTION(void) {                                            \
+        static pw_plugin plugin = {.kind = #KIND, .name = (NAME), .KIND = (FUNCTION)};                                 \
+        pw_register(&plugin);                                                                                          \
+    }
+
+#endif

@@ -1,0 +1,133 @@
+#include "playwarden/playwarden.h"
+
+#include <string.h>
+
+static bool probe(pw_call *call) {
+    static int calls;
+    pw_json *result = &call->result;
+    pw_bytes text = pw_as_text(pw_get(call->args, "text"));
+    pw_set(result, "value", pw_get(call->args, "value"));
+    pw_set(result, "text", pw_text(text));
+    pw_set(result, "bytes", pw_int(text.length));
+    pw_set(result, "next", pw_int(pw_as_int(pw_get(call->args, "count")) + 1));
+    pw_set(result, "half", pw_float(pw_as_float(pw_get(call->args, "ratio")) / 2));
+    pw_set(result, "not_flag", pw_bool(!pw_as_bool(pw_get(call->args, "flag"))));
+    pw_set(result, "family", pw_str(pw_as_str(pw_get(call->facts, "os_family"))));
+    pw_set(result, "check", pw_bool(call->check));
+    pw_set(result, "diffing", pw_bool(call->diff));
+    pw_set(result, "calls", pw_int(++calls));
+    pw_fact(call, "probed", pw_bool(true));
+    pw_warn(call, "first");
+    pw_warn(call, "second");
+    return true;
+}
+
+static bool move(pw_call *call) {
+    const char *src = pw_as_str(pw_get(call->args, "src")), *dest = pw_as_str(pw_get(call->args, "dest"));
+    pw_bytes data;
+    pw_json file;
+    if (!pw_read_file(call, src, &data)) {
+        return strcmp(call->error.code, "not_found") == 0 && pw_stat(call, dest, &file) &&
+               (!pw_is(pw_get(file, "type"), "absent") || pw_fail(call, "neither file is there"));
+    }
+    pw_set(&call->result, "changed", pw_bool(true));
+    pw_diff(call, pw_str(src), pw_str(dest));
+    if (call->check) {
+        return true;
+    }
+    if (!pw_write_file(call, dest, data, 0640) || !pw_stat(call, dest, &file)) {
+        return false;
+    }
+    pw_set(&call->result, "mode", pw_get(file, "mode"));
+    pw_set(&call->result, "size", pw_int(pw_as_int(pw_get(file, "size"))));
+    return pw_remove(call, src);
+}
+
+static bool run(pw_call *call) {
+    pw_json words = pw_get(call->args, "argv");
+    const char **argv = pw_alloc(words.length * sizeof *argv), **last = argv;
+    for (pw_json word; pw_next(&words, &word);) {
+        *last++ = pw_as_str(word);
+    }
+    pw_exit exit;
+    if (!pw_run(call, argv, &exit)) {
+        return false;
+    }
+    pw_set(&call->result, "code", pw_int(exit.code));
+    pw_set(&call->result, "out", pw_text(exit.out));
+    pw_set(&call->result, "err", pw_text(exit.err));
+    return exit.code == 0 || pw_fail(call, "the program failed");
+}
+
+static bool batch(pw_call *call) {
+    const char *paths[] = {"first", "second", "third"};
+    pw_json ops = {0}, codes = {0};
+    for (int i = 0; i < 3; i++) {
+        pw_json op = pw_object("read", pw_object("path", pw_str(paths[i])));
+        pw_set(&op, "try", pw_bool(i == 0));
+        pw_push(&ops, op);
+    }
+    for (pw_json replies = pw_request(ops), reply; pw_next(&replies, &reply);) {
+        pw_push(&codes, pw_str(pw_as_str(pw_get(pw_get(reply, "error"), "code"))));
+    }
+    pw_set(&call->result, "codes", codes);
+    return true;
+}
+
+static bool crash(pw_call *call) {
+    (void)call;
+    pw_panic("out of ideas");
+}
+
+static void waves(const pw_batch *batch) {
+    if (batch->running == 0) {
+        pw_wave(pw_earliest());
+    }
+}
+
+static void window(const pw_batch *batch) {
+    for (size_t i = 0; i < batch->moved.count; i++) {
+        pw_host *host = batch->moved.items[i];
+        if (pw_is(pw_get(batch->options, "probe_window_refuse"), host->name)) {
+            pw_give_up(pw_format("refused %s", host->name));
+        } else if (host->entered && host->state == PW_WAITING) {
+            pw_start(host);
+        }
+    }
+    while (batch->inside < batch->forks && pw_next_outside()) {
+        (batch->failed > batch->failure_limit ? pw_decline : pw_start)(pw_next_outside());
+    }
+}
+
+static void journal(const pw_event *event) {
+    static int results;
+    pw_json json = event->json;
+    if (strcmp(event->type, "result") == 0) {
+        results++;
+        pw_json status = pw_get(json, "status"), msg = pw_get(pw_get(json, "result"), "msg");
+        const char *prefix = pw_as_str(pw_get(pw_get(event->run, "options"), "prefix"));
+        const char *host = pw_as_str(pw_get(json, "host")), *task = pw_as_str(pw_get(event->task, "name"));
+        char *line =
+            pw_format("%s %lld %s %s %s", prefix, pw_as_int(pw_get(json, "time")), host, pw_as_str(status), task);
+        (pw_is(status, "failed") ? pw_print_error : pw_print)("%s:%s%s\n", line, msg.length ? " " : "", pw_as_str(msg));
+    } else if (strcmp(event->type, "recap") == 0) {
+        for (pw_json hosts = pw_get(pw_get(json, "recap"), "hosts"), host; pw_next(&hosts, &host);) {
+            pw_print("%s=%lld\n", pw_as_str(pw_get(host, "host")), pw_as_int(pw_get(host, "ok")));
+        }
+    } else if (strcmp(event->type, "run_end") == 0) {
+        const char *count = pw_format("%d", results);
+        const pw_error *error = pw_save("folder", "count", (pw_bytes){count, strlen(count)}, false);
+        if (error || (error = pw_save("folder", "count", (pw_bytes){" results", 8}, true))) {
+            pw_print("not saved: %s\n", error->code);
+        }
+    }
+}
+
+PW_MODULE("probe", probe)
+PW_MODULE("probe_move", move)
+PW_MODULE("probe_run", run)
+PW_MODULE("probe_batch", batch)
+PW_MODULE("probe_crash", crash)
+PW_STRATEGY("probe_waves", waves)
+PW_STRATEGY("probe_window", window)
+PW_CALLBACK("probe_journal", journal)
