@@ -3,4 +3,4 @@ package main
 import "testing"
 
 // TestPlugins runs the scripts that compile plugins outside the repository.
-func TestPlugins(t *testing.T) { runAuthorScripts(t, "plugins") }
+func TestPlugins(t *testing.T) { runAuthorScripts(t, "testdata/plugins") }

@@ -22,6 +22,13 @@ var toolchains = map[string]struct {
 	"rust": {func(t *testing.T) {
 		needPath(t, "Rust's target wasm32-unknown-unknown", "rustc", "--print=target-libdir", "--target=wasm32-unknown-unknown")
 	}, "canary"},
+	"c": {func(t *testing.T) {
+		if os.Getenv("WASI_SDK_PATH") == "" {
+			needPath(t, "wasi-libc", "clang", "--target=wasm32-wasi", "-print-file-name=crt1-reactor.o")
+		}
+	}, "disk_free"},
+	"zig":            {func(t *testing.T) { testneed.Program(t, "zig") }, "env_file"},
+	"assemblyscript": {func(t *testing.T) { testneed.Program(t, "asc") }, "github_annotations"},
 }
 
 // needPath needs the path that a command prints to be there.
@@ -39,12 +46,12 @@ func TestSDKs(t *testing.T) {
 		t.Run(language, func(t *testing.T) {
 			t.Parallel()
 			toolchain.need(t)
-			runAuthorScripts(t, "sdk", "SDK="+language, "EXAMPLE="+toolchain.example)
+			runAuthorScripts(t, "testdata/sdk", "SDK="+language, "EXAMPLE="+toolchain.example)
 		})
 	}
 }
 
-// runAuthorScripts runs the scripts in a folder of testdata. They can compile plugins, with no network, and find the
+// runAuthorScripts runs the scripts in a folder. They can compile plugins, with no network, and find the
 // repository in $REPOSITORY.
 func runAuthorScripts(t *testing.T, folder string, vars ...string) {
 	goCache, err := exec.CommandContext(t.Context(), testneed.Program(t, "go"), "env", "GOCACHE").Output()
@@ -56,7 +63,7 @@ func runAuthorScripts(t *testing.T, folder string, vars ...string) {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir:                 filepath.Join("testdata", folder),
+		Dir:                 folder,
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir)

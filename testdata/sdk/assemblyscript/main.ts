@@ -1,0 +1,104 @@
+import { option, print, printError, registerCallback, save } from "./playwarden/callback";
+import { Json } from "./playwarden/json";
+import { Call, registerModule } from "./playwarden/module";
+import { Batch, registerStrategy, State } from "./playwarden/strategy";
+
+export { playwarden_callback_v1 } from "./playwarden/callback";
+export { playwarden_module_v1 } from "./playwarden/module";
+export { playwarden_strategy_v1 } from "./playwarden/strategy";
+
+let calls = 0;
+
+registerModule("probe", (call: Call): void => {
+  const text = call.args.get("text").str;
+  call.result
+    .set("value", call.args.get("value"))
+    .set("text", text)
+    .set("bytes", String.UTF8.byteLength(text))
+    .set("next", call.args.get("count").int + 1)
+    .set("half", call.args.get("ratio").float / 2)
+    .set("not_flag", !call.args.get("flag").bool)
+    .set("family", call.facts.get("os_family").str)
+    .set("check", call.check)
+    .set("diffing", call.diff)
+    .set("calls", ++calls)
+    .set("ansible_facts", new Json().set("probed", true))
+    .set("warnings", ["first", "second"]);
+});
+
+registerModule("probe_move", (call: Call): void => {
+  const src = call.args.get("src").str;
+  const dest = call.args.get("dest").str;
+  const data = call.readFile(src);
+  if (call.recover("not_found")) {
+    if (call.stat(dest).get("type").str === "absent") call.fail("neither file is there");
+    return;
+  }
+  call.result.set("changed", true).set("diff", new Json().set("before", src).set("after", dest));
+  if (call.check) return;
+  call.writeFile(dest, data, 0o640);
+  const file = call.stat(dest);
+  call.result.set("mode", file.get("mode").int).set("size", file.get("size").int);
+  call.remove(src);
+});
+
+registerModule("probe_run", (call: Call): void => {
+  const exit = call.run(call.args.get("argv").items.map<string>((word: Json) => word.str));
+  call.result.set("code", exit.code);
+  call.result.set("out", String.UTF8.decode(exit.stdout)).set("err", String.UTF8.decode(exit.stderr));
+  if (exit.code !== 0) call.fail("the program failed");
+});
+
+function read(path: string): Json {
+  return new Json().set("read", new Json().set("path", path));
+}
+
+registerModule("probe_batch", (call: Call): void => {
+  const replies = call.batch([read("first").set("try", true), read("second"), read("third")]);
+  const codes = replies.map<string>((reply: Json) => reply.get("error").get("code").str);
+  call.result.set("codes", codes);
+});
+
+registerModule("probe_crash", (_call: Call): void => {
+  throw new Error("out of ideas");
+});
+
+registerStrategy("probe_waves", (batch: Batch): void => {
+  if (batch.running === 0) batch.wave(batch.earliest());
+});
+
+registerStrategy("probe_window", (batch: Batch): void => {
+  for (let i = 0; i < batch.moved.length; i++) {
+    const host = batch.moved[i];
+    if (host.name === batch.options.get("probe_window_refuse").str) batch.fail(`refused ${host.name}`);
+    else if (host.entered && host.state === State.Waiting) batch.start(host);
+  }
+  while (batch.inside < batch.forks) {
+    const host = batch.nextOutside();
+    if (!host) break;
+    if (batch.pastFailureLimit) batch.decline(host);
+    else batch.start(host);
+  }
+});
+
+let results = 0;
+
+registerCallback("probe_journal", (event: Json): void => {
+  const type = event.get("type").str;
+  if (type === "result") {
+    results++;
+    const status = event.get("status").str;
+    const msg = event.get("result").get("msg");
+    const head = `${option("prefix").str} ${event.get("time").int} ${event.get("host").str} ${status}`;
+    const line = `${head} ${event.get("task").get("name").str}:${msg.isNull ? "" : " "}${msg.str}\n`;
+    if (status === "failed") printError(line);
+    else print(line);
+  } else if (type === "recap") {
+    const hosts = event.get("recap").get("hosts").items;
+    for (let i = 0; i < hosts.length; i++) print(`${hosts[i].get("host").str}=${hosts[i].get("ok").int}\n`);
+  } else if (type === "run_end") {
+    const problem = save("folder", "count", String.UTF8.encode(results.toString()));
+    if (problem) print(`not saved: ${problem.code}\n`);
+    else save("folder", "count", String.UTF8.encode(" results"), true);
+  }
+});

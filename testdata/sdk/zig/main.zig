@@ -1,0 +1,117 @@
+const std = @import("std");
+const playwarden = @import("playwarden/playwarden.zig");
+const Batch = playwarden.strategy.Batch;
+const Call = playwarden.module.Call;
+const callback = playwarden.callback;
+
+pub const panic = playwarden.panic;
+
+var calls: u32 = 0;
+
+fn probe(call: *Call, args: struct { value: std.json.Value = .null, text: []const u8, count: i64, ratio: f64, flag: bool }) !void {
+    calls += 1;
+    try call.set("value", args.value);
+    try call.set("text", args.text);
+    try call.set("bytes", args.text.len);
+    try call.set("next", args.count + 1);
+    try call.set("half", args.ratio / 2);
+    try call.set("not_flag", !args.flag);
+    try call.set("family", if (call.facts.map.get("os_family")) |fact| fact.string else "");
+    try call.set("check", call.check);
+    try call.set("diffing", call.diff);
+    try call.set("calls", calls);
+    try call.setFact("probed", true);
+    try call.warn("first");
+    try call.warn("second");
+}
+
+fn move(call: *Call, args: struct { src: []const u8, dest: []const u8 }) !void {
+    const data = call.readFile(args.src) catch |err| {
+        if (err != error.NotFound) return err;
+        if ((try call.stat(args.dest)).exists()) return;
+        return call.fail("neither file is there", .{});
+    };
+    try call.set("changed", true);
+    try call.set("diff", .{ .before = args.src, .after = args.dest });
+    if (call.check) return;
+    try call.writeFile(args.dest, data, 0o640);
+    const file = try call.stat(args.dest);
+    try call.set("mode", file.mode);
+    try call.set("size", file.size);
+    try call.remove(args.src);
+}
+
+fn run(call: *Call, args: struct { argv: []const []const u8 }) !void {
+    const exit = try call.run(args.argv);
+    try call.set("code", exit.code);
+    try call.set("out", exit.stdout.bytes);
+    try call.set("err", exit.stderr.bytes);
+    if (exit.code != 0) return call.fail("the program failed", .{});
+}
+
+fn readAll(call: *Call, _: struct {}) !void {
+    const replies = try call.batch(playwarden.module.Reply, .{
+        .{ .@"try" = true, .read = .{ .path = "first" } },
+        .{ .read = .{ .path = "second" } },
+        .{ .read = .{ .path = "third" } },
+    });
+    var codes: [3][]const u8 = undefined;
+    for (&codes, replies) |*code, reply| code.* = if (reply.@"error") |problem| problem.code else "";
+    try call.set("codes", codes);
+}
+
+fn crash(_: *Call, _: struct {}) !void {
+    @panic("out of ideas");
+}
+
+fn waves(batch: *Batch, _: struct {}) !void {
+    if (batch.running == 0) batch.wave(try batch.earliest());
+}
+
+fn window(batch: *Batch, options: struct { probe_window_refuse: []const u8 }) !void {
+    for (batch.moved.items) |host| {
+        if (std.mem.eql(u8, host.name, options.probe_window_refuse)) return batch.fail("refused {s}", .{host.name});
+        if (host.entered and host.state == .waiting) batch.start(host);
+    }
+    while (batch.inside < batch.forks) {
+        const host = batch.nextOutside() orelse break;
+        if (batch.pastFailureLimit()) batch.decline(host) else batch.start(host);
+    }
+}
+
+var results: u32 = 0;
+
+fn journal(event: callback.Event, options: struct { prefix: []const u8 }) !void {
+    switch (event.type) {
+        .result => {
+            results += 1;
+            const msg = if (event.result == .object) event.result.object.get("msg").?.string else "";
+            const line = "{s} {d} {s} {t} {s}:{s}{s}\n";
+            const values = .{ options.prefix, event.time, event.host, event.status, event.task.name, if (msg.len > 0) " " else "", msg };
+            try if (event.status == .failed) callback.printError(line, values) else callback.print(line, values);
+        },
+        .recap => {
+            const decoded = try event.decode(struct { recap: struct { hosts: []struct { host: []const u8, ok: u32 } } });
+            for (decoded.recap.hosts) |host| try callback.print("{s}={d}\n", .{ host.host, host.ok });
+        },
+        .run_end => {
+            const count = try std.fmt.allocPrint(playwarden.allocator, "{d}", .{results});
+            callback.save("folder", count, .{ .name = "count" }) catch |err|
+                return if (err == error.Permission) callback.print("not saved: permission\n", .{}) else err;
+            try callback.save("folder", " results", .{ .name = "count", .append = true });
+        },
+        else => {},
+    }
+}
+
+comptime {
+    playwarden.module.register(.{
+        .{ "probe", probe },
+        .{ "probe_move", move },
+        .{ "probe_run", run },
+        .{ "probe_batch", readAll },
+        .{ "probe_crash", crash },
+    });
+    playwarden.strategy.register(.{ .{ "probe_waves", waves }, .{ "probe_window", window } });
+    callback.register(.{.{ "probe_journal", journal }});
+}
