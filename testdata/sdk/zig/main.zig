@@ -85,7 +85,8 @@ fn journal(event: callback.Event, options: struct { prefix: []const u8 }) !void 
     switch (event.type) {
         .result => {
             results += 1;
-            const msg = if (event.result == .object) event.result.object.get("msg").?.string else "";
+            const given = if (event.result == .object) event.result.object.get("msg").? else event.result;
+            const msg = if (given == .string) given.string else "";
             const line = "{s} {d} {s} {t} {s}:{s}{s}\n";
             const values = .{ options.prefix, event.time, event.host, event.status, event.task.name, if (msg.len > 0) " " else "", msg };
             try if (event.status == .failed) callback.printError(line, values) else callback.print(line, values);
