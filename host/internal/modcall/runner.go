@@ -37,6 +37,7 @@ type Runner struct {
 	opts    Options
 	digests digestCache
 	jobs    jobSet
+	turns   turns
 }
 
 // New returns a runner.
@@ -92,6 +93,13 @@ func (r *Runner) Run(ctx context.Context, call *Call) (*value.Map, error) {
 	s, err := r.open(ctx, call, nil)
 	if err != nil {
 		return nil, err
+	}
+	if changed, ok := s.subject(); ok {
+		end, err := r.turns.take(ctx, changed)
+		if err != nil {
+			return nil, err
+		}
+		defer end()
 	}
 	return s.run(ctx)
 }
