@@ -81,7 +81,7 @@ static pw_json splice(pw_json whole, pw_json old, const char *label, pw_json val
 
 // Adds to a list or an object. Anything that is not of the kind of empty becomes that first.
 static void add(pw_json *to, const char *empty, const char *label, pw_json value) {
-    if (to->length == 0 || *to->text != *empty) {
+    if (!to->text || to->length == 0 || *to->text != *empty) {
         *to = literal(empty);
     }
     pw_json rest = *to, first;
@@ -91,7 +91,7 @@ static void add(pw_json *to, const char *empty, const char *label, pw_json value
 
 void pw_set(pw_json *object, const char *key, pw_json value) {
     pw_json old = pw_get(*object, key);
-    if (old.length) {
+    if (object->text && old.length) {
         *object = splice(*object, old, "", value);
     } else {
         add(object, "{}", pw_format("%s:", pw_str(key).text), value);

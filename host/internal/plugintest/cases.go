@@ -162,7 +162,7 @@ func expectError(got error, want string) error {
 	case got == nil:
 		return fmt.Errorf("it succeeded; want an error with %q", want)
 	case !strings.Contains(got.Error(), want):
-		return fmt.Errorf("the error is %q; want one with %q", got, want)
+		return fmt.Errorf("the error is %q; want one with %q", got.Error(), want)
 	}
 	return nil
 }
