@@ -87,7 +87,7 @@ func (d delegatedVars) Scope(name string) (templar.Scope, bool) { return d.scope
 func (d delegatedVars) Names() []string                         { return []string{d.host} }
 
 // chosenFacts are those that a user chooses, in a variable with ansible_ before the name, and that no target reports.
-var chosenFacts = []string{"package_use", "python_interpreter"}
+var chosenFacts = []string{"package_use", "python_interpreter", "rsync_path"}
 
 // moduleFacts returns the look-up for the facts that a module's manifest names.
 func (a *attempt) moduleFacts(names []string) func(name string) (any, bool) {

@@ -8,6 +8,9 @@ import (
 type rawArgs struct {
 	Cmd        string `json:"cmd"`
 	Executable string `json:"executable"`
+	Chdir      string `json:"chdir"`
+	Creates    string `json:"creates"`
+	Removes    string `json:"removes"`
 }
 
 func init() { module.Register("ansible.builtin.raw", raw) }
@@ -17,5 +20,9 @@ func raw(c *module.Call, a rawArgs) (*module.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return reportExit(module.NewResult(), reply.Exit)
+	r := module.NewResult()
+	if a.Chdir+a.Creates+a.Removes != "" {
+		r.Warn("chdir, creates and removes have no effect on raw, as in Ansible: the command has run")
+	}
+	return reportExit(r, reply.Exit)
 }

@@ -8,6 +8,9 @@ capabilities: [execute]
 options:
   - {name: cmd, required: true, description: "The command line, usually given as the task's free-form text."}
   - {name: executable, description: The shell that runs it.}
+  - {name: chdir, description: "Has no effect, as in Ansible, and gives a warning."}
+  - {name: creates, description: "Has no effect, as in Ansible, and gives a warning."}
+  - {name: removes, description: "Has no effect, as in Ansible, and gives a warning."}
 module:
   free_form: cmd
   no_async: true

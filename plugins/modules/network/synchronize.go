@@ -50,6 +50,9 @@ func synchronize(c *module.Call, a syncArgs) (*module.Result, error) {
 	if err := a.validate(); err != nil {
 		return nil, err
 	}
+	if program := ""; c.Fact("rsync_path", &program) && program != "" && program != "rsync" {
+		return nil, module.Fail("the variable ansible_rsync_path is not supported: put that rsync first on the controller's PATH")
+	}
 	reply, err := c.Do(abi.Op{Rsync: op})
 	if err != nil {
 		return nil, err
