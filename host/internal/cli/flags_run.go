@@ -141,11 +141,12 @@ func (f *runFlags) passwords(a *app, o *engine.RunOptions) (err error) {
 // readPassword reads a file, runs a script, or for "-" reads a line of standard input.
 func readPassword(a *app, flag, setting string) (string, error) {
 	path := setting
-	if flag == "-" {
+	switch {
+	case flag == "-":
 		return a.terminal.AskSecret("")
-	} else if flag != "" {
+	case flag != "":
 		path = a.config.Path(flag)
-	} else if path == "" {
+	case path == "":
 		return "", nil
 	}
 	data, err := os.ReadFile(path)

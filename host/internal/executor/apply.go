@@ -150,12 +150,14 @@ func (b *batch) store(host *vars.Host, a *attempt) {
 func (b *batch) notify(c *cursor, notifications []playbook.Setting) {
 	for _, notification := range notifications {
 		name := notification.Raw.(string)
-		if len(b.handlers.Find(name)) > 0 {
+		const unknown = "no handler is named %q, and none listens to it"
+		switch {
+		case len(b.handlers.Find(name)) > 0:
 			c.pending.Notify(name)
-		} else if config.ErrorOnMissingHandler.Get(b.Config) {
-			b.abort(diag.Errorf(notification.Pos, "no handler is named %q, and none listens to it", name).Suggest(name, b.handlers.Names()))
-		} else {
-			b.Warn.At(notification.Pos, "no handler is named %q, and none listens to it", name)
+		case config.ErrorOnMissingHandler.Get(b.Config):
+			b.abort(diag.Errorf(notification.Pos, unknown, name).Suggest(name, b.handlers.Names()))
+		default:
+			b.Warn.At(notification.Pos, unknown, name)
 		}
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
-	"github.com/playwarden/playwarden/host/internal/argspec"
 	"github.com/playwarden/playwarden/host/internal/actions"
+	"github.com/playwarden/playwarden/host/internal/argspec"
 	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/playbook"

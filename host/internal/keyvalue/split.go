@@ -50,9 +50,10 @@ func wordEnd(text string, at int) (int, error) {
 		c := text[at]
 		switch {
 		case (c == '"' || c == '\'') && (at == 0 || text[at-1] != '\\'):
-			if quote == 0 {
+			switch quote {
+			case 0:
 				quote = c
-			} else if quote == c {
+			case c:
 				quote = 0
 			}
 		case c == '{' && at+1 < len(text) && closers[text[at+1]] != "":

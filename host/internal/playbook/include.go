@@ -55,7 +55,7 @@ func (l *loading) importedTasks(task *Task) (*Setting, *Context) {
 	}
 	path := l.findTasks(name, task.Pos, task.Context, true)
 	if slices.Contains(task.files[task.imports:], path) {
-		l.failf(task.Pos, "%s imports itself", name).WithHint("use include_tasks with a condition")
+		l.failf(task.Pos, "%s imports itself", name).hint("use include_tasks with a condition")
 		return nil, task.Context
 	}
 	s, ctx := l.taskFile(path, task.Pos, task.Context)
@@ -97,7 +97,7 @@ func (l *loading) findTasks(name string, pos diag.Pos, ctx *Context, static bool
 	}
 	path := firstFile(tried...)
 	if path == "" {
-		l.missing(pos, "the task file %s could not be found", name).WithHint("looked for %s", strings.Join(tried, ", "))
+		l.missing(pos, "the task file %s could not be found", name).hint("looked for %s", strings.Join(tried, ", "))
 	}
 	return path
 }
@@ -108,7 +108,7 @@ func (l *loading) taskFile(path string, pos diag.Pos, outer *Context) (*Setting,
 	ctx.imports = len(ctx.files)
 	ctx.files = append(ctx.files, path)
 	if len(ctx.files) > maxDepth {
-		l.failf(pos, "includes and roles are nested more than %d deep", maxDepth).WithHint("does a file include itself without end?")
+		l.failf(pos, "includes and roles are nested more than %d deep", maxDepth).hint("does a file include itself without end?")
 		return nil, ctx
 	}
 	if path == "" {

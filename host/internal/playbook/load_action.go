@@ -26,7 +26,7 @@ func (l *loading) action(task *Task) (key string, ok bool) {
 	name, args, pos := key, source.Value(key), source.ValuePos(key)
 	if key == "action" || key == "local_action" {
 		if name, args = splitAction(args, pos); name == "" {
-			l.failf(pos, "%s must name a module", key).WithHint(`write "%s: MODULE key=value"`, key)
+			l.failf(pos, "%s must name a module", key).hint(`write "%s: MODULE key=value"`, key)
 			return "", false
 		}
 	}
@@ -59,7 +59,7 @@ func (l *loading) actionKey(task *Task) string {
 		}
 	}
 	if len(keys) == 0 {
-		l.failf(task.Pos, "this task calls no module").WithHint("check the indentation, and that no dash stands before the module")
+		l.failf(task.Pos, "this task calls no module").hint("check the indentation, and that no dash stands before the module")
 		return ""
 	}
 	if len(keys) == 1 {
@@ -72,7 +72,7 @@ func (l *loading) actionKey(task *Task) string {
 	})
 	if len(actions) > 1 {
 		l.failf(task.Own.KeyPos(actions[1]), "this task has two actions, %s and %s", actions[0], actions[1]).
-			WithHint("indent a module's parameters under it, and start each task with a dash")
+			hint("indent a module's parameters under it, and start each task with a dash")
 		return ""
 	}
 	return append(actions, keys...)[0]
@@ -106,10 +106,10 @@ func (l *loading) findModule(task *Task, pos diag.Pos) bool {
 	}
 	switch short {
 	case "import_playbook":
-		l.failf(pos, "import_playbook cannot be a task").WithHint("put it at the top level, between plays")
+		l.failf(pos, "import_playbook cannot be a task").hint("put it at the top level, between plays")
 		return false
 	case "include":
-		l.failf(pos, "include was removed from Ansible").WithHint("use include_tasks or import_tasks")
+		l.failf(pos, "include was removed from Ansible").hint("use include_tasks or import_tasks")
 		return false
 	}
 	if template, ok := value.Trust(task.Action, pos).(*value.Template); ok {
@@ -135,7 +135,7 @@ func (l *loading) argumentLayers(task *Task, raw any, pos diag.Pos, owner string
 	text, ok := value.Source(raw)
 	if !ok {
 		l.failf(pos, "the arguments of %s must be a mapping or text, and this is %s", owner, describe(raw)).
-			WithHint("quote it if it is meant as text")
+			hint("quote it if it is meant as text")
 		return nil
 	}
 	freeForm := owner != "args" && (task.Chosen != nil || task.Module != nil && task.Module.FreeForm())

@@ -66,7 +66,7 @@ func (l *loading) vars(source *value.Map) *value.Map {
 	vars, ok := raw.(*value.Map)
 	if !ok && raw != nil {
 		l.failf(source.ValuePos("vars"), "vars must be a mapping, and this is %s", describe(raw)).
-			WithHint(`write each variable as "name: value", without a dash`)
+			hint(`write each variable as "name: value", without a dash`)
 	}
 	for name := range vars.All() {
 		l.fail(CheckVariableName(name, vars.KeyPos(name)))
@@ -104,7 +104,7 @@ func (l *loading) moduleDefaults(s *Setting, outer *ModuleDefaults) *ModuleDefau
 		entries, ok := item.Raw.(*value.Map)
 		if !ok {
 			l.failf(item.Pos, "module_defaults must be a mapping of modules' names, and this is %s", describe(item.Raw)).
-				WithHint("only the arguments may be templates")
+				hint("only the arguments may be templates")
 		}
 		for name, args := range entries.Named() {
 			if args == nil {
@@ -147,18 +147,18 @@ func (l *loading) unknownKeyword(source *value.Map, name string, place level) {
 	problem := l.failf(source.KeyPos(name), "%s has no keyword %q", levelNames[place&^onHandler], name)
 	switch elsewhere := keywords[name].places; {
 	case place&onInclude != 0 && elsewhere&onBlock != 0:
-		problem.WithHint("put it under the include's apply, or on a block around the include")
+		problem.hint("put it under the include's apply, or on a block around the include")
 	case elsewhere&onTask != 0 && place&onTask == 0:
-		problem.WithHint("it belongs on a task; check the indentation")
+		problem.hint("it belongs on a task; check the indentation")
 	case elsewhere == onHandler:
-		problem.WithHint("it belongs on a handler")
+		problem.hint("it belongs on a handler")
 	case elsewhere == onPlay:
-		problem.WithHint("it belongs on a play; check the indentation")
+		problem.hint("it belongs on a play; check the indentation")
 	case elsewhere == onBlock:
-		problem.WithHint("it belongs beside block; check the indentation")
+		problem.hint("it belongs beside block; check the indentation")
 	case name == "sudo" || name == "sudo_user" || name == "su":
-		problem.WithHint("use become and become_user")
+		problem.hint("use become and become_user")
 	default:
-		problem.Suggest(name, keywordNames(place))
+		problem.suggest(name, keywordNames(place))
 	}
 }

@@ -17,7 +17,7 @@ func (l *loading) play(source *value.Map, pos diag.Pos, dir string, imports []*v
 	l.onlyKeywords(source, onPlay)
 	l.checkHosts(source, pos)
 	if source.Has("user") && source.Has("remote_user") {
-		l.failf(source.KeyPos("user"), "a play cannot have both user and remote_user").WithHint("keep remote_user")
+		l.failf(source.KeyPos("user"), "a play cannot have both user and remote_user").hint("keep remote_user")
 	}
 	play := &Play{Pos: pos, Dir: dir, Own: source, Vars: l.vars(source).Clone(), Exposed: &Exposed{merge: l.MergeHashes}}
 	play.Context = &Context{play: play}
@@ -47,16 +47,16 @@ func (l *loading) play(source *value.Map, pos diag.Pos, dir string, imports []*v
 
 func (l *loading) checkHosts(source *value.Map, pos diag.Pos) {
 	if !source.Has("hosts") {
-		l.failf(pos, "this play names no hosts").WithHint(`add "hosts:"; a file of tasks is run with import_tasks`)
+		l.failf(pos, "this play names no hosts").hint(`add "hosts:"; a file of tasks is run with import_tasks`)
 		return
 	}
 	patterns := settingOf(source, "hosts").Items()
 	if len(patterns) == 0 {
-		l.failf(source.KeyPos("hosts"), "hosts cannot be empty").WithHint("name a host, a group or all")
+		l.failf(source.KeyPos("hosts"), "hosts cannot be empty").hint("name a host, a group or all")
 	}
 	for _, pattern := range patterns {
 		if text, ok := value.Source(pattern.Raw); !ok || text == "" {
-			l.failf(pattern.Pos, "hosts takes patterns as text, and this is %s", describe(pattern.Raw)).WithHint("quote it")
+			l.failf(pattern.Pos, "hosts takes patterns as text, and this is %s", describe(pattern.Raw)).hint("quote it")
 		}
 	}
 }
@@ -66,12 +66,12 @@ func (l *loading) prompts(s *Setting) []Prompt {
 	for _, item := range s.Items() {
 		keys, _ := item.Raw.(*value.Map)
 		if keys.Value("name") == nil {
-			l.failf(item.Pos, "an entry of vars_prompt needs a name").WithHint(`write "- name: VARIABLE"`)
+			l.failf(item.Pos, "an entry of vars_prompt needs a name").hint(`write "- name: VARIABLE"`)
 			continue
 		}
 		for key := range keys.Named() {
 			if !slices.Contains(promptKeys, key) {
-				l.failf(keys.KeyPos(key), "vars_prompt has no key %q", key).Suggest(key, promptKeys)
+				l.failf(keys.KeyPos(key), "vars_prompt has no key %q", key).suggest(key, promptKeys)
 			}
 		}
 		prompts = append(prompts, Prompt{Pos: item.Pos, Keys: keys})
@@ -166,7 +166,7 @@ func (l *loading) playValidation(play *Play, ctx *Context) *Task {
 	} else if name := play.Setting("name"); ok && name != nil {
 		entry = l.staticValue(name, ctx)
 	} else if ok {
-		l.failf(s.Pos, "validate_argspec needs the play to have a name").WithHint("name the play, or name the spec here")
+		l.failf(s.Pos, "validate_argspec needs the play to have a name").hint("name the play, or name the spec here")
 		return nil
 	}
 	file := l.playbooks[len(l.playbooks)-1]

@@ -29,7 +29,7 @@ func (l *loading) playRoles(s *Setting, ctx *Context) []Node {
 		return nil
 	}
 	if _, ok := s.Raw.(*value.List); !ok {
-		l.failf(s.Pos, "roles must be a list, and this is %s", describe(s.Raw)).WithHint(`start each role with "- "`)
+		l.failf(s.Pos, "roles must be a list, and this is %s", describe(s.Raw)).hint(`start each role with "- "`)
 		return nil
 	}
 	var nodes []Node
@@ -139,7 +139,7 @@ func (l *loading) role(use roleUse, outer, handlerOuter *Context) (*Role, *Block
 	}
 	importsItself := !use.dynamic && files.tasks != "" && slices.Contains(outer.files[outer.imports:], files.tasks)
 	if importsItself || slices.Contains(use.waiting, files) {
-		l.failf(use.pos, "the role %s depends on itself, or imports itself", files.Name).WithHint("break the circle with include_role and a condition")
+		l.failf(use.pos, "the role %s depends on itself, or imports itself", files.Name).hint("break the circle with include_role and a condition")
 		return nil, nil
 	}
 	role := &Role{roleFiles: files, Params: use.params, Vars: use.vars, Parent: outer.Role, Included: use.duplicates != nil}

@@ -16,14 +16,14 @@ func (l *loading) entries(s *Setting) []Setting {
 		return nil
 	}
 	if _, ok := s.Raw.(*value.List); !ok {
-		l.failf(s.Pos, "a list of tasks is needed here, and this is %s", describe(s.Raw)).WithHint(`start each task with "- "`)
+		l.failf(s.Pos, "a list of tasks is needed here, and this is %s", describe(s.Raw)).hint(`start each task with "- "`)
 		return nil
 	}
 	return slices.DeleteFunc(s.Items(), func(item Setting) bool {
 		_, ok := item.Raw.(*value.Map)
 		if !ok {
 			l.failf(item.Pos, "a task is a mapping, and this is %s", describe(item.Raw)).
-				WithHint(`write the module and its arguments, such as "- debug: msg=hello"`)
+				hint(`write the module and its arguments, such as "- debug: msg=hello"`)
 		}
 		return !ok
 	})
@@ -69,7 +69,7 @@ func (l *loading) block(source *value.Map, pos diag.Pos, outer *Context) *Block 
 	section := func(keyword string) []Node { return l.tasks(settingOf(source, keyword), ctx) }
 	block := &Block{Main: section("block"), Rescue: section("rescue"), Always: section("always")}
 	if len(settingOf(source, "block").Items()) == 0 && block.Len() > 0 {
-		l.failf(pos, "rescue and always need a block with tasks beside them").WithHint("check the indentation")
+		l.failf(pos, "rescue and always need a block with tasks beside them").hint("check the indentation")
 	}
 	return block
 }
@@ -109,7 +109,7 @@ func (l *loading) addHandlers(s *Setting, ctx *Context, inBlock bool) {
 // handlerBlock takes a block as a way to give several handlers the same keywords.
 func (l *loading) handlerBlock(source *value.Map, pos diag.Pos, ctx *Context, inBlock bool) {
 	if inBlock || source.Value("rescue") != nil || source.Value("always") != nil {
-		l.failf(pos, "a block cannot be a handler").WithHint("move it to a file, and make the handler an include_tasks")
+		l.failf(pos, "a block cannot be a handler").hint("move it to a file, and make the handler an include_tasks")
 		return
 	}
 	l.onlyKeywords(source, onBlock)
@@ -182,7 +182,7 @@ func (l *loading) loop(source *value.Map) *Loop {
 		case !isWith && (name != "loop" || raw == nil):
 			continue
 		case loop != nil:
-			l.failf(source.KeyPos(name), "a task can have only one loop").WithHint("combine the lists with the product or zip filter")
+			l.failf(source.KeyPos(name), "a task can have only one loop").hint("combine the lists with the product or zip filter")
 		case raw == nil:
 			l.failf(source.KeyPos(name), "%s needs a value", name)
 		case isWith && !l.HasLookup(lookup):
@@ -200,7 +200,7 @@ func (l *loading) loop(source *value.Map) *Loop {
 	}
 	for key := range control.Named() {
 		if !slices.Contains(loopControlKeys, key) {
-			l.failf(control.KeyPos(key), "loop_control has no key %q", key).Suggest(key, loopControlKeys)
+			l.failf(control.KeyPos(key), "loop_control has no key %q", key).suggest(key, loopControlKeys)
 		}
 	}
 	if loop != nil {

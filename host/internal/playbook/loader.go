@@ -82,18 +82,29 @@ type loading struct {
 
 func (l *loading) fail(err error) { l.problems.Add(err) }
 
-func (l *loading) failf(pos diag.Pos, format string, args ...any) *diag.Error {
+// reported is a problem that has been recorded, and may still be given a hint.
+type reported struct{ problem *diag.Error }
+
+func (r reported) hint(format string, args ...any) reported {
+	return reported{r.problem.WithHint(format, args...)}
+}
+
+func (r reported) suggest(word string, candidates []string) reported {
+	return reported{r.problem.Suggest(word, candidates)}
+}
+
+func (l *loading) failf(pos diag.Pos, format string, args ...any) reported {
 	problem := diag.Errorf(pos, format, args...)
 	if len(l.problems) == 0 || l.problems[len(l.problems)-1].Error() != problem.Error() {
 		l.problems = append(l.problems, problem)
 	}
-	return problem
+	return reported{problem}
 }
 
-func (l *loading) missing(pos diag.Pos, format string, args ...any) *diag.Error {
-	problem := l.failf(pos, format, args...)
-	problem.Cause = ErrMissing
-	return problem
+func (l *loading) missing(pos diag.Pos, format string, args ...any) reported {
+	r := l.failf(pos, format, args...)
+	r.problem.Cause = ErrMissing
+	return r
 }
 
 // Load reads a playbook, given as a path or as the full name of a collection's playbook.
@@ -136,7 +147,7 @@ func (l *loading) findPlaybook(name, dir string) string {
 func (l *loading) playbookFile(name, dir string, pos diag.Pos, imports []*value.Map) []*Play {
 	path := l.findPlaybook(name, dir)
 	if info, err := os.Stat(path); err != nil || info.IsDir() {
-		l.missing(pos, "the playbook %s could not be found", name).WithHint("there is no file %s", path)
+		l.missing(pos, "the playbook %s could not be found", name).hint("there is no file %s", path)
 		return nil
 	}
 	if slices.Contains(l.playbooks, path) {
@@ -156,7 +167,7 @@ func (l *loading) playbookFile(name, dir string, pos diag.Pos, imports []*value.
 	list, ok := data.(*value.List)
 	if !ok || len(list.Items) == 0 {
 		l.failf(diag.In(path), "a playbook is a list of plays, and this is %s", describe(data)).
-			WithHint(`start each play with "- hosts:"`)
+			hint(`start each play with "- hosts:"`)
 		return nil
 	}
 	var plays []*Play

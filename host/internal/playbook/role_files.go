@@ -73,7 +73,7 @@ func (l *loading) findRole(use roleUse, ctx *Context) *roleFiles {
 		return &roleFiles{Name: filepath.Base(name), Path: absolute(here, name)}
 	}
 	l.missing(use.pos, "the role %q could not be found", use.name).
-		WithHint("looked in %s; ansible-galaxy installs roles and collections", strings.Join(dirs, ", "))
+		hint("looked in %s; ansible-galaxy installs roles and collections", strings.Join(dirs, ", "))
 	return nil
 }
 
@@ -145,7 +145,7 @@ func (l *loading) readMeta(role *roleFiles) {
 		case keywords[key].places&onPlaybookImport != 0:
 			l.Warn.At(role.meta.KeyPos(key), "%s has no effect in a role's meta file", key)
 		default:
-			l.failf(role.meta.KeyPos(key), "a role's meta file has no key %q", key).Suggest(key, metaKeys)
+			l.failf(role.meta.KeyPos(key), "a role's meta file has no key %q", key).suggest(key, metaKeys)
 		}
 	}
 	if s := settingOf(role.meta, "dependencies"); s != nil {

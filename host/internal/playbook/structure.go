@@ -35,14 +35,14 @@ func (l *loading) checkStructure(task *Task) {
 	for _, layer := range task.Args {
 		written, ok := layer.(*value.Map)
 		if !ok {
-			l.failf(task.Pos, "the arguments of %s cannot be one template", task.Action).WithHint("write each argument")
+			l.failf(task.Pos, "the arguments of %s cannot be one template", task.Action).hint("write each argument")
 		}
 		args.Update(written)
 	}
 	for name := range args.Named() {
 		if !slices.Contains(options, name) {
 			l.failf(args.KeyPos(name).Or(task.Pos), "%s has no argument %q", task.Action, name).
-				WithHint("pass variables under vars").Suggest(name, options)
+				hint("pass variables under vars").suggest(name, options)
 		}
 	}
 	for _, alias := range []string{keyvalue.Rest, "role"} {
@@ -67,7 +67,7 @@ func (l *loading) checkStructure(task *Task) {
 		l.onlyKeywords(keywords, onBlock)
 	}
 	if task.Handler && (task.Kind == IncludeRole || task.Kind == importRole) {
-		l.failf(task.Pos, "%s cannot be a handler", task.Action).WithHint("use include_tasks")
+		l.failf(task.Pos, "%s cannot be a handler", task.Action).hint("use include_tasks")
 	}
 	if task.Kind == importTasks || task.Kind == importRole {
 		l.checkImport(task)
@@ -83,18 +83,18 @@ func (t *Task) MetaAction() string {
 func (l *loading) checkMeta(task *Task) {
 	switch action := task.MetaAction(); {
 	case !slices.Contains(metaActions, action):
-		l.failf(task.Pos, "meta has no action %s", value.Repr(task.Arg(keyvalue.Rest))).Suggest(action, metaActions)
+		l.failf(task.Pos, "meta has no action %s", value.Repr(task.Arg(keyvalue.Rest))).suggest(action, metaActions)
 	case task.Handler && (action == "flush_handlers" || action == "end_role"):
 		l.failf(task.Pos, "%s cannot be used as a handler", action)
 	case action == "end_role" && task.Role == nil:
-		l.failf(task.Pos, "end_role can only be used inside a role").WithHint("use end_host or end_play")
+		l.failf(task.Pos, "end_role can only be used inside a role").hint("use end_host or end_play")
 	}
 	l.warnUnused(task, "a meta task", "loop", "register", "until", "changed_when", "failed_when")
 }
 
 func (l *loading) checkImport(task *Task) {
 	if task.Loop != nil {
-		l.failf(task.Loop.Pos, "%s cannot loop", task.Action).WithHint("use include_tasks or include_role")
+		l.failf(task.Loop.Pos, "%s cannot loop", task.Action).hint("use include_tasks or include_role")
 	}
 	l.warnUnused(task, "an import", "async", "changed_when", "delay", "failed_when", "listen", "poll", "register", "retries", "until")
 }

@@ -175,7 +175,8 @@ func (e *jsonEncoder) end(bracket byte, count, depth int) {
 var shortEscapes = [utf8.RuneSelf]byte{'"': '"', '\\': '\\', '\b': 'b', '\f': 'f', '\n': 'n', '\r': 'r', '\t': 't'}
 
 func (e *jsonEncoder) text(text string) {
-	buf, from := append(e.buf, '"'), 0
+	buf, from := e.buf, 0
+	buf = append(buf, '"')
 	for i := 0; i < len(text); {
 		if c := text[i]; c >= ' ' && c < 0x7f && c != '"' && c != '\\' {
 			i++

@@ -23,11 +23,10 @@ func (p *Play) varsFiles(below *Scope, above []*value.Map, strict bool) ([]*valu
 			t = s.Templar()
 		}
 		path, err := p.firstVarsFile(entry, t)
-		if templar.IsUndefined(err) && !strict {
-			continue
-		} else if err != nil {
+		if err != nil && (strict || !templar.IsUndefined(err)) {
 			return nil, err
-		} else if path == "" {
+		}
+		if path == "" {
 			continue
 		}
 		loaded, err := p.store.Files.LoadVars(path)

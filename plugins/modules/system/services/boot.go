@@ -21,7 +21,7 @@ type rcLinks struct{ *script }
 
 func (l *rcLinks) commands(enable bool) ([][]string, error) {
 	for _, level := range l.Runlevels {
-		if len(level) != 1 || !strings.Contains("0123456S", level) {
+		if len(level) != 1 || !strings.ContainsAny(level, "0123456S") {
 			return nil, fmt.Errorf("%q is no runlevel: use 0 to 6, or S", level)
 		}
 	}
@@ -32,7 +32,7 @@ func (l *rcLinks) commands(enable bool) ([][]string, error) {
 	if err := b.Send(); err != nil {
 		return nil, err
 	}
-	links := append(usual.Paths, suse.Paths...)
+	links := slices.Concat(usual.Paths, suse.Paths)
 	differs := func(level string) bool {
 		return enable != slices.ContainsFunc(links, func(link string) bool { return strings.Contains(link, level+".d/S") })
 	}
