@@ -21,6 +21,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/playwarden/playwarden/internal/shellwords"
+	"github.com/playwarden/playwarden/internal/testneed"
 )
 
 var record = flag.String("record", "", "rewrite the conformance cases' want sections from this ansible-playbook")
@@ -66,6 +67,9 @@ func checkCase(t *testing.T, path string) {
 	headers := map[string]string{}
 	for _, m := range headerLine.FindAllStringSubmatch(string(archive.Comment), -1) {
 		headers[m[1]] = m[2]
+	}
+	for _, program := range words(t, headers["needs"]) {
+		testneed.Program(t, program)
 	}
 	code, stdout, stderr := runCase(t, archive, headers)
 	got := summarise(t, code, stdout, headers["order"] == "global")
