@@ -15,7 +15,6 @@ from typing import Any
 import jinja2
 import jinja2.nodes
 import jinja2.runtime
-
 from playwarden_wire import Engine, Message, Missing, MissingError, Remote
 
 # With one of these words, a template can read variables that it does not name.
