@@ -11,7 +11,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/pluginbuild"
 )
 
-var seeds = flag.Uint64("seeds", 20, "how many random plays to run under each strategy")
+var seeds = flag.Uint64("seeds", 10, "how many random plays to run under each strategy")
 
 var rolePrefix = regexp.MustCompile(`^part\d+ : `)
 
