@@ -7,7 +7,8 @@ import (
 )
 
 // Text returns text with each control character written as JSON's escape for it, so that it cannot move the cursor or
-// command the terminal. Tabs and line endings stay. A byte that is not UTF-8 becomes the replacement character.
+// command the terminal. So is each character that reorders the rest of its line. Tabs and line endings stay. A byte
+// that is not UTF-8 becomes the replacement character.
 func Text(text string) string {
 	const digits = "0123456789abcdef"
 	var out []byte
@@ -18,8 +19,9 @@ func Text(text string) string {
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(text[i:])
-		if r < 0xa0 {
-			out, from = append(append(out, text[from:i]...), '\\', 'u', '0', '0', digits[r>>4], digits[r&15]), i+size
+		if r < 0xa0 || reorders(r) {
+			out = append(append(out, text[from:i]...), '\\', 'u', digits[r>>12], digits[r>>8&15], digits[r>>4&15], digits[r&15])
+			from = i + size
 		} else if size == 1 {
 			out, from = utf8.AppendRune(append(out, text[from:i]...), r), i+size
 		}
@@ -30,6 +32,9 @@ func Text(text string) string {
 	}
 	return string(append(out, text[from:]...))
 }
+
+// reorders reports whether r is one of Unicode's embeddings, overrides and isolates for right-to-left text.
+func reorders(r rune) bool { return r >= 0x202a && r <= 0x202e || r >= 0x2066 && r <= 0x2069 }
 
 // plainPrefix returns the size of a start of text that is all printable ASCII. It tests eight bytes at a time, which
 // matters under Wasm.
