@@ -20,6 +20,10 @@ const (
 	EventTaskStart EventType = "task_start"
 	// EventHostStart: TaskID, Host.
 	EventHostStart EventType = "host_start"
+	// EventOutput has what a running command has printed, if the user asked to see that live: TaskID, Host, Delegate,
+	// Stream, Message. Unless the callback that prints the run names it in CallbackSpec.Events, the engine prints it
+	// to standard error.
+	EventOutput EventType = "output"
 	// EventItem ends a loop item: TaskID, Host, Delegate, Status, Label, Result, Show, Diff, Message.
 	EventItem EventType = "item"
 	// EventResult ends a task on a host: TaskID, Host, Delegate, Status, Ignored, Looped, Result, Show, Diff, Message.
@@ -74,8 +78,11 @@ type Event struct {
 	Diff string `json:"diff,omitempty"`
 	// Left is how many retries are left.
 	Left int `json:"left,omitempty"`
-	// Message, with a failure, says where and why, and may span lines.
+	// Message, with a failure, says where and why, and may span lines. In EventOutput, it is one or more lines, each
+	// with its line end.
 	Message string `json:"message,omitempty"`
+	// Stream is Stdout or Stderr.
+	Stream int `json:"stream,omitempty"`
 
 	Recap *Recap `json:"recap,omitempty"`
 }

@@ -15,6 +15,9 @@ type Exec struct {
 	Removes string `json:"removes,omitempty"`
 	// TimeoutMS, if set, kills the process group after so long, with CodeTimeout.
 	TimeoutMS int64 `json:"timeout_ms,omitempty"`
+	// Live says that the output is the task's purpose, and may be shown as it comes. Leave it off for a program that
+	// the module runs for its own ends, since that may print secrets. It has no effect with Job or Terminal.
+	Live bool `json:"live,omitempty"`
 	// Job detaches the program. Reply.Path then names its status file.
 	Job *Job `json:"job,omitempty"`
 	// Terminal runs the program on a terminal, in place of Stdin. Exit.Stdout has all that the terminal showed, and
@@ -44,6 +47,8 @@ type Raw struct {
 	Command string `json:"command"`
 	// Executable, if set, is the shell that runs Command.
 	Executable string `json:"executable,omitempty"`
+	// Live is as in Exec.
+	Live bool `json:"live,omitempty"`
 }
 
 // Exit is how a program ended.

@@ -49,6 +49,8 @@ func decodeEvent(object Value) *abi.Event {
 			e.Left = v.Int()
 		case "message":
 			e.Message = v.Text()
+		case "stream":
+			e.Stream = v.Int()
 		case "recap":
 			e.Recap = decodeRecap(v)
 		}

@@ -12,7 +12,7 @@ import (
 )
 
 // raw runs a command line without the agent.
-func (t *Target) raw(ctx context.Context, op *abi.Raw) (abi.Reply, error) {
+func (t *Target) raw(ctx context.Context, op *abi.Raw, watch ops.Watcher) (abi.Reply, error) {
 	if accountTools.MatchString(op.Command) {
 		t.pool.dismissAgents(t.slot)
 	}
@@ -22,7 +22,12 @@ func (t *Target) raw(ctx context.Context, op *abi.Raw) (abi.Reply, error) {
 	}
 	defer l.release()
 	exit := &abi.Exit{Start: time.Now().UnixNano()}
-	s, err := t.startRaw(ctx, l, op)
+	var relay *ops.Relay
+	if op.Live {
+		relay = ops.NewRelay(ctx, watch)
+		defer relay.Close()
+	}
+	s, err := t.startRaw(ctx, l, op, relay)
 	if err != nil {
 		return abi.Reply{}, err
 	}
@@ -30,7 +35,7 @@ func (t *Target) raw(ctx context.Context, op *abi.Raw) (abi.Reply, error) {
 	stop := context.AfterFunc(ctx, s.kill)
 	defer stop()
 
-	stdout := limitedBuffer{limit: ops.MaxData + 1, full: s.kill}
+	stdout := limitedBuffer{limit: ops.MaxData + 1, full: s.kill, relay: relay, stream: abi.Stdout}
 	_, _ = s.out.WriteTo(&stdout) // wait tells an end from a loss.
 	<-s.errorsDone
 	exit.Stdout, exit.Stderr = stdout.Bytes(), s.errors.Bytes()
@@ -50,10 +55,10 @@ func (t *Target) raw(ctx context.Context, op *abi.Raw) (abi.Reply, error) {
 	return abi.Reply{Exit: exit}, nil
 }
 
-func (t *Target) startRaw(ctx context.Context, l *link, op *abi.Raw) (s *session, err error) {
+func (t *Target) startRaw(ctx context.Context, l *link, op *abi.Raw, relay *ops.Relay) (s *session, err error) {
 	sc := script{
 		text: func(string) string { return op.Command }, shell: cmp.Or(op.Executable, t.launch.shell),
-		dir: t.dir, fallback: textTTY, keepErrors: ops.MaxData + 1,
+		dir: t.dir, fallback: textTTY, keepErrors: ops.MaxData + 1, relay: relay,
 	}
 	if t.useTTY {
 		sc.tty = textTTY

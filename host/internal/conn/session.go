@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/agent/ops"
 	"github.com/playwarden/playwarden/host/internal/conn/sshdial"
 )
@@ -49,13 +50,15 @@ type script struct {
 	tty, fallback ttyMode
 	// keepErrors is how many bytes of stderr to keep. A script that writes more than ops.MaxData is killed.
 	keepErrors int
+	// relay, if set, gets a copy of them.
+	relay *ops.Relay
 }
 
 var errEnded = errors.New("the script ended")
 
 func newSession(proc *process, sc script) *session {
 	s := &session{process: proc, tty: sc.tty, out: bufio.NewReader(proc.stdout), errorsDone: make(chan struct{})}
-	s.errors.limit = sc.keepErrors
+	s.errors = limitedBuffer{limit: sc.keepErrors, relay: sc.relay, stream: abi.Stderr}
 	if sc.keepErrors > ops.MaxData {
 		s.errors.full = proc.kill
 	}

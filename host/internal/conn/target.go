@@ -34,6 +34,8 @@ type Batch struct {
 	Content func(handle int) (io.ReadCloser, error)
 	// Scopes narrow what the operations may reach. They do not apply to Raw.
 	Scopes []ops.Scope
+	// Watch, if set, is given the output of each Exec and Raw that is Live, before Do returns.
+	Watch ops.Watcher
 }
 
 // Local reports whether the target is the controller.
@@ -59,7 +61,7 @@ func (t *Target) Do(ctx context.Context, batch Batch) ([]abi.Reply, error) {
 		var err error
 		if raw := slices.IndexFunc(rest, func(op abi.Op) bool { return op.Raw != nil }); raw == 0 {
 			part = make([]abi.Reply, 1)
-			part[0], err = t.raw(ctx, rest[0].Raw)
+			part[0], err = t.raw(ctx, rest[0].Raw, batch.Watch)
 		} else {
 			if raw > 0 {
 				rest = rest[:raw]
@@ -89,6 +91,7 @@ func (t *Target) operate(ctx context.Context, list []abi.Op, from Batch) (replie
 		}
 		return from.Content(ops.Handle(list[index]))
 	}}
+	batch.Watch = from.Watch
 	if slices.ContainsFunc(list, needsIdleUser) {
 		t.pool.dismissAgents(t.slot)
 	}

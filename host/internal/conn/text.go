@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"strings"
 	"unicode"
+
+	"github.com/playwarden/playwarden/host/internal/agent/ops"
 )
 
 // tail keeps the last bytes that it was given.
@@ -23,11 +25,15 @@ type limitedBuffer struct {
 	limit int
 	// full, if set, is called when something is dropped.
 	full func()
+	// relay, if set, gets a copy of what is kept, as this stream.
+	relay  *ops.Relay
+	stream int
 }
 
 func (b *limitedBuffer) Write(p []byte) (int, error) {
 	room := b.limit - b.data.Len()
 	b.data.Write(p[:min(len(p), room)])
+	b.relay.Add(b.stream, p[:min(len(p), room)])
 	if len(p) > room && b.full != nil {
 		b.full()
 	}

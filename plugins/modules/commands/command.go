@@ -66,7 +66,7 @@ func command(c *module.Call, a commandArgs) (*module.Result, error) {
 
 // exec returns the operation that runs the command, and records the command in r.
 func (a commandArgs) exec(r *module.Result) (*abi.Exec, error) {
-	exec := &abi.Exec{Argv: a.Argv, Dir: a.Chdir, Creates: a.Creates, Removes: a.Removes, Stdin: []byte(a.Stdin)}
+	exec := &abi.Exec{Argv: a.Argv, Dir: a.Chdir, Creates: a.Creates, Removes: a.Removes, Stdin: []byte(a.Stdin), Live: true}
 	if a.Stdin != "" && a.StdinAddNewline {
 		exec.Stdin = append(exec.Stdin, '\n')
 	}

@@ -16,7 +16,7 @@ type rawArgs struct {
 func init() { module.Register("ansible.builtin.raw", raw) }
 
 func raw(c *module.Call, a rawArgs) (*module.Result, error) {
-	reply, err := c.Do(abi.Op{Raw: &abi.Raw{Command: a.Cmd, Executable: a.Executable}})
+	reply, err := c.Do(abi.Op{Raw: &abi.Raw{Command: a.Cmd, Executable: a.Executable, Live: true}})
 	if err != nil {
 		return nil, err
 	}

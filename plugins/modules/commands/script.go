@@ -81,7 +81,7 @@ func (a scriptArgs) run(c *module.Call, source *abi.File) (*module.Result, error
 	}
 	batch := c.Batch()
 	batch.Add(abi.Op{Write: &abi.Write{Path: file, Handle: source.Handle, Attrs: abi.Attrs{Mode: new(uint32(0o700))}}})
-	ran := batch.Add(abi.Op{Exec: &abi.Exec{Argv: []string{"/bin/sh", "-c", line}}})
+	ran := batch.Add(abi.Op{Exec: &abi.Exec{Argv: []string{"/bin/sh", "-c", line}, Live: true}})
 	cleanUp := abi.Op{Remove: &abi.Remove{Path: dir.Path, Recursive: true}}
 	removed := batch.Try(cleanUp)
 	if err := batch.Send(); err != nil {

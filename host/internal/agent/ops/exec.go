@@ -32,6 +32,7 @@ type program struct {
 	Stdin   []byte
 	Timeout time.Duration
 	wire    func(*exec.Cmd)
+	watch   Watcher
 }
 
 func (c *call) exec(op *abi.Exec, reply *abi.Reply) (err error) {
@@ -41,6 +42,9 @@ func (c *call) exec(op *abi.Exec, reply *abi.Reply) (err error) {
 	p := program{
 		Argv: slices.Clone(op.Argv), Dir: cmp.Or(c.abs(op.Dir), c.Dir), Env: c.environment(op.Env), Stdin: op.Stdin,
 		Timeout: milliseconds(op.TimeoutMS), wire: c.wire,
+	}
+	if op.Live {
+		p.watch = c.Watch
 	}
 	if op.Expand {
 		for i, word := range p.Argv {
@@ -103,11 +107,13 @@ func (p *program) run(ctx context.Context) (*abi.Exit, error) {
 		late := failure(abi.CodeTimeout, "%s was stopped after %s", p.Argv[0], p.Timeout)
 		defer time.AfterFunc(p.Timeout, func() { stop(late) }).Stop()
 	}
-	stdout, err := capture(stop)
+	relay := NewRelay(ctx, p.watch)
+	defer relay.Close()
+	stdout, err := capture(stop, relay, abi.Stdout)
 	if err != nil {
 		return nil, err
 	}
-	stderr, err := capture(stop)
+	stderr, err := capture(stop, relay, abi.Stderr)
 	if err != nil {
 		stdout.collect(time.Now())
 		return nil, err
@@ -168,7 +174,7 @@ type output struct {
 	done           chan struct{}
 }
 
-func capture(stop context.CancelCauseFunc) (*output, error) {
+func capture(stop context.CancelCauseFunc, relay *Relay, stream int) (*output, error) {
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -176,7 +182,7 @@ func capture(stop context.CancelCauseFunc) (*output, error) {
 	o := &output{reader: reader, writer: writer, done: make(chan struct{})}
 	go func() {
 		defer close(o.done)
-		limited := io.LimitReader(reader, MaxData+1)
+		limited := relay.Tee(stream, io.LimitReader(reader, MaxData+1))
 		if _, err := o.data.ReadFrom(limited); errors.Is(err, os.ErrDeadlineExceeded) {
 			// The deadline may have passed before this goroutine had its turn at what is in the pipe.
 			_ = reader.SetReadDeadline(time.Now().Add(linger / 20))

@@ -47,6 +47,8 @@ type Batch struct {
 	Scopes []Scope `json:"scopes,omitempty"`
 	// Content opens the content of the handle at an index of Ops. It is asked in rising order.
 	Content func(index int) (io.ReadCloser, error) `json:"-"`
+	// Watch, if set, is given the output of each Exec that is Live.
+	Watch Watcher `json:"-"`
 }
 
 // call is one batch while it runs.

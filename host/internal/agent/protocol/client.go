@@ -48,7 +48,10 @@ func (c *Client) Err() error {
 // Do runs a batch in one round trip. When ctx ends, the agent kills what the batch is running.
 func (c *Client) Do(ctx context.Context, batch ops.Batch) ([]abi.Reply, error) {
 	replies := make([]abi.Reply, len(batch.Ops))
-	err := c.call(ctx, request{Batch: batch}, func(in *stream, _ <-chan struct{}) (err error) {
+	err := c.call(ctx, request{Batch: batch, Watched: batch.Watch != nil}, func(in *stream, _ <-chan struct{}) (err error) {
+		if err := receivePieces(in, batch.Watch); err != nil {
+			return err
+		}
 		d := newDecoder(in)
 		for i := range replies {
 			if replies[i], err = d.reply(); err != nil {

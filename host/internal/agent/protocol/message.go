@@ -30,6 +30,8 @@ func Greeting(program io.Reader) (string, error) {
 type request struct {
 	ops.Batch
 	Download string `json:"download,omitempty"`
+	// Watched asks for the live output of the batch's programs.
+	Watched bool `json:"watched,omitempty"`
 	// Attach joins the batch's one program to the stream.
 	Attach ops.Wiring `json:"attach,omitempty"`
 }

@@ -69,6 +69,9 @@ func serveCall(s *stream, machine ops.Machine) error {
 	}
 	req.Content = contents(s, req.Ops)
 	var message []byte
+	if req.Watched {
+		req.Watch, message = sendPieces(s), appendChunk(nil, nil)
+	}
 	for _, reply := range machine.Run(s.ctx, req.Batch) {
 		const reserve = 16 << 20 // for the replies that follow
 		before := len(message)
