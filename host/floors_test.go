@@ -16,7 +16,7 @@ var floors = [][]string{
 	{"ansiblecore", "argspec", "collection", "factcache", "filters", "handlers", "inventory", "lookups", "playbook", "pyplugin", "selection", "templar", "vars"},
 	{"agent", "builtin", "conn", "plugin", "pluginbuild", "sandbox", "scaffold"},
 	{"actions", "events", "executor", "modcall", "pymodule", "statements", "survey"},
-	{"cli", "engine", "plugintest"},
+	{"cli", "engine", "plugintest", "releasefiles"},
 }
 
 // mayImport lists the top folders that each top folder may import, besides itself.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/engine"
+	"github.com/playwarden/playwarden/host/internal/vault"
 )
 
 // projectFlags say where a command's inventory, variables and modules come from.
@@ -42,6 +43,10 @@ func (f *projectFlags) open(a *app) (*engine.Project, error) {
 	if err != nil {
 		return nil, err
 	}
+	return f.openWith(a, keyring)
+}
+
+func (f *projectFlags) openWith(a *app, keyring *vault.Keyring) (*engine.Project, error) {
 	o := engine.ProjectOptions{
 		Config: a.config, Keyring: keyring, Voice: a.voice, Log: a.log, Sources: f.sources, ExtraVars: f.extraVars, Dir: f.playbookDir,
 		Playbooks: f.playbooks,

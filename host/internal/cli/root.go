@@ -66,7 +66,9 @@ func Main(ctx context.Context, args []string, stdin *os.File, stdout, stderr io.
 	root := rootCommand(a)
 	words := args[1:]
 	a.program = filepath.Base(args[0])
-	if asksVersion(words) {
+	if asksCompletion(words) {
+		addCompletions(a, root)
+	} else if asksVersion(words) {
 		words = []string{"version"}
 	} else if command, ok := linkNames[a.program]; ok {
 		words = append([]string{command}, words...)
@@ -88,6 +90,9 @@ func Main(ctx context.Context, args []string, stdin *os.File, stdout, stderr io.
 	}
 	return code
 }
+
+// Commands returns the tree of commands, to be described and not run.
+func Commands() *cobra.Command { return rootCommand(newApp(nil, io.Discard, io.Discard)) }
 
 func rootCommand(a *app) *cobra.Command {
 	root := &cobra.Command{

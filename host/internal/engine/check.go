@@ -36,6 +36,13 @@ func (p *Project) Survey(paths []string) (*survey.Report, error) {
 	return s.Report(), nil
 }
 
+// PeekInventory loads as much of the inventory as it can without running a script or a Python plugin.
+func (p *Project) PeekInventory() error {
+	config.AllowPythonPlugins.Set(p.Config, false)
+	p.passed = func(*diag.Error, bool) {}
+	return p.LoadInventory()
+}
+
 func (r *Run) survey(paths []string) (*survey.Survey, error) {
 	s := survey.New(survey.Options{
 		Config: r.Config, Loading: r.loader.Options, Actions: r.Actions, Library: r.library, Env: r.Templar.Env(), ExtraVars: r.ExtraVars,
