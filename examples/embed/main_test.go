@@ -1,0 +1,40 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestDriftIsReportedAndMended(t *testing.T) {
+	dir := t.TempDir()
+	inventory := filepath.Join(dir, "hosts")
+	hosts := fmt.Sprintf("web1 motd_path=%q\n", filepath.Join(dir, "motd"))
+	if err := os.WriteFile(inventory, []byte(hosts), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	drifted := []string{"web1: Message of the day: changed\n", "+Welcome to web1\n", "web1: 1 of 1 tasks drifted\n"}
+	for _, step := range []struct {
+		apply bool
+		want  []string
+	}{{false, drifted}, {true, drifted}, {false, []string{"web1: 0 of 1 tasks drifted\n"}}} {
+		var out strings.Builder
+		if err := reportDrift(t.Context(), &out, inventory, []string{"motd.yml"}, step.apply); err != nil {
+			t.Fatal(err)
+		}
+		for _, want := range step.want {
+			if !strings.Contains(out.String(), want) {
+				t.Fatalf("with apply %t, the report lacks %q:\n%s", step.apply, want, &out)
+			}
+		}
+	}
+}
+
+func TestAMissingPlaybookIsAnError(t *testing.T) {
+	err := reportDrift(t.Context(), t.Output(), "localhost,", []string{"missing.yml"}, false)
+	if err == nil || !strings.Contains(err.Error(), "missing.yml") {
+		t.Errorf("got %v, want an error that names the file", err)
+	}
+}
