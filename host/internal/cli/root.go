@@ -15,6 +15,17 @@ import (
 	"github.com/playwarden/playwarden/host/internal/diag"
 )
 
+const overview = `Playwarden runs Ansible playbooks unchanged. It reads the same ansible.cfg, ANSIBLE_* variables, inventories,
+roles, collections and vaults. Through a link with the name of one of Ansible's commands, it acts as that command.
+
+A run exits with:
+   0  if all went well
+   1  after an error that is none of these
+   2  if a host failed, or the command line was not understood
+   4  if a host was unreachable, or a playbook is not valid
+   5  if options or settings are wrong
+  99  if it was interrupted`
+
 // commands lists the subcommands.
 var commands = []func(*app) *cobra.Command{
 	playbookCommand,
@@ -98,6 +109,7 @@ func rootCommand(a *app) *cobra.Command {
 	root := &cobra.Command{
 		Use:               "playwarden",
 		Short:             "Run Ansible playbooks unchanged, fast, with sandboxed Wasm plugins",
+		Long:              overview,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return a.start() },
