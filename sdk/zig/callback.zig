@@ -28,7 +28,7 @@ pub const Task = struct {
 
 /// The common keys of events. `decode` gives any other.
 pub const Event = struct {
-    type: enum { other, run_start, playbook_start, play_start, no_hosts_matched, no_hosts_left, task_start, host_start, result, item, retry, async_poll, async_end, include, notify, notice, warning, @"error", recap, run_end },
+    type: enum { other, run_start, playbook_start, play_start, no_hosts_matched, no_hosts_left, task_start, host_start, output, result, item, retry, async_poll, async_end, include, notify, notice, warning, @"error", recap, run_end },
     /// Microseconds since 1970.
     time: i64,
     host: []const u8,

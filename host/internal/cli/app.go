@@ -36,7 +36,7 @@ type app struct {
 
 func newApp(stdin *os.File, stdout, stderr io.Writer) *app {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, terminal: &terminal.Terminal{In: stdin, Out: stderr}}
-	a.voice = engine.NewVoice(stderr)
+	a.voice = engine.NewVoice(a.terminal.Guard(stderr))
 	a.warn = a.voice.Warn
 	return a
 }

@@ -127,6 +127,6 @@ func (f *adhocFlags) saveResult(a *app, event abi.Event) {
 	path := filepath.Join(f.tree, strings.ReplaceAll(event.Host, "/", "%2F"))
 	if err := os.WriteFile(path, event.Result, 0o600); err != nil {
 		// A listener must not call the event stream, where warnings go.
-		fmt.Fprintf(a.stderr, "[WARNING]: --tree: %v\n", err)
+		fmt.Fprintf(a.terminal.Guard(a.stderr), "[WARNING]: --tree: %v\n", err)
 	}
 }

@@ -36,7 +36,7 @@ var (
 	}
 	flagSettings = map[string]config.Setting[bool]{
 		"become": config.Become, "force-handlers": config.ForceHandlers, "allow-empty": config.AllowEmpty,
-		"no-python": config.NoPython,
+		"no-python": config.NoPython, "stream": config.Stream,
 	}
 )
 
@@ -50,6 +50,7 @@ func (f *runFlags) add(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.listHosts, "list-hosts", false, "list the hosts, and run nothing")
 	flags.IntP("forks", "f", 0, "how many hosts work at once (default 50)")
 	flags.Bool("allow-empty", false, "succeed when --limit leaves no hosts")
+	flags.Bool("stream", false, "show what commands print while they run, each line with its host")
 	flags.Bool("no-python", false, "refuse all Python modules and plugins")
 
 	flags.StringP("user", "u", "", "the user to log in as")
@@ -118,7 +119,7 @@ func (f *runFlags) passwords(a *app, o *engine.RunOptions) (err error) {
 		return &exit{exitUsage, errors.New("a password is either asked for or read from a file, not both")}
 	}
 	if f.askPass || config.AskPass.Get(c) {
-		into.Password, err = a.terminal.AskSecret("SSH password: ")
+		into.Password, err = a.terminal.AskPassword("SSH password: ")
 	} else {
 		into.Password, err = readPassword(a, f.passwordFile, config.ConnectionPasswordFile.Get(c))
 	}
@@ -128,8 +129,8 @@ func (f *runFlags) passwords(a *app, o *engine.RunOptions) (err error) {
 	if !f.askBecomePass && !config.BecomeAskPass.Get(c) {
 		into.BecomePassword, err = readPassword(a, f.becomePasswordFile, config.BecomePasswordFile.Get(c))
 	} else if into.Password == "" {
-		into.BecomePassword, err = a.terminal.AskSecret("BECOME password: ")
-	} else if into.BecomePassword, err = a.terminal.AskSecret("BECOME password[defaults to SSH password]: "); into.BecomePassword == "" {
+		into.BecomePassword, err = a.terminal.AskPassword("BECOME password: ")
+	} else if into.BecomePassword, err = a.terminal.AskPassword("BECOME password[defaults to SSH password]: "); into.BecomePassword == "" {
 		into.BecomePassword = into.Password
 	}
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -131,16 +130,8 @@ func (r passwordReader) prompt(id string, fresh bool) (string, error) {
 	return password, err
 }
 
-// ask prefers the controlling terminal to a redirected standard input, which may hold the data to encrypt.
 func (r passwordReader) ask(question string) (string, error) {
-	t := r.terminal
-	if !t.Interactive() {
-		if tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0); err == nil {
-			defer tty.Close()
-			t = &terminal.Terminal{In: tty, Out: tty}
-		}
-	}
-	answer, err := t.AskSecret(question)
+	answer, err := r.terminal.AskPassword(question)
 	if answer = strings.Trim(answer, " \t\r\n\v\f"); answer == "" {
 		return "", &diag.Error{Msg: "no vault password was entered", Hint: "without a terminal, use --vault-password-file", Cause: err}
 	}

@@ -125,6 +125,7 @@ func (r *Run) Execute(ctx context.Context) (outcome executor.Outcome, err error)
 	})
 	defer pool.Close()
 	defer context.AfterFunc(ctx, r.plugins.Close)()
+	defer context.AfterFunc(ctx, r.Terminal.HideStatus)()
 	e := r.newExecutor(stream, pool)
 
 	if file := r.Config.File(); r.Verbosity > 0 && file != "" {
@@ -163,7 +164,7 @@ func (r *Run) openEvents(ctx context.Context) (*events.Stream, error) {
 	stream, err := events.Open(ctx, events.Options{
 		Registry: r.Registry, Config: c, Stdout: r.Stdout, Stderr: r.Stderr, Verbosity: r.Verbosity, Check: r.Check, Diff: r.Diff,
 		Callback: r.Callback, OnlyStdout: r.AdHoc && !config.LoadCallbackPlugins.Get(c), Listen: r.Listen,
-		Log: r.options.Log.Named("events"),
+		Terminal: r.Terminal, Log: r.options.Log.Named("events"),
 	})
 	if err != nil {
 		return nil, err

@@ -25,8 +25,9 @@ type callback struct {
 	writable map[string]string
 }
 
+// wants gives live output to the callback that prints only if it asks by name, which tells that it will show it.
 func (c *callback) wants(t abi.EventType) bool {
-	return len(c.spec.Events) == 0 || slices.Contains(c.spec.Events, t)
+	return len(c.spec.Events) == 0 && (t != abi.EventOutput || !c.spec.Stdout) || slices.Contains(c.spec.Events, t)
 }
 
 // chooseCallbacks picks the one that prints, those in folders that need no enabling, and those that are enabled.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/config"
+	"github.com/playwarden/playwarden/internal/hostlines"
 )
 
 // narrowest is the width that output assumes at least.
@@ -33,7 +34,7 @@ type console struct {
 }
 
 func newConsole(o Options) *console {
-	c := &console{stdout: o.Stdout, stderr: o.Stderr, columns: narrowest}
+	c := &console{stdout: o.Terminal.Guard(o.Stdout), stderr: o.Terminal.Guard(o.Stderr), columns: narrowest}
 	if file, ok := o.Stdout.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		width, _, _ := term.GetSize(int(file.Fd()))
 		kind, _ := o.Config.Env("TERM")
@@ -85,6 +86,11 @@ func (c *console) complain(e abi.Event) {
 		out = append(append(out, line...), '\n')
 	}
 	c.write(abi.Stderr, out)
+}
+
+// showOutput prints live output where it cannot spoil what a callback prints for a program to read.
+func (c *console) showOutput(e abi.Event) {
+	c.write(abi.Stderr, []byte(hostlines.Format(e.Host, e.Delegate, e.Stream == abi.Stderr, e.Message)))
 }
 
 // write ignores errors: a run that changes machines must not stop because nobody reads its output.

@@ -60,10 +60,18 @@ func (c *courier) run() error {
 			c.listen(p.event)
 			batch, size = append(batch, p), size+100+len(p.event.Result)+len(p.event.Diff)+len(p.event.Message)
 		}
-		if p.flushed != nil || complaints[p.event.Type].label != "" || size > batchSize || len(c.queue) == 0 || c.endsBatch(p.event) {
+		unclaimed := p.event.Type == abi.EventOutput && !c.printerShowsOutput()
+		if p.event.Type == abi.EventOutput {
+			<-c.output
+			size += mostLines * (len(p.event.Host) + len(p.event.Delegate))
+		}
+		if p.flushed != nil || unclaimed || complaints[p.event.Type].label != "" || size > batchSize || len(c.queue) == 0 || c.endsBatch(p.event) {
 			c.deliver(batch)
 			clear(batch)
 			batch, size = batch[:0], 0
+		}
+		if unclaimed {
+			c.console.showOutput(p.event)
 		}
 		if c.console.complain(p.event); p.flushed != nil {
 			close(p.flushed)
@@ -76,6 +84,10 @@ func (c *courier) run() error {
 	}
 	c.console.closeLog()
 	return c.unprinted
+}
+
+func (c *courier) printerShowsOutput() bool {
+	return c.receivers[0] != nil && c.receivers[0].wants(abi.EventOutput)
 }
 
 // endsBatch reports whether another callback may have a line to add to what an event prints, as profile_tasks does.

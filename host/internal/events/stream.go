@@ -14,6 +14,7 @@ import (
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/plugin"
+	"github.com/playwarden/playwarden/host/internal/terminal"
 	"github.com/playwarden/playwarden/host/internal/value"
 )
 
@@ -27,8 +28,10 @@ type Options struct {
 	Config   *config.Config
 	// Stdout and Stderr may be nil.
 	Stdout, Stderr io.Writer
-	Verbosity      int
-	Check, Diff    bool
+	// Terminal, if set, gets a status line when Stdout is a terminal.
+	Terminal    *terminal.Terminal
+	Verbosity   int
+	Check, Diff bool
 	// Callback overrides the setting stdout_callback.
 	Callback string
 	// OnlyStdout leaves out all callbacks but the one that prints, as ad hoc commands do by default.
@@ -56,8 +59,11 @@ type Stream struct {
 	callbacks []*callback
 	console   *console
 	warned    sync.Map
+	progress  *progress
 
 	queue chan parcel
+	// output has an entry for each event of live output that is in the queue.
+	output chan struct{}
 	// closing is held for reading while sending to the queue.
 	closing sync.RWMutex
 	closed  bool
@@ -86,8 +92,11 @@ func Open(ctx context.Context, o Options) (*Stream, error) {
 	if err := s.console.openLog(config.LogPath.Get(o.Config)); err != nil {
 		s.warnNow("the run is not logged: " + err.Error())
 	}
+	s.output = make(chan struct{}, outputInFlight)
+	s.showProgress()
 	go func() {
 		defer close(s.done)
+		defer o.Terminal.HideStatus()
 		s.err = (&courier{Stream: s, ctx: context.WithoutCancel(ctx)}).run()
 	}()
 	return s, nil
@@ -110,7 +119,8 @@ func (s *Stream) Emit(e Event) {
 		s.emitWarnings(e)
 	}
 	e.Time = time.Now().UnixMicro()
-	if p := s.prepare(e); !s.send(p) {
+	p := s.prepare(e)
+	if s.progress.note(&p.event); !s.send(p) {
 		s.console.complain(p.event)
 	}
 }
@@ -135,6 +145,9 @@ func (s *Stream) send(p parcel) bool {
 	s.closing.RLock()
 	defer s.closing.RUnlock()
 	if !s.closed {
+		if p.event.Type == abi.EventOutput {
+			s.output <- struct{}{}
+		}
 		s.queue <- p
 	}
 	return !s.closed

@@ -8,6 +8,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/actions"
+	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/modcall"
 	"github.com/playwarden/playwarden/host/internal/playbook"
@@ -91,6 +92,9 @@ func (a *attempt) runModule(ctx context.Context, module actions.Wasm, try int) (
 	b, task, call := a.batch(), a.task(), a.newCall()
 	call.Plugin, call.Defaults = module.Plugin, a.handOverDefaults(module.Plugin.Spec.Module.Uses)
 	call.Fact = a.moduleFacts(module.Plugin.Spec.Module.Facts)
+	if config.Stream.Get(b.Config) && !a.noLog {
+		call.Watch = b.Events.Watch(abi.Event{TaskID: a.job.wave.step.taskID, Host: a.job.cursor.Name, Delegate: a.delegateLabel})
+	}
 	if a.delegateTo != nil && module.Plugin.Allowed(abi.CapRsync) {
 		call.Origin = a.origin()
 	}

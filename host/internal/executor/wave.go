@@ -58,6 +58,11 @@ func (b *batch) startWave(cursors []*cursor) {
 	for _, c := range w.plan(b.hostSettings(cursors[0], s)) {
 		w.jobs = append(w.jobs, &job{wave: w, cursor: c})
 	}
+	if b.about.Lockstep {
+		b.Events.Expect(s.taskID, len(w.jobs))
+	} else {
+		b.Events.Expect(s.taskID, len(b.cursors))
+	}
 	b.queue = append(b.queue, w.jobs...)
 }
 

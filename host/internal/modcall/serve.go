@@ -144,7 +144,13 @@ func (s *session) do(ctx context.Context, ops []abi.Op) ([]abi.Reply, error) {
 			}
 		}
 	}
-	replies, err := s.Target.Do(ctx, conn.Batch{Ops: ops, Env: s.Env, Content: s.openHandle, Scopes: s.bounds.scopes})
+	batch := conn.Batch{Ops: ops, Env: s.Env, Content: s.openHandle, Scopes: s.bounds.scopes}
+	if s.Watch != nil && s.depth == 0 && slices.ContainsFunc(ops, isLive) {
+		batch.Watch = s.Watch
+		defer s.Watch(abi.Stderr, nil) // A lost connection has not ended them.
+		defer s.Watch(abi.Stdout, nil)
+	}
+	replies, err := s.Target.Do(ctx, batch)
 	if err == nil && len(replies) != len(ops) {
 		return nil, fmt.Errorf("the target answered %d of %d operations", len(replies), len(ops))
 	}
@@ -153,6 +159,8 @@ func (s *session) do(ctx context.Context, ops []abi.Op) ([]abi.Reply, error) {
 	}
 	return replies, err
 }
+
+func isLive(op abi.Op) bool { return op.Exec != nil && op.Exec.Live || op.Raw != nil && op.Raw.Live }
 
 // mustDo performs the engine's own operations on the target. The first that fails is an error.
 func (s *session) mustDo(ctx context.Context, ops ...abi.Op) ([]abi.Reply, error) {

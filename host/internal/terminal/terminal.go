@@ -1,4 +1,4 @@
-// Package terminal asks the operator questions, one at a time.
+// Package terminal is the operator's side of a run: questions, one at a time, and the status line.
 package terminal
 
 import (
@@ -11,6 +11,7 @@ import (
 	"sync"
 	"syscall"
 
+	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 )
 
@@ -26,6 +27,9 @@ type Terminal struct {
 	Before func()
 
 	mu sync.Mutex
+	// interrupted says that a read was given up. It would take the next answer, so nothing more is asked.
+	interrupted bool
+	status      statusLine
 }
 
 // Interactive reports whether somebody is there to answer.
@@ -39,6 +43,17 @@ func (t *Terminal) Ask(prompt string) (string, error) { return t.ask(prompt, fal
 // AskSecret is Ask without echo.
 func (t *Terminal) AskSecret(prompt string) (string, error) { return t.ask(prompt, true) }
 
+// AskPassword is AskSecret, but prefers the controlling terminal to a redirected input, which may hold other data.
+func (t *Terminal) AskPassword(prompt string) (string, error) {
+	if !t.Interactive() {
+		if tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0); err == nil {
+			defer tty.Close()
+			t = &Terminal{In: tty, Out: tty}
+		}
+	}
+	return t.AskSecret(prompt)
+}
+
 func (t *Terminal) ask(prompt string, secret bool) (string, error) {
 	if t == nil || t.In == nil {
 		return "", io.EOF
@@ -48,35 +63,58 @@ func (t *Terminal) ask(prompt string, secret bool) (string, error) {
 	if t.Before != nil {
 		t.Before()
 	}
-	fmt.Fprint(t.Out, prompt)
-	read := func() (string, error) { return readLine(t.In) }
-	if secret || !t.Interactive() {
-		defer fmt.Fprintln(t.Out)
+	if t.interrupted {
+		return "", ErrInterrupted
 	}
-	if fd := int(t.In.Fd()); secret && t.Interactive() {
-		state, err := term.GetState(fd)
+	t.status.setAsking(true)
+	defer t.status.setAsking(false)
+	// Signals are caught, and echo is off, before the prompt invites either.
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer signal.Stop(interrupts)
+	out, interactive := t.Out, t.Interactive()
+	if file, ok := out.(*os.File); ok && interactive && !term.IsTerminal(int(file.Fd())) {
+		out = t.In // A question in a log would wait unseen.
+	}
+	if secret && interactive {
+		restore, err := hideTyping(int(t.In.Fd()))
 		if err != nil {
 			return "", err
 		}
-		defer term.Restore(fd, state) //nolint:errcheck // Nothing more can be done for the terminal.
-		read = func() (string, error) {
-			answer, err := term.ReadPassword(fd)
-			return string(answer), err
-		}
+		defer restore()
 	}
-	return untilInterrupted(read)
+	text := prompt
+	if _, err := io.WriteString(out, text); err != nil {
+		out = t.Out
+		fmt.Fprint(out, text)
+	}
+	answer, err := readUntil(interrupts, t.In)
+	if t.interrupted = errors.Is(err, ErrInterrupted); secret || !interactive || err != nil {
+		fmt.Fprintln(out)
+	}
+	return answer, err
 }
 
-// untilInterrupted gives up a read on Ctrl-C, so that the caller can put the terminal right and end in order.
-func untilInterrupted(read func() (string, error)) (string, error) {
-	interrupts := make(chan os.Signal, 1)
-	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM)
-	defer signal.Stop(interrupts)
+func hideTyping(fd int) (restore func(), err error) {
+	before, err := unix.IoctlGetTermios(fd, getModes)
+	if err != nil {
+		return nil, err
+	}
+	hidden := *before
+	hidden.Lflag = hidden.Lflag&^unix.ECHO | unix.ICANON | unix.ISIG
+	hidden.Iflag |= unix.ICRNL
+	// If that fails, nothing more can be done for the terminal.
+	restore = func() { _ = unix.IoctlSetTermios(fd, setModes, before) }
+	return restore, unix.IoctlSetTermios(fd, setModes, &hidden)
+}
+
+// readUntil gives up its read on a signal, so that the caller can put the terminal right and end in order.
+func readUntil(interrupts <-chan os.Signal, in io.Reader) (string, error) {
 	var answer string
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		answer, err = read()
+		answer, err = readLine(in)
 		done <- err
 	}()
 	select {

@@ -28,6 +28,8 @@ func (s *screen) brief(e *abi.Event) bool {
 	switch {
 	case e.Type == abi.EventNotice:
 		s.say(plain, e.Message)
+	case e.Type == abi.EventOutput:
+		output(e)
 	case e.Type != abi.EventResult:
 	case e.Status == abi.StatusSkipped:
 		s.say(cyan, e.Host+" | SKIPPED")

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/internal/hostlines"
 	"github.com/playwarden/playwarden/internal/printable"
 	"github.com/playwarden/playwarden/sdk/callback"
 )
@@ -129,6 +130,11 @@ func (s *screen) Diff(e *abi.Event) {
 		s.say(diffColors[line[0]], strings.TrimRight(line, "\r\n"))
 	}
 	s.say(plain, "")
+}
+
+// output prints a running command's lines, which the engine has made safe.
+func output(e *abi.Event) {
+	callback.Print(hostlines.Format(e.Host, e.Delegate, e.Stream == abi.Stderr, e.Message))
 }
 
 func isModule(task *abi.Task, names ...string) bool {

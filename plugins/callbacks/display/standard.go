@@ -63,6 +63,9 @@ func (p *standard) Event(e *abi.Event) {
 		if p.showStarts {
 			p.say(green, " [started TASK: "+e.Task.Name+" on "+e.Host+"]")
 		}
+	case abi.EventOutput:
+		p.head(e)
+		output(e)
 	case abi.EventItem, abi.EventResult:
 		p.outcome(e)
 	case abi.EventRetry:

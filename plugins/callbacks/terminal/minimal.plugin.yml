@@ -6,5 +6,5 @@ options:
   - include: ../display/result_options.yml
 callback:
   stdout: true
-  events: [play_start, task_start, item, result, notice]
+  events: [play_start, task_start, output, item, result, notice]
   results: all

@@ -3,5 +3,5 @@ kind: callback
 summary: Print each host's result on one line
 callback:
   stdout: true
-  events: [play_start, task_start, result, notice]
+  events: [play_start, task_start, output, result, notice]
   results: all
