@@ -84,8 +84,8 @@ func (p place) dotted(name string) string {
 
 // errorf returns a problem at p. A secret's line is not quoted.
 func (p place) errorf(format string, args ...any) *diag.Error {
-	if p.secret && p.pos.Known() {
-		p.pos.File = &diag.File{Path: p.pos.File.Path}
+	if p.secret {
+		p.pos = p.pos.Unquoted()
 	}
 	return diag.Errorf(p.pos, format, args...)
 }
@@ -232,7 +232,7 @@ func (c *checker) noteSecret(secret bool, v any) {
 		return
 	}
 	switch v := v.(type) {
-	case nil, bool:
+	case nil, bool, *value.Undefined, value.Omitted:
 	case *value.Map:
 		for _, item := range v.All() {
 			c.noteSecret(true, item)

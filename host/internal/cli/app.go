@@ -37,7 +37,7 @@ type app struct {
 func newApp(stdin *os.File, stdout, stderr io.Writer) *app {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, terminal: &terminal.Terminal{In: stdin, Out: stderr}}
 	a.voice = engine.NewVoice(a.terminal.Guard(stderr))
-	a.warn = a.voice.Warn
+	a.warn, a.terminal.Redact = a.voice.Warn, a.voice.Secrets().Redact
 	return a
 }
 

@@ -10,10 +10,14 @@ import (
 	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/inventory"
+	"github.com/playwarden/playwarden/host/internal/secrets"
 	"github.com/playwarden/playwarden/host/internal/value"
 )
 
 type inventoryFlags struct {
+	// vaulted is set if vault values are masked.
+	vaulted *secrets.Set
+
 	project                  projectFlags
 	list, graph, flushCache  bool
 	yaml, toml, vars, export bool
@@ -66,6 +70,7 @@ func (f *inventoryFlags) run(a *app, group string) error {
 	if !view.AsWritten || project.Dir != "" {
 		view.PlaybookDirs = []string{a.config.Path(project.Dir)}
 	}
+	f.vaulted = project.Loader.Vaulted
 	var text string
 	switch {
 	case f.graph:
@@ -86,6 +91,9 @@ func (f *inventoryFlags) run(a *app, group string) error {
 }
 
 func (f *inventoryFlags) encode(document *value.Map, err error) (string, error) {
+	if err == nil && f.vaulted != nil {
+		document, _ = f.vaulted.RedactValue(document).(*value.Map)
+	}
 	switch {
 	case err != nil:
 		return "", err
@@ -130,6 +138,9 @@ func (f *inventoryFlags) drawGraph(view inventory.View, group string) (string, e
 	text, err := view.Graph(group, f.vars)
 	if errors.Is(err, inventory.ErrNoGroup) {
 		return "", &exit{exitOptions, err}
+	}
+	if f.vaulted != nil {
+		text = f.vaulted.Redact(text)
 	}
 	return text, err
 }

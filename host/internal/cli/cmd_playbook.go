@@ -58,7 +58,7 @@ func (f *playbookFlags) run(command *cobra.Command, a *app, paths []string) erro
 		return failure(err)
 	}
 	if run.Listing {
-		return failure(listing{run, a.stdout, f.listHosts, f.listTasks, f.listTags}.print())
+		return failure(listing{run, a.stdout, f.listHosts, f.listTasks, f.listTags}.print(a.voice))
 	}
 	return execute(command, a, run)
 }

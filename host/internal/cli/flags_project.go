@@ -16,8 +16,8 @@ type projectFlags struct {
 	sources, extraVars, modulePath []string
 	limit, playbookDir             string
 	// playbooks is for the command to set.
-	playbooks   []string
-	allowPython bool
+	playbooks              []string
+	allowPython, maskVault bool
 }
 
 func (f *projectFlags) add(flags *pflag.FlagSet) {
@@ -26,6 +26,7 @@ func (f *projectFlags) add(flags *pflag.FlagSet) {
 	flags.StringArrayVarP(&f.extraVars, "extra-vars", "e", nil, "variables as key=value, JSON, YAML or @FILE; may be repeated")
 	flags.StringVarP(&f.limit, "limit", "l", "", "only the hosts that also match this pattern, or are in @FILE")
 	flags.StringArrayVarP(&f.modulePath, "module-path", "M", nil, "folders of modules to search first, with colons between")
+	flags.BoolVar(&f.maskVault, "mask-vault", false, "mask decrypted vault values of six characters or more in all output")
 	flags.BoolVar(&f.allowPython, "allow-python-plugins", false, "run Python filters, tests, lookups and inventory plugins, which are not sandboxed")
 }
 
@@ -38,6 +39,9 @@ func (f *projectFlags) addPlaybookDir(flags *pflag.FlagSet) {
 func (f *projectFlags) open(a *app) (*engine.Project, error) {
 	if f.allowPython {
 		config.AllowPythonPlugins.Set(a.config, true)
+	}
+	if f.maskVault {
+		config.MaskVault.Set(a.config, true)
 	}
 	keyring, err := f.vault.keyring(a.config, a.terminal, a.warn)
 	if err != nil {

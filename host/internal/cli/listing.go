@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"slices"
@@ -21,8 +20,8 @@ type listing struct {
 	hosts, tasks, tags bool
 }
 
-func (l listing) print() error {
-	out := bufio.NewWriter(l.out)
+func (l listing) print(voice *engine.Voice) error {
+	out, shown := &strings.Builder{}, l.out
 	l.out = out
 	for _, book := range l.run.Playbooks {
 		fmt.Fprintf(out, "\nplaybook: %s\n", book.Path)
@@ -35,7 +34,8 @@ func (l listing) print() error {
 			}
 		}
 	}
-	return out.Flush()
+	_, err := io.WriteString(shown, voice.Shown(out.String()))
+	return err
 }
 
 func (l listing) play(number int, play *playbook.Play) error {

@@ -4,6 +4,7 @@ package config
 var (
 	AllowEmpty     = boolean("PLAYWARDEN_ALLOW_EMPTY", "PLAYWARDEN_ALLOW_EMPTY playwarden.allow_empty", false)
 	AnsibleVersion = text("PLAYWARDEN_ANSIBLE_VERSION", "PLAYWARDEN_ANSIBLE_VERSION playwarden.ansible_version", "2.20.3")
+	MaskVault      = boolean("PLAYWARDEN_MASK_VAULT", "PLAYWARDEN_MASK_VAULT playwarden.mask_vault", false)
 	LockFile       = path("PLAYWARDEN_LOCK_FILE", "PLAYWARDEN_LOCK_FILE playwarden.lock_file", "")
 )
 

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/host/internal/secrets"
 	"github.com/playwarden/playwarden/host/internal/value"
 	"github.com/playwarden/playwarden/host/internal/vault"
 	"github.com/playwarden/playwarden/host/internal/yaml"
@@ -18,6 +19,8 @@ import (
 type Loader struct {
 	// DuplicateKeys is the setting duplicate_dict_key. Set it before the first use.
 	DuplicateKeys string
+	// Vaulted, if set, is told all that is decrypted. Set it before the first use.
+	Vaulted *secrets.Set
 
 	keyring *vault.Keyring
 	warn    diag.Warn
@@ -45,7 +48,10 @@ func NewLoader(keyring *vault.Keyring, warn diag.Warn) *Loader {
 // Read returns a file's content, decrypted if it is a vault. The error for a missing file wraps fs.ErrNotExist, and
 // has no position, so that the caller can give that of the reference.
 func (l *Loader) Read(path string) ([]byte, error) {
-	data, _, err := l.read(path)
+	data, secret, err := l.read(path)
+	if secret {
+		l.Vaulted.AddDocument(data)
+	}
 	return data, err
 }
 
@@ -136,14 +142,19 @@ func (l *Loader) Parse(name string, text []byte) (any, error) {
 }
 
 func (l *Loader) parse(name string, text []byte, secret bool) (any, error) {
-	return yaml.Parse(name, text, yaml.Options{
+	v, err := yaml.Parse(name, text, yaml.Options{
 		Trusted: true, Note: l.Note, Decrypt: l.Decrypt, Warn: l.warn, HideSource: secret, DuplicateKeys: l.DuplicateKeys,
 	})
+	if secret {
+		l.Vaulted.AddVaulted(v)
+	}
+	return v, err
 }
 
 // Decrypt opens an inline vault value.
 func (l *Loader) Decrypt(ciphertext string) (string, error) {
 	plain, err := l.keyring.Decrypt([]byte(ciphertext))
+	l.Vaulted.AddVaulted(string(plain))
 	return string(plain), err
 }
 

@@ -35,6 +35,14 @@ func (p Pos) Or(fallback Pos) Pos {
 	return fallback
 }
 
+// Unquoted returns p so that messages do not quote its line.
+func (p Pos) Unquoted() Pos {
+	if p.Known() {
+		p.File = &File{Path: p.File.Path}
+	}
+	return p
+}
+
 // String returns path:line:col, as far as they are known.
 func (p Pos) String() string {
 	switch {

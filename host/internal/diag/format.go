@@ -23,11 +23,12 @@ func Format(err error) string {
 }
 
 func quote(pos Pos) string {
-	line := []rune(strings.ReplaceAll(sourceLine(pos), "\t", " "))
+	source, col := withoutCredentials(sourceLine(pos), int(pos.Col)-1)
+	line := []rune(strings.ReplaceAll(source, "\t", " "))
 	if len(line) == 0 {
 		return ""
 	}
-	col := min(max(int(pos.Col)-1, 0), len(line))
+	col = min(max(col, 0), len(line))
 	from, to := max(col-quoteWidth, 0), min(col+quoteWidth, len(line))
 	text := fmt.Sprintf("\n%5d | %s", pos.Line, string(line[from:to]))
 	if pos.Col > 0 {

@@ -79,13 +79,16 @@ func Open(o ProjectOptions) (*Project, error) {
 	p.AnsibleCore = sync.OnceValues(func() (*ansiblecore.Installation, error) { return ansiblecore.Find(c) })
 	p.Loader = datafile.NewLoader(o.Keyring, p.warn)
 	p.Loader.DuplicateKeys = config.DuplicateYAMLDictKey.Get(c)
+	if config.MaskVault.Get(c) {
+		p.Loader.Vaulted = o.Voice.Secrets()
+	}
 	p.Actions = p.newResolver()
 	p.openLibrary()
 	p.Templar = templar.New(templar.Options{
 		Library: p.library, Lookups: p.library,
 		AllowBrokenConditionals: config.AllowBrokenConditionals.Get(c), AllowEmbeddedTemplates: config.AllowEmbeddedTemplates.Get(c),
 		Wrote: p.Loader.Wrote, ReadFile: p.Loader.Read, Managed: config.ManagedStr.Get(c), Warn: p.warn,
-		Extensions: config.Jinja2Extensions.Get(c),
+		Extensions: config.Jinja2Extensions.Get(c), Secret: o.Voice.secrets.Add,
 	})
 	err := templar.CheckExtensions(config.Jinja2Extensions.Get(c))
 	if err != nil {

@@ -17,7 +17,7 @@ func (p *Project) openLibrary() {
 		Config: p.Config, Files: p.Loader, Collections: p.Actions.Collections, AnsibleCore: p.AnsibleCore,
 		Changed: func() { p.Templar.Forget() }, Warn: p.warn, Log: p.options.Log.Named("python"),
 	})
-	p.library = p.plugins.Extend(filters.New(filters.Options{Warn: p.warn}), lookups.New(lookups.Options{
+	p.library = p.plugins.Extend(filters.New(filters.Options{Warn: p.warn, Vaulted: p.Loader.Vaulted}), lookups.New(lookups.Options{
 		Config: p.Config, Loader: p.Loader, Inventory: func() *inventory.Inventory { return p.Inventory }, Warn: p.warn,
 	}))
 }

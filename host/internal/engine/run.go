@@ -66,6 +66,12 @@ type Run struct {
 // NewRun loads the inventory. Load or LoadPlay comes next.
 func (p *Project) NewRun(o RunOptions) (*Run, error) {
 	c := p.Config
+	for _, password := range []string{
+		o.Connection.Password, o.Connection.BecomePassword, config.SudoPassword.Get(c), config.SuPassword.Get(c),
+		config.SSHPrivateKey.Get(c), config.SSHPrivateKeyPassphrase.Get(c),
+	} {
+		p.options.Voice.secrets.Add(password)
+	}
 	if !o.Listing {
 		p.warm(abi.KindStrategy, config.Strategy.Get(c))
 		p.warm(abi.KindCallback, cmp.Or(o.Callback, config.StdoutCallback.Get(c)))
@@ -164,13 +170,11 @@ func (r *Run) openEvents(ctx context.Context) (*events.Stream, error) {
 	stream, err := events.Open(ctx, events.Options{
 		Registry: r.Registry, Config: c, Stdout: r.Stdout, Stderr: r.Stderr, Verbosity: r.Verbosity, Check: r.Check, Diff: r.Diff,
 		Callback: r.Callback, OnlyStdout: r.AdHoc && !config.LoadCallbackPlugins.Get(c), Listen: r.Listen,
-		Terminal: r.Terminal, Log: r.options.Log.Named("events"),
+		Terminal: r.Terminal, Log: r.options.Log.Named("events"), Secrets: r.options.Voice.Secrets(),
 	})
 	if err != nil {
 		return nil, err
 	}
-	stream.Secret(r.Connection.Password)
-	stream.Secret(r.Connection.BecomePassword)
 	r.options.Voice.stream.Store(stream)
 	if r.Terminal != nil {
 		r.Terminal.Before = stream.Flush

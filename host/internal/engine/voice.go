@@ -10,14 +10,16 @@ import (
 	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/events"
+	"github.com/playwarden/playwarden/host/internal/secrets"
 )
 
 // Voice carries the engine's own words to standard error: warnings, errors and the log. Once a run has begun they go
-// through its event stream, which keeps them in order with the output and takes secrets out. It is safe for concurrent use.
+// through its event stream, which keeps them in order with the output. It takes secrets out, and is safe for concurrent use.
 type Voice struct {
 	stderr         io.Writer
 	noDeprecations atomic.Bool
 	said           sync.Map
+	secrets        secrets.Set
 	stream         atomic.Pointer[events.Stream]
 }
 
@@ -48,15 +50,17 @@ func (v *Voice) say(kind abi.EventType, label, text string) {
 		stream.Emit(events.Event{Event: abi.Event{Type: kind, Message: text}})
 		return
 	}
-	fmt.Fprintf(v.stderr, "[%s]: %s\n", label, text)
+	fmt.Fprintf(v.stderr, "[%s]: %s\n", label, v.Shown(text))
 }
+
+// Secrets returns the command's secrets, as far as they are known.
+func (v *Voice) Secrets() *secrets.Set { return &v.secrets }
+
+// Shown returns text as it may be printed: without secrets, and with control characters escaped.
+func (v *Voice) Shown(text string) string { return v.secrets.Shown(text) }
 
 // Write takes the log.
 func (v *Voice) Write(line []byte) (int, error) {
-	text := string(line)
-	if stream := v.stream.Load(); stream != nil {
-		text = stream.Redact(text)
-	}
-	_, err := io.WriteString(v.stderr, text)
+	_, err := io.WriteString(v.stderr, v.Shown(string(line)))
 	return len(line), err
 }

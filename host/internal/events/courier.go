@@ -159,6 +159,9 @@ func (c *courier) call(r *receiver, index int, batch []parcel) error {
 }
 
 func (c *courier) print(r *receiver) {
+	if !r.plugin.Builtin {
+		r.printed = tame(r.printed, c.console.color)
+	}
 	for _, p := range r.printed {
 		c.console.write(p.stream, p.text)
 	}

@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/secrets"
 )
 
 const (
@@ -44,11 +45,14 @@ func (c *lineCutter) add(piece []byte) {
 	c.pending += string(piece)
 	cut := len(c.pending)
 	if len(piece) > 0 {
-		cut = c.secrets.outside(c.pending, lastCut(c.pending))
+		// What is too long to hold back is all secrets that overlap, and one mask covers them.
+		if safe := c.secrets.Outside(c.pending, lastCut(c.pending)); safe > 0 || cut <= 16*longestLine {
+			cut = safe
+		}
 	}
 	text := c.pending[:cut]
 	c.pending = c.pending[cut:]
-	c.show(c.secrets.redact(text))
+	c.show(c.secrets.Redact(text))
 	c.midLine = c.midLine && len(piece) > 0
 }
 
@@ -74,8 +78,8 @@ func (c *lineCutter) show(text string) {
 		}
 		ended := strings.HasPrefix(text[end:], "\n")
 		if line := text[:end]; line != "" || ended && !c.midLine {
-			if len(line) < shortest {
-				line = c.secrets.redact(line)
+			if len(line) < secrets.Shortest {
+				line = c.secrets.Redact(line)
 			}
 			lines, c.midLine = append(lines, line), true
 		}
@@ -86,36 +90,4 @@ func (c *lineCutter) show(text string) {
 			c.Emit(event)
 		}
 	}
-}
-
-// outside moves a cut in text back until it parts no secret, nor what more text could make one.
-func (s *secrets) outside(text string, cut int) int {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	for before := 0; cut > 0 && cut != before; {
-		before = cut
-		for secret := range s.known {
-			// A secret with space around it is known without too, and that is all that needs hiding.
-			if len(secret) >= shortest && strings.TrimSpace(secret) == secret {
-				cut = startOfParted(text, cut, secret)
-			}
-		}
-	}
-	if cut == 0 && len(text) > 16*longestLine {
-		return len(text) // It is all secrets that overlap, and one mask covers them.
-	}
-	return cut
-}
-
-// startOfParted returns where a secret starts that a cut would part, or else the cut.
-func startOfParted(text string, cut int, secret string) int {
-	if cut == 0 || strings.IndexByte(secret, text[cut-1]) < 0 {
-		return cut
-	}
-	for start := max(0, cut-len(secret)+1); start < cut; start++ {
-		if strings.HasPrefix(secret, text[start:min(len(text), start+len(secret))]) {
-			return start
-		}
-	}
-	return cut
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/secrets"
 	"github.com/playwarden/playwarden/host/internal/value"
 	"github.com/playwarden/playwarden/internal/printable"
 )
@@ -84,23 +85,23 @@ func censor(e *Event) {
 	e.Show, e.Diff = false, ""
 }
 
-// shown returns text as it may be printed.
-func (s *Stream) shown(text string) string { return printable.Text(s.secrets.redact(text)) }
-
 // cleanTexts leaves the names of hosts, modules and playbooks unredacted: a mask there would show what the secret is.
 func (s *Stream) cleanTexts(e abi.Event) abi.Event {
-	e.Message, e.Diff = s.shown(e.Message), s.shown(e.Diff)
-	e.Host, e.Delegate, e.Path = printable.Text(e.Host), printable.Text(e.Delegate), printable.Text(e.Path)
+	e.Message, e.Diff = s.Shown(e.Message), s.Shown(e.Diff)
+	e.Host, e.Delegate, e.Path = printable.Text(e.Host), s.Shown(e.Delegate), printable.Text(e.Path)
+	if e.Type == abi.EventInclude {
+		e.Path = s.Shown(e.Path)
+	}
 	if e.Label != nil {
-		e.Label = new(s.shown(*e.Label))
+		e.Label = new(s.Shown(*e.Label))
 	}
 	if e.Play != nil {
 		e.Play = new(*e.Play)
-		e.Play.Name = s.shown(e.Play.Name)
+		e.Play.Name, e.Play.Pattern = s.Shown(e.Play.Name), s.Shown(e.Play.Pattern)
 	}
 	if e.Task != nil {
 		e.Task = new(*e.Task)
-		e.Task.Name = s.shown(e.Task.Name)
+		e.Task.Name = s.Shown(e.Task.Name)
 	}
 	if e.Recap != nil && e.Recap.Custom != nil {
 		e.Recap = new(*e.Recap)
@@ -116,10 +117,10 @@ func (s *Stream) serialise(v any) []byte {
 }
 
 // clean returns a copy of v that holds no secrets, and only what JSON can hold.
-func (s *Stream) clean(v any) any { return (&cleaner{secrets: &s.secrets}).value(v, 0) }
+func (s *Stream) clean(v any) any { return (&cleaner{Set: s.secrets}).value(v, 0) }
 
 type cleaner struct {
-	*secrets
+	*secrets.Set
 	errors int
 }
 
@@ -131,30 +132,33 @@ func (c *cleaner) value(v any, depth int) any {
 	case nil, bool:
 		return v
 	case string:
-		return c.redact(x)
+		return c.Redact(x)
 	case int, *big.Int, float64:
 		return c.number(v)
 	case value.Bytes:
-		return c.redact(string(x))
+		return c.Redact(string(x))
 	case value.Time:
 		return x.ISOFormat("T")
 	case *value.Encrypted:
-		return mask
+		return secrets.Mask
 	case *value.Undefined:
 		c.errors++
-		return c.redact(fmt.Sprintf("<< error %d - %s >>", c.errors, x))
+		return c.Redact(fmt.Sprintf("<< error %d - %s >>", c.errors, x))
 	case *value.Map, value.Mapping:
 		m, _ := value.AsMap(v)
 		return c.mapping(m, depth)
 	case *value.List, value.Tuple, value.Iterable:
 		items, _ := value.Iterate(v)
+		if words, ok := c.RedactWords(items); ok {
+			return value.Tuple(words)
+		}
 		out := make([]any, len(items))
 		for i, item := range items {
 			out[i] = c.value(item, depth+1)
 		}
 		return value.Tuple(out)
 	}
-	return c.redact(value.Str(v))
+	return c.Redact(value.Str(v))
 }
 
 func (c *cleaner) number(v any) any {
@@ -162,8 +166,8 @@ func (c *cleaner) number(v any) any {
 	if f, ok := v.(float64); ok && (math.IsNaN(f) || math.IsInf(f, 0)) {
 		return text
 	}
-	if len(text) >= shortest && c.redact(text) == mask {
-		return mask
+	if len(text) >= secrets.Shortest && c.Redact(text) != text {
+		return secrets.Mask
 	}
 	return v
 }
@@ -178,8 +182,13 @@ func (c *cleaner) mapping(m *value.Map, depth int) *value.Map {
 			literal, _ := value.AppendJSON(nil, key, value.JSONOptions{})
 			name = string(literal)
 		}
-		if depth > 0 && len(name) >= shortest {
-			name = c.redact(name)
+		if secrets.IsVariable(name) && value.Truth(item) {
+			item = secrets.Mask
+		}
+		if masked := c.Redact(name); depth > 0 && len(name) >= secrets.Shortest && masked != name {
+			if name = masked; out.Has(name) {
+				name = fmt.Sprintf("%s (%d)", masked, out.Len()+1)
+			}
 		}
 		out.Set(name, c.value(item, depth+1))
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/plugin"
+	"github.com/playwarden/playwarden/host/internal/secrets"
 	"github.com/playwarden/playwarden/host/internal/value"
 )
 
@@ -15,7 +16,7 @@ const replayBatch = 3
 // Replay gives one callback a run's events as a Stream would, but with their own times. It adds the events that start
 // and end the run. Where a Stream would drop the callback, it returns why.
 func Replay(ctx context.Context, o Options, p *plugin.Plugin, recorded []abi.Event) error {
-	s := &Stream{options: o, console: newConsole(o)}
+	s := &Stream{options: o, secrets: &secrets.Set{}, console: newConsole(o)}
 	chosen, err := s.configure(p)
 	if err != nil {
 		return err

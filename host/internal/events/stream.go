@@ -4,6 +4,7 @@
 package events
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"sync"
@@ -14,6 +15,7 @@ import (
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/plugin"
+	"github.com/playwarden/playwarden/host/internal/secrets"
 	"github.com/playwarden/playwarden/host/internal/terminal"
 	"github.com/playwarden/playwarden/host/internal/value"
 )
@@ -39,6 +41,8 @@ type Options struct {
 	// Listen is told each event, with its whole result, on one goroutine. It must not call the Stream.
 	Listen func(abi.Event)
 	Log    hclog.Logger
+	// Secrets, if set, holds those that are known already, and gets those that turn up.
+	Secrets *secrets.Set
 }
 
 // Event is an event as the engine knows it.
@@ -54,7 +58,7 @@ type Event struct {
 // Stream is a run's events. It is safe for concurrent use.
 type Stream struct {
 	options Options
-	secrets secrets
+	secrets *secrets.Set
 	// callbacks starts with the one that prints. The list never changes.
 	callbacks []*callback
 	console   *console
@@ -85,7 +89,7 @@ func Open(ctx context.Context, o Options) (*Stream, error) {
 	if o.Log == nil {
 		o.Log = hclog.NewNullLogger()
 	}
-	s := &Stream{options: o, console: newConsole(o), queue: make(chan parcel, queueLength), done: make(chan struct{})}
+	s := &Stream{options: o, secrets: cmp.Or(o.Secrets, &secrets.Set{}), console: newConsole(o), queue: make(chan parcel, queueLength), done: make(chan struct{})}
 	if err := s.chooseCallbacks(); err != nil {
 		return nil, err
 	}
@@ -155,14 +159,17 @@ func (s *Stream) send(p parcel) bool {
 
 // warnNow prints a warning of the stream's own, which cannot wait in the queue.
 func (s *Stream) warnNow(message string) {
-	s.console.complain(abi.Event{Type: abi.EventWarning, Message: s.shown(message)})
+	s.console.complain(abi.Event{Type: abi.EventWarning, Message: s.Shown(message)})
 }
 
 // Secret keeps text out of all later events.
-func (s *Stream) Secret(text string) { s.secrets.add(text) }
+func (s *Stream) Secret(text string) { s.secrets.Add(text) }
 
 // Redact returns text without the secrets in it.
-func (s *Stream) Redact(text string) string { return s.secrets.redact(text) }
+func (s *Stream) Redact(text string) string { return s.secrets.Redact(text) }
+
+// Shown returns text as it may be printed: without secrets, and with control characters escaped.
+func (s *Stream) Shown(text string) string { return s.secrets.Shown(text) }
 
 // Flush returns once all events so far have been delivered and printed.
 func (s *Stream) Flush() {

@@ -139,18 +139,6 @@ func TestSecretsReachNobody(t *testing.T) {
 	wantAll(t, string(logged), "INFO| TASK [task]", "WARNING| [WARNING]: about", "ERROR| failed: [one]")
 }
 
-func TestRedact(t *testing.T) {
-	var s secrets
-	for _, secret := range []string{"abcdef", "defghi", "ok", ""} {
-		s.add(secret)
-	}
-	for text, want := range map[string]string{"<abcdefghi>": "<" + mask + ">", "abcdef abcde": mask + " abcde", "ok": mask, "look": "look", "": ""} {
-		if got := s.redact(text); got != want {
-			t.Errorf("%q: got %q, want %q", text, got, want)
-		}
-	}
-}
-
 func TestTargetsCannotDriveTheTerminal(t *testing.T) {
 	const hostile = "x\x1b[2J\u009b\r\x07\x9by\n"
 	for _, settings := range []env{

@@ -74,6 +74,9 @@ func (a *attempt) release() { a.settings, a.variables, a.targetTemplar = setting
 func (a *attempt) run(ctx context.Context) {
 	a.readKeywords()
 	if a.err == nil && !a.applies() && a.err == nil {
+		if a.loopVars != nil {
+			a.batch().noteSecretArgs(a.task(), &a.settings)
+		}
 		return
 	}
 	for _, prepare := range []func(){a.delegate, a.findModule, a.resolveArgs, a.readNotify} {
@@ -85,6 +88,7 @@ func (a *attempt) run(ctx context.Context) {
 		a.retry(ctx)
 	}
 	if a.err != nil {
+		a.batch().noteSecretArgs(a.task(), &a.settings)
 		a.failWith(a.err)
 	}
 }

@@ -35,6 +35,8 @@ type cursor struct {
 	// included lists, for each include, which of its children are this host's.
 	included map[*step][]int
 	roles    map[string]roleProgress
+	// passwordsNoted says that the host's passwords have been made secrets.
+	passwordsNoted bool
 }
 
 type roleProgress uint8

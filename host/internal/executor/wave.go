@@ -9,6 +9,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/playbook"
 	"github.com/playwarden/playwarden/host/internal/statements"
+	"github.com/playwarden/playwarden/host/internal/value"
 	"github.com/playwarden/playwarden/host/internal/vars"
 )
 
@@ -44,6 +45,9 @@ func (b *batch) startWave(cursors []*cursor) {
 		s.taskID, s.vars = b.taskID, b.vars.Task(s.task.Context, fileOf(s.task))
 	}
 	first := b.hostSettings(cursors[0], s)
+	if value.IsRaw(s.task.Name) {
+		b.noteSecretArgs(s.task, first)
+	}
 	w.title = s.task.Title(strings.TrimSpace(looseText(s.task.Name, first)))
 	if !b.confirm(w.title) {
 		b.endWave(w)

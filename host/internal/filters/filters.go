@@ -12,6 +12,7 @@ import (
 
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/jinja"
+	"github.com/playwarden/playwarden/host/internal/secrets"
 )
 
 // Options are what filters need from the run.
@@ -19,6 +20,8 @@ type Options struct {
 	Warn diag.Warn
 	// Dir is where relative paths start. Empty means the working folder.
 	Dir string
+	// Vaulted, if set, is told what unvault decrypts.
+	Vaulted *secrets.Set
 }
 
 // table maps names to functions. A key may hold several names, with spaces between them.
@@ -35,7 +38,7 @@ func New(o Options) jinja.Library {
 			o.logicFilters(), selectFilters(), listFilters(), orderFilters(), setFilters(), combinationFilters(),
 			dictFilters(), numberFilters(), sizeFilters(), randomFilters(), textFilters(), layoutFilters(),
 			o.commentFilters(), htmlFilters(), o.regexFilters(), o.pathFilters(), urlFilters(), jsonFilters(),
-			o.yamlFilters(), base64Filters(), hashFilters(), secretFilters(), dateFilters(), networkFilters(),
+			o.yamlFilters(), base64Filters(), hashFilters(), o.secretFilters(), dateFilters(), networkFilters(),
 		),
 		tests: index(typeTests(), comparisonTests(), regexTests(), o.resultTests(), o.fileTests(), urlTests(), networkTests()),
 	}

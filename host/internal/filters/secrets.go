@@ -8,12 +8,12 @@ import (
 	"github.com/playwarden/playwarden/host/internal/vault"
 )
 
-func secretFilters() table {
+func (o Options) secretFilters() table {
 	const vaultID = "filter_default"
 	return table{
 		"password_hash": define(passwordHash, "hashtype salt salt_size rounds ident", "sha512", nil, nil, nil, nil),
 		"vault":         define(encrypt, "secret salt vault_id wrap_object", nil, vaultID, false),
-		"unvault":       define(decrypt, "secret vault_id", vaultID),
+		"unvault":       define(o.decrypt, "secret vault_id", vaultID),
 	}
 }
 
@@ -35,7 +35,7 @@ func encrypt(a *args) (any, error) {
 	return string(data), err
 }
 
-func decrypt(a *args) (any, error) {
+func (o Options) decrypt(a *args) (any, error) {
 	ciphertext, _ := value.Ciphertext(a.values[0])
 	data := []byte(cmp.Or(ciphertext, a.data(0)))
 	var keyring vault.Keyring
@@ -43,5 +43,6 @@ func decrypt(a *args) (any, error) {
 		return string(data), nil
 	}
 	plain, err := keyring.Decrypt(data)
+	o.Vaulted.AddDocument(plain)
 	return string(plain), err
 }

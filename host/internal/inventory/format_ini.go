@@ -79,6 +79,7 @@ func (s *source) text() (text string, file *diag.File, err error) {
 		return file.Text, file, nil
 	}
 	text, err = s.Loader.Decrypt(string(data))
+	s.Loader.Vaulted.AddDocument([]byte(text))
 	return strings.TrimPrefix(text, byteOrderMark), file, err
 }
 

@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -117,6 +118,7 @@ func (l *loading) handlerBlock(source *value.Map, pos diag.Pos, ctx *Context, in
 }
 
 func (l *loading) task(source *value.Map, pos diag.Pos, outer *Context) *Task {
+	defer l.unquoteIfNoLog(source, outer, len(l.problems))
 	task := &Task{Context: outer, Pos: pos, Own: source, Name: source.Value("name"), Handler: outer.inHandlers}
 	if s := settingOf(source, "collections"); s != nil {
 		task.Context = outer.clone()
@@ -149,6 +151,20 @@ func (l *loading) task(source *value.Map, pos diag.Pos, outer *Context) *Task {
 	task.Loop = l.loop(source)
 	l.checkStructure(task)
 	return task
+}
+
+// unquoteIfNoLog keeps the lines of a task that may be no_log out of its problems, which start at an index.
+func (l *loading) unquoteIfNoLog(source *value.Map, outer *Context, first int) {
+	if first == len(l.problems) {
+		return
+	}
+	if setting := cmp.Or(settingOf(source, "no_log"), outer.Get(NoLog)); setting != nil {
+		if hidden, known := value.Boolean(setting.Raw); hidden || !known {
+			for _, problem := range l.problems[first:] {
+				problem.Pos = problem.Pos.Unquoted()
+			}
+		}
+	}
 }
 
 func (l *loading) checkTaskKeywords(task *Task, actionKey string) level {

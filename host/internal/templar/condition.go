@@ -137,6 +137,6 @@ func (t *Templar) tolerate(answer bool, problem *diag.Error) (bool, error) {
 		problem.Msg += " (allow_broken_conditionals is off)"
 		return false, problem
 	}
-	t.engine.options.Warn.Deprecated(problem.Pos, "%s; it counts as %t while allow_broken_conditionals is on", problem.Msg, answer)
+	t.warn().Deprecated(problem.Pos, "%s; it counts as %t while allow_broken_conditionals is on", problem.Msg, answer)
 	return answer, nil
 }

@@ -26,12 +26,11 @@ func (h *host) Peek(name string) (any, bool) {
 func (h *host) Resolve(raw any) any { return h.t.loose(raw) }
 
 func (h *host) Embedded(constant *value.Template) any {
-	options := &h.t.engine.options
-	if !options.AllowEmbeddedTemplates {
-		options.Warn.At(h.pos, "the string %q is taken as it is, because the setting allow_embedded_templates is off", constant.Text)
+	if !h.t.engine.options.AllowEmbeddedTemplates {
+		h.t.warn().At(h.pos, "the string %q is taken as it is, because the setting allow_embedded_templates is off", constant.Text)
 		return constant.Text
 	}
-	options.Warn.At(h.pos, "the string %q holds a template inside an expression, which works only while the setting "+
+	h.t.warn().At(h.pos, "the string %q holds a template inside an expression, which works only while the setting "+
 		"allow_embedded_templates is on; name the variables without {{ }}, and join text with ~", constant.Text)
 	return h.t.loose(constant)
 }

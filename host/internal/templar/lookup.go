@@ -90,6 +90,9 @@ func (l Lookup) run(c *LookupCall) ([]any, error) {
 
 // Lookup serves lookup, query and q.
 func (h *host) Lookup(c *jinja.Call) (any, error) {
+	if h.t.run.glancing {
+		return nil, errGlancing
+	}
 	if len(c.Args) == 0 {
 		return nil, fmt.Errorf("%s needs the name of a lookup", c.Name)
 	}
@@ -114,7 +117,7 @@ func (h *host) Lookup(c *jinja.Call) (any, error) {
 		return nil, err
 	}
 	if err != nil && onError == "warn" {
-		h.t.engine.options.Warn.At(h.pos, "%s", diag.At(h.pos, err).Msg)
+		h.t.warn().At(h.pos, "%s", diag.At(h.pos, err).Msg)
 	}
 	switch {
 	case wantList:

@@ -1,8 +1,11 @@
 package templar
 
 import (
+	"slices"
+
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/jinja"
+	"github.com/playwarden/playwarden/host/internal/secrets"
 	"github.com/playwarden/playwarden/host/internal/value"
 )
 
@@ -90,6 +93,9 @@ func (t *Templar) Var(name string) (v any, found bool, err error) {
 	} else {
 		v, err = t.Resolve(raw)
 	}
+	if found && secrets.IsVariable(name) {
+		t.notePassword(v)
+	}
 	return v, found, err
 }
 
@@ -111,6 +117,9 @@ func (t *Templar) loose(raw any) any {
 	}
 	before := t.run.progress
 	v := t.work(raw)
+	if slices.Contains(t.run.passwords, raw) {
+		t.notePassword(v)
+	}
 	t.run.remember(t, raw, v, before)
 	return v
 }

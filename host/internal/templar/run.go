@@ -30,6 +30,10 @@ type run struct {
 	fatal    error
 	resolved map[resolvedKey]any
 	sets     *setView
+	// passwords holds the raw values of the password variables that have been read.
+	passwords []any
+	// glancing keeps lookups from running.
+	glancing bool
 	// origins says where undefined values were first needed.
 	origins map[*value.Undefined]diag.Pos
 }

@@ -3,6 +3,7 @@ package templar
 import (
 	"slices"
 
+	"github.com/playwarden/playwarden/host/internal/secrets"
 	"github.com/playwarden/playwarden/host/internal/value"
 )
 
@@ -51,6 +52,9 @@ func (t *Templar) peek(name string) (any, bool) {
 	raw, ok := t.scope.Lookup(name)
 	if set, isSet := raw.(ScopeSet); isSet {
 		return t.setView(name, set), true
+	}
+	if ok && secrets.IsVariable(name) {
+		t.watchPassword(raw)
 	}
 	if !ok && name == "vars" {
 		return scopeView{t: t}, true

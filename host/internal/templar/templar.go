@@ -33,6 +33,8 @@ type Options struct {
 	// Managed is the default of the variable ansible_managed.
 	Managed string
 	Warn    diag.Warn
+	// Secret, if set, is told the value of each password variable that is read.
+	Secret func(string)
 }
 
 // Engine holds what all hosts share: the settings and the parsed templates. It is safe for concurrent use.

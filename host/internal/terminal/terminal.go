@@ -13,6 +13,8 @@ import (
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
+
+	"github.com/playwarden/playwarden/internal/printable"
 )
 
 // ErrInterrupted is returned when the operator stops a question, or a run.
@@ -25,6 +27,8 @@ type Terminal struct {
 	Out io.Writer
 	// Before, if set, runs before each question, so that pending output comes first.
 	Before func()
+	// Redact, if set, takes secrets out of each prompt.
+	Redact func(string) string
 
 	mu sync.Mutex
 	// interrupted says that a read was given up. It would take the next answer, so nothing more is asked.
@@ -66,6 +70,10 @@ func (t *Terminal) ask(prompt string, secret bool) (string, error) {
 	if t.interrupted {
 		return "", ErrInterrupted
 	}
+	if t.Redact != nil {
+		prompt = t.Redact(prompt)
+	}
+	prompt = printable.Text(prompt)
 	t.status.setAsking(true)
 	defer t.status.setAsking(false)
 	// Signals are caught, and echo is off, before the prompt invites either.

@@ -16,7 +16,12 @@ type Scope struct {
 	outside bool
 	// Fallback, if set, gives the variables that only count where no layer has them.
 	Fallback func(name string) (any, bool)
+	// NoLog says that the task may be no_log.
+	NoLog bool
 }
+
+// Hides tells a templar to keep values out of its warnings.
+func (s *Scope) Hides() bool { return s.NoLog }
 
 func (s *Scope) add(layers ...*value.Map) {
 	for _, layer := range slices.Backward(layers) {

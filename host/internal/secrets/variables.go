@@ -1,0 +1,18 @@
+package secrets
+
+import (
+	"slices"
+	"strings"
+)
+
+// Variables names the variables that hold what a login or become needs.
+var Variables = []string{
+	"ansible_password", "ansible_ssh_pass", "ansible_ssh_password", "ansible_paramiko_pass", "ansible_paramiko_password",
+	"ansible_become_password", "ansible_become_pass", "ansible_sudo_pass", "ansible_su_pass",
+	"ansible_private_key", "ansible_ssh_private_key", "ansible_private_key_passphrase", "ansible_ssh_private_key_passphrase",
+}
+
+// IsVariable reports whether a name is among Variables.
+func IsVariable(name string) bool {
+	return strings.HasPrefix(name, "ansible_") && slices.Contains(Variables, name)
+}
