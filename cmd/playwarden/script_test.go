@@ -10,7 +10,7 @@ import (
 
 // TestMain puts the test binary on PATH under the command's names.
 func TestMain(m *testing.M) {
-	commands := map[string]func(){}
+	commands := map[string]func(){"count-trips": countTripsMain}
 	for _, name := range []string{"playwarden", "ansible", "ansible-playbook", "ansible-inventory", "ansible-vault"} {
 		commands[name] = main
 	}
