@@ -81,7 +81,8 @@ type Option struct {
 	// Secret keeps the value out of all output.
 	Secret bool `json:"secret,omitempty"`
 	// Binary lets a value hold bytes that are not UTF-8. Each comes as a JSON escape from \udc80 to \udcff, whose
-	// low byte it is. Without Binary, such a value is refused.
+	// low byte it is. Without Binary, such a value is refused. It is taken for a file's content, so a result's
+	// invocation does not show it.
 	Binary bool `json:"binary,omitempty"`
 	// Unsupported, if set, says why the option is refused. Giving it any value but its default is an error.
 	Unsupported string `json:"unsupported,omitempty"`

@@ -62,7 +62,8 @@ type File struct {
 type Stat struct {
 	Path   string `json:"path"`
 	Follow bool   `json:"follow,omitempty"`
-	// Checksum asks for a readable regular file's digest in hex: crc32, md5, sha1, sha224, sha256, sha384 or sha512.
+	// Checksum asks for a readable regular file's digest in hex: crc32, md5, sha1, sha224, sha256, sha384, sha512,
+	// sha3_224, sha3_256, sha3_384 or sha3_512.
 	Checksum string `json:"checksum,omitempty"`
 	Flags    bool   `json:"flags,omitempty"`
 }
@@ -137,8 +138,9 @@ type Write struct {
 	Validate []string `json:"validate,omitempty"`
 	// Backup keeps a copy of the old file beside it, and returns its name in Reply.Path.
 	Backup bool `json:"backup,omitempty"`
-	// Unsafe allows writing in place where the file cannot be replaced, such as a bind mount.
-	Unsafe bool `json:"unsafe,omitempty"`
+	// Unsafe allows writing in place where the file cannot be replaced, such as a bind mount. If it is left out,
+	// ANSIBLE_UNSAFE_WRITES in the target's environment decides.
+	Unsafe *bool `json:"unsafe,omitempty"`
 }
 
 // Mkdir makes a folder, and lists those that it made in Reply.Paths. Each gets Attrs.

@@ -19,7 +19,8 @@ type HTTP struct {
 	User     string `json:"user,omitempty"`
 	Password string `json:"password,omitempty"`
 	Basic    bool   `json:"basic,omitempty"`
-	// Netrc takes credentials from the acting user's .netrc, if the request has none. It needs CapRead.
+	// Netrc takes credentials from the acting user's .netrc, if there is no User. They take the place of an
+	// Authorization header. It needs CapRead.
 	Netrc bool `json:"netrc,omitempty"`
 	// Redirects says which are followed. Each is checked as a request of its own, and credentials never follow one
 	// to another host or port, or from https to http.

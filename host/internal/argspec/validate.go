@@ -117,8 +117,7 @@ func (c *checker) mapping(at place, options []abi.Option, rules *abi.Rules, args
 		values.Set(option.Name, c.option(here, option, v))
 	}
 	if len(missing) > 0 {
-		slices.Sort(missing)
-		c.failRule(at, "missing required arguments: %s", strings.Join(missing, ", "))
+		c.failRule(at, "%s", lacking(missing, options))
 	}
 	c.exclusions(at, rules, given)
 	c.requirements(at, rules, values)
@@ -128,6 +127,18 @@ func (c *checker) mapping(at place, options []abi.Option, rules *abi.Rules, args
 		}
 	}
 	return values, given
+}
+
+// lacking words the absence of required options as playbooks match it. That differs for the modules that carry files
+// between the controller and the target.
+func lacking(missing []string, options []abi.Option) string {
+	switch {
+	case !slices.ContainsFunc(options, func(o abi.Option) bool { return o.Controller != nil }):
+		return "missing required arguments: " + strings.Join(slices.Sorted(slices.Values(missing)), ", ")
+	case len(missing) == 1:
+		return missing[0] + " is required"
+	}
+	return strings.Join(missing, " and ") + " are required"
 }
 
 func (c *checker) unknown(at place, options []abi.Option, args *value.Map) {

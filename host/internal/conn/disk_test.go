@@ -28,7 +28,7 @@ func TestAwkwardDisks(t *testing.T) {
 		wantOutput(t, target, "cat "+path+"; find . -name '.play*'", "old")
 	}
 	for _, path := range []string{"frozen/file", "bound"} {
-		do(t, target, abi.Op{Write: &abi.Write{Path: path, Data: []byte(path), Unsafe: true}})
+		do(t, target, abi.Op{Write: &abi.Write{Path: path, Data: []byte(path), Unsafe: new(true)}})
 		wantOutput(t, target, "cat source; find . -name '.play*'", path)
 	}
 }

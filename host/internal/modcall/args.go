@@ -37,7 +37,8 @@ func (s *session) validate() error {
 	return problems.Err()
 }
 
-// shownArgs returns every option with its value, except secrets, and the arguments under the aliases that were used.
+// shownArgs returns every option with its value, and the arguments under the aliases that were used. It hides secrets,
+// and a file's content, which often is one.
 func (s *session) shownArgs() *value.Map {
 	options := s.Plugin.Spec.Options
 	shown := value.NewMap(len(options))
@@ -50,7 +51,7 @@ func (s *session) shownArgs() *value.Map {
 		}
 	}
 	for name, v := range shown.Named() {
-		if option := argspec.Lookup(options, name); option != nil && option.Secret && v != nil {
+		if option := argspec.Lookup(options, name); option != nil && (option.Secret || option.Binary) && v != nil {
 			shown.Set(name, "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER")
 		}
 	}

@@ -16,9 +16,29 @@ type fetchArgs struct {
 	Flat             bool   `json:"flat"`
 	FailOnMissing    bool   `json:"fail_on_missing"`
 	ValidateChecksum bool   `json:"validate_checksum"`
+
+	// Ansible's fetch takes these and does nothing with them.
+	Mode        any `json:"mode"`
+	Owner       any `json:"owner"`
+	Group       any `json:"group"`
+	ValidateMD5 any `json:"validate_md5"`
 }
 
 func fetch(c *module.Call, a fetchArgs) (*module.Result, error) {
+	r, err := a.fetch(c)
+	if r == nil {
+		return nil, err
+	}
+	if a.Mode != nil || a.Owner != nil || a.Group != nil {
+		r.Warn("mode, owner and group have no effect on fetch, as in Ansible; set them with a file task that is delegated to localhost")
+	}
+	if a.ValidateMD5 != nil {
+		r.Warn("validate_md5 has no effect on fetch, as in Ansible; use validate_checksum")
+	}
+	return r, err
+}
+
+func (a fetchArgs) fetch(c *module.Call) (*module.Result, error) {
 	if c.Check {
 		return module.NewResult().Skip("check mode is not (yet) supported by fetch"), nil
 	}

@@ -27,6 +27,18 @@ options:
     type: bool
     default: true
     description: Fail if the copy differs from what the file was just before.
+  - name: mode
+    type: raw
+    description: Has no effect, as in Ansible, and gives a warning.
+  - name: owner
+    type: raw
+    description: Has no effect, as in Ansible, and gives a warning.
+  - name: group
+    type: raw
+    description: Has no effect, as in Ansible, and gives a warning.
+  - name: validate_md5
+    type: raw
+    description: Has no effect, as in Ansible, and gives a warning.
 module:
   check_mode: true
   returns:

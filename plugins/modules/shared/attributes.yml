@@ -21,5 +21,6 @@
   description: Flags as chattr takes them, such as +i. Without + or -, they replace the file's flags.
 - name: unsafe_writes
   type: bool
-  default: false
-  description: Write in place where the file cannot be replaced, as with a bind mount. Readers may then see half a file.
+  description: >-
+    Write in place where the file cannot be replaced, as with a bind mount. Readers may then see half a file. It is off
+    unless ANSIBLE_UNSAFE_WRITES is true in the target's environment.

@@ -58,7 +58,7 @@ func (c *call) request(op *abi.HTTP) (*http.Request, error) {
 	if request.Header.Get("Accept-Encoding") == "" {
 		request.Header.Set("Accept-Encoding", "identity")
 	}
-	if op.Netrc && request.Header.Get("Authorization") == "" {
+	if op.Netrc {
 		if user, password, found := c.netrc(request.URL.Hostname()); found {
 			request.SetBasicAuth(user, password)
 		}

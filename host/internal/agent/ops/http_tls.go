@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -33,8 +34,7 @@ func (c *call) tlsConfig(op *abi.HTTP, host string) (config *tls.Config, err err
 		}
 		config.VerifyConnection = func(state tls.ConnectionState) error {
 			if err := verify(state.PeerCertificates, roots, cmp.Or(state.ServerName, host)); err != nil {
-				// Playbooks look for OpenSSL's name for this.
-				return fmt.Errorf("CERTIFICATE_VERIFY_FAILED: %w", err)
+				return untrusted(err)
 			}
 			return nil
 		}
@@ -129,4 +129,12 @@ func cipherSuites(names []string) (ids []uint16, err error) {
 		return nil, failure(abi.CodeFailed, "none of these ciphers is available: %s", strings.Join(names, ", "))
 	}
 	return ids, nil
+}
+
+// untrusted gives a failed check of a certificate OpenSSL's names for it, which playbooks look for.
+func untrusted(err error) error {
+	if _, wrongName := errors.AsType[x509.HostnameError](err); wrongName {
+		err = fmt.Errorf("%s, %w", "Hostname mismatch", err)
+	}
+	return fmt.Errorf("[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed: %w", err)
 }

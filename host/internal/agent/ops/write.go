@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -35,7 +36,7 @@ func (c *call) write(index int, op *abi.Write, reply *abi.Reply) error {
 	clearLeftovers(path)
 	like, attrs := old, op.Attrs
 	draft, err := newDraft(path)
-	inPlace := op.Unsafe && old.Type != abi.Symlink && cannotReplace(err)
+	inPlace := old.Type != abi.Symlink && cannotReplace(err) && c.mayOverwrite(op)
 	if inPlace { // The content waits elsewhere, and stays private there.
 		like, attrs = &abi.File{}, abi.Attrs{Mode: new(uint32(0o600))}
 		draft, err = newDraft(under(c.tempDir(), filepath.Base(path)))
@@ -108,7 +109,7 @@ func (c *call) install(d *draft, old *abi.File, op *abi.Write, inPlace bool) (er
 	}
 	if !inPlace {
 		err = d.commit()
-		inPlace = op.Unsafe && old.Type != abi.Symlink && cannotReplace(err)
+		inPlace = old.Type != abi.Symlink && cannotReplace(err) && c.mayOverwrite(op)
 	}
 	switch {
 	case inPlace:
@@ -187,4 +188,13 @@ func (c *call) backUp(path string) (string, error) {
 		return "", err
 	}
 	return name, nil
+}
+
+// mayOverwrite reports whether a file that cannot be replaced may be written in place.
+func (c *call) mayOverwrite(op *abi.Write) bool {
+	if op.Unsafe != nil {
+		return *op.Unsafe
+	}
+	setting, _ := c.environment(nil).get("ANSIBLE_UNSAFE_WRITES")
+	return slices.Contains([]string{"1", "on", "t", "true", "y", "yes"}, strings.ToLower(strings.TrimSpace(setting)))
 }

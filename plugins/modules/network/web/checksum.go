@@ -9,7 +9,7 @@ import (
 	"github.com/playwarden/playwarden/sdk/module"
 )
 
-var algorithms = []string{"md5", "sha1", "sha224", "sha256", "sha384", "sha512"}
+var algorithms = []string{"md5", "sha1", "sha224", "sha256", "sha384", "sha512", "sha3_224", "sha3_256", "sha3_384", "sha3_512"}
 
 // checksum is a digest in lower-case hex, with the name of its algorithm.
 type checksum struct{ algorithm, digest string }

@@ -23,8 +23,8 @@ options:
   - name: checksum
     default: ""
     description: >-
-      ALGORITHM:DIGEST, or ALGORITHM:URL for a list of digests. The algorithms are md5, sha1, sha224, sha256, sha384 and
-      sha512.
+      ALGORITHM:DIGEST, or ALGORITHM:URL for a list of digests. The algorithms are md5, sha1, sha224, sha256, sha384,
+      sha512, sha3_224, sha3_256, sha3_384 and sha3_512.
   - name: force
     type: bool
     default: false

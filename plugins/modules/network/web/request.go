@@ -2,6 +2,7 @@
 package web
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -48,8 +49,10 @@ func (a *requestArgs) request(newerThan *abi.File) (request abi.HTTP, err error)
 	}
 	for name, value := range a.Headers.All() {
 		raw, _ := value.(json.RawMessage)
-		once := slices.ContainsFunc(a.UnredirectedHeaders, func(other string) bool { return strings.EqualFold(other, name) })
-		request.Headers = append(request.Headers, abi.Header{Name: name, Value: pytext.Str(raw), Once: once})
+		request.Headers = append(request.Headers, abi.Header{Name: name, Value: pytext.Str(raw)})
+	}
+	if a.ForceBasicAuth && a.unredirected("Authorization") {
+		credentialsAsHeader(&request)
 	}
 	defaultHeader(&request, "User-Agent", a.Agent)
 	if a.Force {
@@ -57,8 +60,31 @@ func (a *requestArgs) request(newerThan *abi.File) (request abi.HTTP, err error)
 	} else if newerThan != nil && newerThan.Type == abi.Regular {
 		defaultHeader(&request, "If-Modified-Since", time.Unix(0, newerThan.Mtime).UTC().Format("Mon, 02 Jan 2006 15:04:05 GMT"))
 	}
+	for i := range request.Headers {
+		request.Headers[i].Once = a.unredirected(request.Headers[i].Name)
+	}
 	request.Ciphers, err = cipherNames(a.Ciphers)
 	return request, err
+}
+
+func (a *requestArgs) unredirected(header string) bool {
+	return slices.ContainsFunc(a.UnredirectedHeaders, func(name string) bool { return strings.EqualFold(name, header) })
+}
+
+// credentialsAsHeader turns the task's user and password, or the URL's, into a header, so that a redirect can drop it.
+func credentialsAsHeader(request *abi.HTTP) {
+	if address, err := url.Parse(request.URL); err == nil && address.User != nil {
+		if request.User == "" {
+			request.User = address.User.Username()
+			request.Password, _ = address.User.Password()
+		}
+		address.User = nil
+		request.URL = address.String()
+	}
+	if request.User != "" {
+		defaultHeader(request, "Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(request.User+":"+request.Password)))
+		request.User, request.Password, request.Netrc = "", "", false
+	}
 }
 
 // defaultHeader sets a header, unless the task has.

@@ -10,7 +10,7 @@
 - name: use_netrc
   type: bool
   default: true
-  description: Take credentials from ~/.netrc, if the task gives none.
+  description: Take credentials from ~/.netrc, if the task names no user. They replace an Authorization header.
 - name: use_gssapi
   type: bool
   default: false

@@ -20,7 +20,7 @@ type Args struct {
 	SEType       string        `json:"setype"`
 	SELevel      string        `json:"selevel"`
 	Attributes   *string       `json:"attributes"`
-	UnsafeWrites bool          `json:"unsafe_writes"`
+	UnsafeWrites *bool         `json:"unsafe_writes"`
 }
 
 // Any reports whether any attribute is asked for.

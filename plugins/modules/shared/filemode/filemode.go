@@ -3,9 +3,10 @@ package filemode
 
 import (
 	"encoding/json"
-	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/playwarden/playwarden/sdk/module"
 )
 
 const allBits = 0o7777
@@ -62,8 +63,10 @@ func (m Mode) octal() (uint32, bool) {
 	return uint32(bits) & allBits, err == nil
 }
 
+// invalid returns the failure for a mode, or one clause of it, that cannot be read.
 func invalid(text string) error {
-	return fmt.Errorf("mode must be in octal or symbolic form, such as '0644' or u=rw,go=r, and %s is neither", text)
+	return module.Fail("mode must be in octal or symbolic form, such as '0644' or u=rw,go=r, and %s is neither", text).
+		With("details", "bad symbolic permission for mode: "+text)
 }
 
 // Apply returns the permissions that a file or folder gets, given those that it has.
@@ -74,7 +77,7 @@ func (m Mode) Apply(bits uint32, folder bool, umask uint32) (uint32, error) {
 	for clause := range strings.SplitSeq(m.text, ",") {
 		users, actions := cutBefore(clause, operators)
 		if strings.Trim(users, "ugo") != "" && users != "a" {
-			return 0, invalid(m.text)
+			return 0, invalid(clause)
 		}
 		allowed := uint32(allBits)
 		if users == "" {
@@ -88,7 +91,7 @@ func (m Mode) Apply(bits uint32, folder bool, umask uint32) (uint32, error) {
 			var letters string
 			letters, actions = cutBefore(actions[1:], operators)
 			if strings.Trim(letters, "rwxXstugo") != "" {
-				return 0, invalid(m.text)
+				return 0, invalid(clause)
 			}
 			for _, user := range users {
 				bits = classes[user].act(operator, letters, bits, folder, allowed)

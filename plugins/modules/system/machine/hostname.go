@@ -161,7 +161,7 @@ func (f *nameFile) set(c *module.Call, name string) error {
 	}
 	lines := slices.Insert(slices.DeleteFunc(f.lines, f.holdsName), place, f.key+f.quote+name+f.quote)
 	// In a container the file is a bind mount, which can only be written in place.
-	_, err := c.Do(abi.Op{Write: &abi.Write{Path: f.target, Data: []byte(strings.Join(lines, "\n") + "\n"), Unsafe: true}})
+	_, err := c.Do(abi.Op{Write: &abi.Write{Path: f.target, Data: []byte(strings.Join(lines, "\n") + "\n"), Unsafe: new(true)}})
 	if err == nil && f.live {
 		_, err = program.Run(c, "hostname", name)
 	}
