@@ -136,7 +136,8 @@ func (b *batch) consult(ctx context.Context, strategy *sandbox.Instance) error {
 	} else if err != nil {
 		return err
 	}
-	waves, declined, err := b.readAnswer(answer)
+	b.answers++
+	waves, declined, err := plugin.ReadAnswer(answer, b.cursors, b.claim)
 	if err != nil {
 		return fmt.Errorf("the strategy %s %w", b.strategy.Name(), err)
 	}
@@ -159,57 +160,9 @@ func (b *batch) consult(ctx context.Context, strategy *sandbox.Instance) error {
 	return nil
 }
 
-func (b *batch) readAnswer(answer []byte) (waves [][]*cursor, declined []*cursor, err error) {
-	var joined []*cursor
-	b.answers++
-	for len(answer) > 0 {
-		var record abi.Record
-		if record, answer, err = abi.NextRecord(answer); err != nil {
-			return nil, nil, fmt.Errorf("sent a %w", err)
-		}
-		var c *cursor
-		if record.Type == abi.RecordStart || record.Type == abi.RecordJoin || record.Type == abi.RecordDecline {
-			if c, err = b.claim(record); err != nil {
-				return nil, nil, err
-			}
-		}
-		switch record.Type {
-		case abi.RecordStart:
-			waves = append(waves, []*cursor{c})
-		case abi.RecordJoin:
-			if joined = append(joined, c); c.next != joined[0].next {
-				return nil, nil, fmt.Errorf("put %s and %s in one wave, but they wait at different steps", joined[0].Name, c.Name)
-			}
-		case abi.RecordWave:
-			if len(joined) > 0 {
-				waves, joined = append(waves, joined), nil
-			}
-		case abi.RecordDecline:
-			declined = append(declined, c)
-		case abi.RecordError:
-			return nil, nil, fmt.Errorf("cannot go on: %s", record.Text)
-		}
-	}
-	if len(joined) > 0 {
-		return nil, nil, fmt.Errorf("added %s to a wave that it never started", joined[0].Name)
-	}
-	return waves, declined, nil
-}
-
-// claim returns the host that a record names, if the strategy may start or decline it.
-func (b *batch) claim(record abi.Record) (*cursor, error) {
-	if int(record.Host) >= len(b.cursors) {
-		return nil, fmt.Errorf("named host number %d, and there are only %d", record.Host, len(b.cursors))
-	}
-	c := b.cursors[record.Host]
-	switch {
-	case c.running || c.claimed == b.answers:
-		return nil, fmt.Errorf("started %s twice", c.Name)
-	case c.next == nil:
-		return nil, fmt.Errorf("started %s, which has no more tasks", c.Name)
-	case record.Type == abi.RecordDecline && c.last != nil:
-		return nil, fmt.Errorf("declined %s after starting it", c.Name)
-	}
+// claim tells where a host stands, and keeps the same answer from naming it again.
+func (b *batch) claim(c *cursor) plugin.Standing[*step] {
+	taken := c.running || c.claimed == b.answers
 	c.claimed = b.answers
-	return c, nil
+	return plugin.Standing[*step]{Name: c.Name, Step: c.next, Taken: taken, Entered: c.last != nil}
 }

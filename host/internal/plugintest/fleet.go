@@ -142,61 +142,26 @@ func (f *fleet) land() {
 }
 
 // obey carries out an answer. Its error follows the words "the strategy".
-func (f *fleet) obey(answer []byte) (err error) {
-	var joined []*fleetHost
-	var started []string
-	for len(answer) > 0 {
-		var record abi.Record
-		if record, answer, err = abi.NextRecord(answer); err != nil {
-			return fmt.Errorf("sent a %w", err)
-		}
-		h, err := f.claim(record)
-		switch {
-		case err != nil:
-			return err
-		case record.Type == abi.RecordError:
-			return fmt.Errorf("cannot go on: %s", record.Text)
-		case record.Type == abi.RecordStart:
-			started = append(started, f.launch([]*fleetHost{h}))
-		case record.Type == abi.RecordJoin:
-			if joined = append(joined, h); h.step != joined[0].step {
-				return fmt.Errorf("put %s and %s in one wave, but they wait at different steps", joined[0].name, h.name)
-			}
-		case record.Type == abi.RecordWave && len(joined) > 0:
-			started, joined = append(started, f.launch(joined)), nil
-		case record.Type == abi.RecordDecline:
-			f.declined, h.step = append(f.declined, h.name), f.Steps
-			f.moveOn(h, abi.OutcomeOK)
-		}
+func (f *fleet) obey(answer []byte) error {
+	waves, declined, err := plugin.ReadAnswer(answer, f.hosts, (*fleetHost).claim)
+	for _, h := range declined {
+		f.declined, h.step = append(f.declined, h.name), f.Steps
+		f.moveOn(h, abi.OutcomeOK)
 	}
-	if len(joined) > 0 {
-		return fmt.Errorf("added %s to a wave that it never started", joined[0].name)
+	var started []string
+	for _, wave := range waves {
+		started = append(started, f.launch(wave))
 	}
 	if len(started) > 0 {
 		f.starts = append(f.starts, strings.Join(started, " "))
 	}
-	return nil
+	return err
 }
 
-// claim returns the host that a record names, if it names one and may.
-func (f *fleet) claim(record abi.Record) (*fleetHost, error) {
-	if record.Type != abi.RecordStart && record.Type != abi.RecordJoin && record.Type != abi.RecordDecline {
-		return nil, nil
-	}
-	if int(record.Host) >= len(f.hosts) {
-		return nil, fmt.Errorf("named host number %d, and there are only %d", record.Host, len(f.hosts))
-	}
-	h := f.hosts[record.Host]
-	switch {
-	case record.Type == abi.RecordDecline && h.entered:
-		return nil, fmt.Errorf("declined %s after starting it", h.name)
-	case h.running:
-		return nil, fmt.Errorf("started %s twice", h.name)
-	case h.step == 0:
-		return nil, fmt.Errorf("started %s, which has no more steps", h.name)
-	}
+func (h *fleetHost) claim() plugin.Standing[int] {
+	standing := plugin.Standing[int]{Name: h.name, Step: h.step, Taken: h.running, Entered: h.entered}
 	h.running, h.entered = true, true
-	return h, nil
+	return standing
 }
 
 // launch starts hosts that wait at one step, and describes that as a+b:STEP.
