@@ -85,7 +85,9 @@ func compileC(ctx context.Context, dir string) ([]byte, error) {
 	if root := os.Getenv("WASI_SDK_PATH"); root != "" {
 		clang.program = filepath.Join(root, "bin", "clang")
 	}
-	args := []string{"--target=wasm32-wasi", "-mexec-model=reactor", "-O2", "-gline-tables-only", "-fdebug-compilation-dir=.", "-Wall",
+	args := []string{"--target=wasm32-wasi", "-mexec-model=reactor", "-gline-tables-only", "-fdebug-compilation-dir=.", "-Wall",
+		// Given a plain -O2, clang also runs any wasm-opt that it finds, which moves the code away from its lines.
+		"-Xclang", "-O2",
 		// With the stack first, one that overflows traps, and does not overwrite the data.
 		"-Wl,--stack-first,-z,stack-size=1048576"}
 	for _, pattern := range []string{"*.c", CarriedSDK + "/*.c"} {
