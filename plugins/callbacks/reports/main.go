@@ -9,6 +9,7 @@ import (
 
 func init() {
 	callback.Register("awx_display", startAWX)
+	callback.Register("html", startHTML)
 	callback.Register("ansible.posix.json", startJSON)
 	callback.Register("ansible.posix.jsonl", startJSON)
 	callback.Register("ansible.builtin.junit", startJUnit)
