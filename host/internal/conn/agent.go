@@ -101,11 +101,11 @@ func (a *agent) try(l *link, how launch, useCache bool) error {
 	said := s.finish()
 	switch {
 	case l.transport.err() != nil:
-		return l.lost(err, true)
+		return l.lost(err)
 	case cached:
 		return errDamaged
 	case errors.Is(err, errEnded):
-		return &UnreachableError{fmt.Errorf("could not start the agent over %s; it needs room in a folder that allows programs, "+
+		return &UnreachableError{Err: fmt.Errorf("could not start the agent over %s; it needs room in a folder that allows programs, "+
 			"among %s (see remote_tmp): %s", l.name(), strings.Join(how.places(), ", "), said)}
 	}
 	return err

@@ -24,6 +24,7 @@ type Attachment struct {
 func (t *Target) Attach(ctx context.Context, a Attachment) (reply abi.Reply, err error) {
 	batch := ops.Batch{Ops: []abi.Op{{Exec: a.Exec}}, Env: a.Env, Scopes: a.Scopes, Dir: t.dir}
 	if t.inProcess() {
+		t.touched.Store(true)
 		reply = ops.Machine{}.Attach(ctx, batch, a.Wiring, a.In, a.Out)
 		return reply, ctx.Err()
 	}
@@ -32,6 +33,7 @@ func (t *Target) Attach(ctx context.Context, a Attachment) (reply abi.Reply, err
 		return reply, err
 	}
 	err = t.withAgent(ctx, false, func(c *protocol.Client) error {
+		t.touched.Store(true)
 		reply, err = c.Attach(ctx, batch, a.Wiring, a.In, a.Out)
 		return err
 	})
@@ -40,7 +42,7 @@ func (t *Target) Attach(ctx context.Context, a Attachment) (reply abi.Reply, err
 
 // Controller returns the controller as a target, for the operator's own user and in the playbook's folder.
 func (t *Target) Controller(dir string) *Target {
-	return &Target{pool: t.pool, slot: &slot{endpoint: endpoint{local: true}}, dir: dir}
+	return &Target{pool: t.pool, slot: &slot{endpoint: endpoint{local: true}}, dir: dir, touched: t.touched}
 }
 
 // SameMachine reports whether two targets are reached by the same connection, or are both the controller.

@@ -190,7 +190,7 @@ func (l *link) start(ctx context.Context, c command) (*process, error) {
 		case errors.Is(err, sshdial.ErrBusy) && l.makeRoom():
 			deadline = time.Now().Add(l.timeout)
 		case !errors.Is(err, sshdial.ErrBusy) || time.Now().After(deadline):
-			return nil, l.lost(err, true)
+			return nil, l.lost(err)
 		}
 		if err := sleep(ctx, pause); err != nil {
 			return nil, err

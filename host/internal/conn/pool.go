@@ -42,14 +42,6 @@ type Defaults struct {
 	Timeout int
 }
 
-// UnreachableError says that a host could not be reached, or was lost.
-type UnreachableError struct {
-	Err error
-}
-
-func (e *UnreachableError) Error() string { return e.Err.Error() }
-func (e *UnreachableError) Unwrap() error { return e.Err }
-
 var errPoolClosed = errors.New("the run has closed its connections")
 
 // Pool holds a run's connections. It is safe for concurrent use.

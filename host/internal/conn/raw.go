@@ -21,6 +21,7 @@ func (t *Target) raw(ctx context.Context, op *abi.Raw, watch ops.Watcher) (abi.R
 		return abi.Reply{}, err
 	}
 	defer l.release()
+	t.touched.Store(true) // The command may start even if word of that is lost.
 	exit := &abi.Exit{Start: time.Now().UnixNano()}
 	var relay *ops.Relay
 	if op.Live {
@@ -50,7 +51,7 @@ func (t *Target) raw(ctx context.Context, op *abi.Raw, watch ops.Watcher) (abi.R
 	case ctx.Err() != nil:
 		return abi.Reply{}, ctx.Err()
 	case err != nil:
-		return abi.Reply{}, l.lost(err, false)
+		return abi.Reply{}, l.lost(err)
 	}
 	return abi.Reply{Exit: exit}, nil
 }

@@ -95,9 +95,9 @@ func (l *link) open(ctx context.Context, b become, sc script) (*session, error) 
 	case !errors.Is(err, errEnded):
 		return nil, err
 	case l.transport.err() != nil:
-		return nil, l.lost(err, true)
+		return nil, l.lost(err)
 	case b.method == "":
-		return nil, &UnreachableError{fmt.Errorf("%s gives no POSIX shell, so only raw can work: %s", l.name(), said)}
+		return nil, &UnreachableError{Err: fmt.Errorf("%s gives no POSIX shell, so only raw can work: %s", l.name(), said)}
 	case sc.tty == noTTY && wantsTerminal.MatchString(said):
 		sc.tty = sc.fallback
 		return l.open(ctx, b, sc)
@@ -109,7 +109,7 @@ func (s *session) tooSlow(l *link) error {
 	if s.become.method != "" {
 		return fmt.Errorf("timed out becoming %s with %s: %s", s.become.user, s.become.method, s.said())
 	}
-	return &UnreachableError{fmt.Errorf("timed out waiting for the shell on %s: %s", l.name(), s.said())}
+	return &UnreachableError{Err: fmt.Errorf("timed out waiting for the shell on %s: %s", l.name(), s.said())}
 }
 
 func (s *session) readErrors() {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/playwarden/playwarden/host/internal/config"
@@ -81,7 +82,7 @@ func (p *Pool) Target(k Keywords, vars func(name string) (v any, found bool, err
 	if err := cmp.Or(v.err, CheckConnection(connection)); err != nil {
 		return nil, err
 	}
-	t := &Target{pool: p}
+	t := &Target{pool: p, touched: new(atomic.Bool)}
 	e := endpoint{local: true, timeout: time.Duration(cmp.Or(p.options.Defaults.Timeout, config.Timeout.Get(c))) * time.Second}
 	if connections[shortName(connection)] {
 		t.dir = k.Dir

@@ -71,7 +71,7 @@ func (l *link) dialSSH(retries int) (transport, error) {
 			}
 			starved += wait
 		case refused || retries <= 0:
-			return nil, &UnreachableError{err}
+			return nil, &UnreachableError{Err: err}
 		default:
 			retries, pause = retries-1, min(2*pause+time.Second, 30*time.Second)
 		}

@@ -3,12 +3,12 @@ package conn
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/agent/ops"
@@ -22,6 +22,8 @@ type Target struct {
 	launch launch
 	dir    string
 	useTTY bool
+	// touched is shared with the targets that are derived from this one.
+	touched *atomic.Bool
 }
 
 // Batch is operations that share a round trip.
@@ -69,7 +71,7 @@ func (t *Target) Do(ctx context.Context, batch Batch) ([]abi.Reply, error) {
 			part, err = t.operate(ctx, rest, batch)
 		}
 		if err != nil {
-			return nil, err
+			return nil, t.weigh(err)
 		}
 		done += copy(replies[done:], part)
 		for i, reply := range part {
@@ -95,13 +97,20 @@ func (t *Target) operate(ctx context.Context, list []abi.Op, from Batch) (replie
 	if slices.ContainsFunc(list, needsIdleUser) {
 		t.pool.dismissAgents(t.slot)
 	}
+	mayChange := slices.ContainsFunc(list, changes)
 	// A job needs a process that outlives this one, and the agent is the only program that is surely ours.
 	if t.inProcess() && !slices.ContainsFunc(list, func(op abi.Op) bool { return op.Exec != nil && op.Exec.Job != nil }) {
+		if mayChange {
+			t.touched.Store(true)
+		}
 		replies = ops.Machine{Scratch: t.localScratch}.Run(ctx, batch)
 		return replies, ctx.Err()
 	}
 	batch.Fresh = t.launch.become != become{}
-	err = t.withAgent(ctx, !slices.ContainsFunc(list, changes), func(c *protocol.Client) error {
+	err = t.withAgent(ctx, !mayChange, func(c *protocol.Client) error {
+		if mayChange {
+			t.touched.Store(true)
+		}
 		replies, err = c.Do(ctx, batch)
 		if err == nil && batch.Fresh && replies[0].Error != nil && replies[0].Error.Code == ops.CodeStale {
 			batch.Fresh = false
@@ -176,7 +185,7 @@ func (t *Target) withAgent(ctx context.Context, harmless bool, use func(*protoco
 	if errors.Is(err, errStale) {
 		_, err = t.tryAgent(ctx, harmless, use)
 	}
-	return err
+	return t.weigh(err)
 }
 
 func (t *Target) tryAgent(ctx context.Context, harmless bool, use func(*protocol.Client) error) (again bool, err error) {
@@ -194,18 +203,7 @@ func (t *Target) tryAgent(ctx context.Context, harmless bool, use func(*protocol
 		l.retireAgent(a)
 	}
 	if errors.Is(err, protocol.ErrClosed) || errors.Is(err, protocol.ErrMalformed) {
-		return harmless, l.lost(a.obituary(err), harmless)
+		return harmless, l.lost(a.obituary(err))
 	}
 	return false, err
-}
-
-// lost describes a connection or an agent that ended during a call.
-func (l *link) lost(cause error, harmless bool) error {
-	if reason := l.transport.err(); reason != nil {
-		cause = reason
-	}
-	if harmless {
-		return &UnreachableError{fmt.Errorf("lost %s: %w", l.name(), cause)}
-	}
-	return &UnreachableError{fmt.Errorf("lost %s: %w; it is not known whether the task took effect", l.name(), cause)}
 }
