@@ -1,20 +1,16 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/playwarden/playwarden/host/internal/config"
-	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/engine"
 	"github.com/playwarden/playwarden/host/internal/executor"
 )
@@ -165,28 +161,9 @@ func readPassword(a *app, flag, setting string) (string, error) {
 
 // execute runs what has been loaded. The first interrupt lets running tasks end, and the second stops them.
 func execute(command *cobra.Command, a *app, run *engine.Run) error {
-	ctx, cancel := context.WithCancel(command.Context())
-	defer cancel()
-	drain, signals := make(chan struct{}), make(chan os.Signal, 2)
+	ctx, drain, done := a.heedSignals(command.Context())
+	defer done()
 	run.Drain = drain
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer signal.Stop(signals)
-	go func() {
-		defer cancel()
-		for count := 0; count < 2; count++ {
-			select {
-			case received := <-signals:
-				if received != os.Interrupt || count > 0 {
-					signal.Stop(signals)
-					return
-				}
-				close(drain)
-				a.warn.At(diag.Pos{}, "interrupted: waiting for the tasks that are running; interrupt again to stop them")
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
 	outcome, err := run.Execute(ctx)
 	if code := engine.ExitCode(outcome, err); code != 0 {
 		return &exit{code, err}

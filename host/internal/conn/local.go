@@ -54,16 +54,23 @@ func (localTransport) start(c command) (*process, error) {
 	if c.tty != noTTY {
 		proc.stderr = strings.NewReader("")
 	}
+	var killing sync.Mutex // held until the last signal is sent, which the command's children may need
 	proc.wait = func() (int, error) {
 		<-exited
+		killing.Lock()
+		defer killing.Unlock()
 		return ops.ExitCode(cmd.ProcessState), nil
 	}
 	proc.hangUp = sync.OnceFunc(func() { closeAll(ours) })
 	proc.kill = sync.OnceFunc(func() {
+		killing.Lock()
 		proc.hangUp()
 		// sudo passes SIGTERM on to a command that we may not signal ourselves.
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM)
-		time.AfterFunc(100*time.Millisecond, func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) })
+		time.AfterFunc(100*time.Millisecond, func() {
+			defer killing.Unlock()
+			_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+		})
 	})
 	return proc, nil
 }

@@ -54,6 +54,8 @@ type Pool struct {
 
 	// scratches holds the private folder of each agent that was asked for it, by its client.
 	scratches sync.Map
+	// cancelled has a key for each agent on which a call was cancelled.
+	cancelled sync.Map
 
 	dialer     *sshdial.Dialer
 	fileBudget int
@@ -84,6 +86,7 @@ func NewPool(o Options) *Pool {
 
 // Close ends every connection. Each agent then kills what it started, async jobs aside, and exits.
 func (p *Pool) Close() {
+	p.awaitKills()
 	p.cancel()
 	p.mu.Lock()
 	var links []*link

@@ -45,6 +45,8 @@ func (t *Target) raw(ctx context.Context, op *abi.Raw, watch ops.Watcher) (abi.R
 	}
 	if ctx.Err() == nil {
 		exit.Code, err = s.wait()
+	} else {
+		s.killAndWait()
 	}
 	exit.End = time.Now().UnixNano()
 	switch {

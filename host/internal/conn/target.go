@@ -201,6 +201,8 @@ func (t *Target) tryAgent(ctx context.Context, harmless bool, use func(*protocol
 	defer l.releaseAgent(a)
 	if err = use(a.client); errors.Is(err, errStale) {
 		l.retireAgent(a)
+	} else if err != nil && ctx.Err() != nil {
+		t.pool.cancelled.Store(a, true)
 	}
 	if errors.Is(err, protocol.ErrClosed) || errors.Is(err, protocol.ErrMalformed) {
 		return harmless, l.lost(a.obituary(err))

@@ -4,6 +4,7 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"os/exec"
 	"path/filepath"
@@ -68,6 +69,8 @@ type Project struct {
 	warn    diag.Warn
 	plugins *pyplugin.Plugins
 	library *pyplugin.Library
+	// running is the context of Execute, once that has begun.
+	running context.Context
 	// passed is set for a survey: see inventory.Options.
 	passed func(problem *diag.Error, fatal bool)
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 
@@ -19,6 +20,7 @@ func (p *Project) openLibrary() {
 	})
 	p.library = p.plugins.Extend(filters.New(filters.Options{Warn: p.warn, Vaulted: p.Loader.Vaulted}), lookups.New(lookups.Options{
 		Config: p.Config, Loader: p.Loader, Inventory: func() *inventory.Inventory { return p.Inventory }, Warn: p.warn,
+		Running: func() context.Context { return p.running },
 	}))
 }
 

@@ -120,6 +120,7 @@ func (p *Project) warm(kind abi.Kind, name string) {
 
 // Execute runs the playbooks in order, until one leaves a host failed or unreachable.
 func (r *Run) Execute(ctx context.Context) (outcome executor.Outcome, err error) {
+	r.running = ctx
 	stream, err := r.openEvents(ctx)
 	if err != nil {
 		return outcome, err

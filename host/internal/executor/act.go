@@ -80,8 +80,9 @@ func (a *attempt) runStatement(ctx context.Context, statement *statements.Statem
 // newCall returns what the call of any kind of module needs.
 func (a *attempt) newCall() *modcall.Call {
 	b := a.batch()
+	a.reached = a.target()
 	return &modcall.Call{
-		Args: a.args, Pos: a.task().Pos, Host: a.job.cursor.Name, Target: a.target(), Env: a.environment(),
+		Args: a.args, Pos: a.task().Pos, Host: a.job.cursor.Name, Target: a.reached, Env: a.environment(),
 		Check: a.check, Diff: a.diff, Verbosity: b.Verbosity,
 		SearchPath: a.job.wave.step.vars.SearchPath, Templar: a.templar, Dir: b.source.Dir,
 		Invocation: a.loopVars != nil || b.Verbosity >= invocationVerbosity,

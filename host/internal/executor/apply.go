@@ -49,7 +49,7 @@ func (b *batch) count(j *job, event abi.Event, includes bool) {
 	case event.Ignored:
 		c.totals.Ignored++
 	case event.Status == abi.StatusFailed:
-		b.hostFailed(j, true)
+		b.hostFailed(j, !j.result.interrupted())
 		return
 	case event.Status == abi.StatusUnreachable:
 		c.totals.Unreachable++

@@ -41,6 +41,8 @@ type attempt struct {
 	delegateTo, factsFor *vars.Host
 	delegateLabel        string
 	targetTemplar        *templar.Templar
+	// reached is the target of the last try, if that had one.
+	reached *conn.Target
 
 	noLog, ignoreErrors, ignoreUnreachable, check, diff bool
 
@@ -159,7 +161,7 @@ func (a *attempt) retry(ctx context.Context) {
 		event := a.event(abi.EventRetry)
 		event.Values, event.Left = event.Values.Clone(), retries+1-try
 		a.job.emit(event)
-		a.fail(sleep(ctx, delay))
+		a.interrupt(a.batch().pause(ctx, delay))
 	}
 }
 
@@ -189,12 +191,12 @@ func (a *attempt) try(ctx context.Context, try int) bool {
 		a.unreachable = false
 		a.failWith(fmt.Errorf("%s was stopped after its timeout of %d seconds", a.task().Action, limit))
 		a.values.Set("timedout", value.MapOf("period", limit))
+	case ctx.Err() != nil && err != nil && a.reached.Touched():
+		a.interrupt(errCutOff)
 	case ctx.Err() != nil && err != nil:
-		a.unreachable = false
-		a.fail(terminal.ErrInterrupted)
+		a.interrupt(terminal.ErrInterrupted)
 	case errors.Is(err, terminal.ErrInterrupted):
-		a.unreachable, a.ignoreErrors = false, false
-		a.fail(err)
+		a.interrupt(err)
 	case a.unreachable:
 		a.problem = err
 		a.values = value.MapOf("unreachable", true, "msg", err.Error(), "changed", false)

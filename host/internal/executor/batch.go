@@ -2,7 +2,6 @@ package executor
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/playwarden/playwarden/abi"
@@ -132,7 +131,7 @@ func (b *batch) launch(j *job) {
 func (b *batch) collect() {
 	for first := true; first || len(b.workers.done) > 0; first = false {
 		j := <-b.workers.done
-		if errors.Is(j.result.problem, terminal.ErrInterrupted) {
+		if j.result.interrupted() || b.workers.ctx.Err() != nil || b.draining() {
 			b.abort(terminal.ErrInterrupted)
 		}
 		s := j.wave.step

@@ -138,15 +138,6 @@ func (e *Executor) waitForJobs(ctx context.Context) {
 
 func (e *Executor) emit(event abi.Event) { e.Events.Emit(events.Event{Event: event}) }
 
-func (e *Executor) draining() bool {
-	select {
-	case <-e.Drain:
-		return true
-	default:
-		return false
-	}
-}
-
 // Preflight refuses what a playbook asks for and the executor does not have, before anything runs. It also starts
 // compiling the plugins that the playbook needs.
 func (e *Executor) Preflight(book *playbook.Playbook) error {

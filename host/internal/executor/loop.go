@@ -40,7 +40,7 @@ func (j *job) runLoop(ctx context.Context, scope *vars.Scope) {
 	local := value.NewMap(4)
 	scope = scope.With(local)
 	for i := range items.Items {
-		if i > 0 && (ctx.Err() != nil || control.pause != nil && sleep(ctx, seconds(control.pause, 0)) != nil) {
+		if i > 0 && j.wave.batch.pause(ctx, seconds(control.pause, 0)) != nil {
 			summary.failWith(terminal.ErrInterrupted)
 			return
 		}

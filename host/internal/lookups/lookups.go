@@ -2,6 +2,7 @@
 package lookups
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,6 +23,8 @@ type Options struct {
 	// Inventory may give nil while the inventory is being read.
 	Inventory func() *inventory.Inventory
 	Warn      diag.Warn
+	// Running, if set, gives the context of the run that is under way, or nil before one.
+	Running func() context.Context
 }
 
 var table = map[string]func(*call) ([]any, error){

@@ -133,7 +133,7 @@ func (p *program) run(ctx context.Context) (*abi.Exit, error) {
 	return nil, err
 }
 
-// wait runs the program to its end, and returns its exit code. When ctx ends first, it kills the process group.
+// wait runs the program to its end, and returns its exit code. When ctx ends first, it kills its session.
 func (p *program) wait(ctx context.Context, path string, stdout, stderr *os.File) (int, error) {
 	cmd := &exec.Cmd{
 		Path: path, Args: p.Argv, Dir: p.Dir, Env: p.Env, Stdout: stdout, Stderr: stderr,
@@ -148,9 +148,14 @@ func (p *program) wait(ctx context.Context, path string, stdout, stderr *os.File
 	if err := cmd.Start(); err != nil {
 		return 0, pathError("run", p.Argv[0], err)
 	}
-	spare := context.AfterFunc(ctx, func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) })
+	dead := make(chan struct{})
+	spare := context.AfterFunc(ctx, func() {
+		defer close(dead)
+		killSession(cmd.Process.Pid)
+	})
 	err := cmd.Wait()
 	if killed := !spare(); killed {
+		<-dead
 		return -int(syscall.SIGKILL), context.Cause(ctx)
 	}
 	if cmd.ProcessState == nil {
