@@ -30,6 +30,9 @@ type app struct {
 	voice *engine.Voice
 
 	logLevel, logFormat string
+	// profile is the folder for profiles. stopProfile is set while they are being taken.
+	profile     string
+	stopProfile func() error
 	// started is set once the command line has been understood.
 	started bool
 }
@@ -45,6 +48,7 @@ func (a *app) addFlags(flags *pflag.FlagSet) {
 	flags.CountVarP(&a.verbosity, "verbose", "v", "say more; repeat for more still")
 	flags.StringVar(&a.logLevel, "log-level", "off", "the engine's own log, on standard error: off, error, warn, info, debug or trace")
 	flags.StringVar(&a.logFormat, "log-format", "text", "the log's format: text or json")
+	flags.StringVar(&a.profile, "profile", "", "write cpu.pprof and heap.pprof, for \"go tool pprof\", into this `folder`")
 }
 
 func (a *app) start() error {
@@ -59,6 +63,11 @@ func (a *app) start() error {
 	a.log = hclog.New(&hclog.LoggerOptions{Name: "playwarden", Level: level, Output: a.voice, JSONFormat: a.logFormat == "json"})
 
 	var err error
+	if a.profile != "" {
+		if a.stopProfile, err = startProfile(a.profile); err != nil {
+			return &exit{exitOptions, err}
+		}
+	}
 	if a.config, err = config.Load(config.Options{Warn: a.warn}); err != nil {
 		return &exit{exitOptions, err}
 	}

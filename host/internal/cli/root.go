@@ -87,6 +87,11 @@ func Main(ctx context.Context, args []string, stdin *os.File, stdout, stderr io.
 	root.SetArgs(respell(root, words))
 
 	command, err := root.ExecuteContextC(ctx)
+	if a.stopProfile != nil {
+		if failure := a.stopProfile(); failure != nil {
+			a.warn.At(diag.Pos{}, "%s", failure)
+		}
+	}
 	if err == nil {
 		return 0
 	}
