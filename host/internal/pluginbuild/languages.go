@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/host/internal/pluginbuild/gowasm"
 )
 
 // CarriedSDK is the folder in which a plugin's own folder carries its SDK.
@@ -25,7 +26,7 @@ type language struct {
 
 // languages has C last, since a program in another language may have C files too.
 var languages = []language{
-	{"*.go", wasip1.build, "a plugin imports the SDK's package for its kind, and registers itself in init()"},
+	{"*.go", compileGo, "a plugin imports the SDK's package for its kind, and registers itself in init()"},
 	{"Cargo.toml", compileRust, "list each plugin in playwarden::modules!, strategies! or callbacks!"},
 	{"main.zig", compileZig, "register each plugin in a comptime block, with register from the SDK's module, strategy or callback"},
 	{"main.ts", compileAssemblyScript, `export the entry for each kind, as in: export { playwarden_module_v1 } from "./playwarden/module"`},
@@ -42,6 +43,14 @@ func languageOf(dir string) (language, error) {
 	}
 	return language{}, diag.Errorf(diag.In(dir), "this folder has no program: none of %s", strings.Join(markers, ", ")).
 		WithHint("for another language, build with its own tools and add the manifest as docs/abi.md describes")
+}
+
+func compileGo(ctx context.Context, dir string) ([]byte, error) {
+	wasm, err := wasip1.build(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	return gowasm.Tidy(wasm)
 }
 
 func compileRust(ctx context.Context, dir string) ([]byte, error) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/builtin/index"
+	"github.com/playwarden/playwarden/host/internal/pluginbuild/gowasm"
 )
 
 const (
@@ -96,7 +97,7 @@ func (b *binary) addManifest(root string) error {
 		b.Plugins = append(b.Plugins, index.Plugin{Kind: p.Kind, Name: p.Name, Aliases: p.Aliases})
 	}
 	section, err := json.Marshal(b.manifest)
-	b.Sources = sum(append(section, b.Sources...))
+	b.Sources = sum(append(section, b.Sources+gowasm.Revision()...))
 	return err
 }
 

@@ -134,11 +134,13 @@ func isValueType(t byte) bool {
 func appendU32(buf []byte, n uint32) []byte { return binary.AppendUvarint(buf, uint64(n)) }
 
 // appendI32 appends a number that is not negative in the signed form.
-func appendI32(buf []byte, n uint32) []byte {
-	for ; n >= 0x40; n >>= 7 {
+func appendI32(buf []byte, n uint32) []byte { return appendSigned(buf, int64(n)) }
+
+func appendSigned(buf []byte, n int64) []byte {
+	for ; n >= 0x40 || n < -0x40; n >>= 7 {
 		buf = append(buf, byte(n)|0x80)
 	}
-	return append(buf, byte(n))
+	return append(buf, byte(n)&0x7f)
 }
 
 func appendSized[T string | []byte](buf []byte, data T) []byte {
