@@ -43,26 +43,13 @@ func Open(name string) (*io.SectionReader, error) {
 // Read returns a copy of a binary.
 func Read(name string) ([]byte, error) { return generated.ReadFile(folder + name) }
 
-var agents struct {
-	sync.Mutex
-	byFile map[string][]byte
-}
-
-// Agent returns the agent for a platform, in Go's names. The bytes are shared, and must not be changed.
-func Agent(goos, goarch string) ([]byte, bool) {
-	name := index.AgentFile(goos, goarch)
-	agents.Lock()
-	defer agents.Unlock()
-	if agent, ok := agents.byFile[name]; ok {
-		return agent, true
+// Agent returns an agent for Linux and its SHA-256 in hex, or nil if there is none for that processor.
+func Agent(goarch string, web bool) (program []byte, sum string) {
+	for _, entry := range Index() {
+		if entry.File == index.AgentFile(goarch, web) {
+			program, _ = Read(entry.File) // It is nil if the file is missing.
+			return program, entry.Sum
+		}
 	}
-	agent, err := Read(name)
-	if err != nil {
-		return nil, false
-	}
-	if agents.byFile == nil {
-		agents.byFile = map[string][]byte{}
-	}
-	agents.byFile[name] = agent
-	return agent, true
+	return nil, ""
 }

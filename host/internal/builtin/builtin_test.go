@@ -23,16 +23,22 @@ func TestBinariesAreFresh(t *testing.T) {
 
 func TestAgentsAreStaticPrograms(t *testing.T) {
 	for goarch, machine := range map[string]elf.Machine{"amd64": elf.EM_X86_64, "arm64": elf.EM_AARCH64} {
-		agent, _ := builtin.Agent("linux", goarch)
-		file, err := elf.NewFile(bytes.NewReader(agent))
-		if err != nil {
-			t.Fatalf("%s: %v", goarch, err)
-		}
-		if file.Machine != machine || file.Section(".interp") != nil {
-			t.Errorf("%s: the agent is for %s, or needs a dynamic linker", goarch, file.Machine)
+		for _, web := range []bool{false, true} {
+			agent, _ := builtin.Agent(goarch, web)
+			file, err := elf.NewFile(bytes.NewReader(agent))
+			if err != nil {
+				t.Fatalf("%s: %v", goarch, err)
+			}
+			if file.Machine != machine || file.Section(".interp") != nil {
+				t.Errorf("%s: the agent is for %s, or needs a dynamic linker", goarch, file.Machine)
+			}
+			// Its upload is most of what a first run costs.
+			if !web && len(agent) > 4<<20 {
+				t.Errorf("%s: the agent has grown to %d bytes", goarch, len(agent))
+			}
 		}
 	}
-	if _, ok := builtin.Agent("plan9", "amd64"); ok {
-		t.Error("found an agent for plan9")
+	if agent, _ := builtin.Agent("mips", false); agent != nil {
+		t.Error("found an agent for mips")
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,7 +25,7 @@ type program struct {
 	gzipped  func() []byte
 }
 
-func loadPrograms(find func(goos, goarch string) ([]byte, bool)) (all []*program) {
+func loadPrograms(find func(goarch string, web bool) ([]byte, string), web bool) (all []*program) {
 	if find == nil {
 		return nil
 	}
@@ -34,12 +33,11 @@ func loadPrograms(find func(goos, goarch string) ([]byte, bool)) (all []*program
 		goarch string
 		unames []string
 	}{{"amd64", []string{"Linux x86_64"}}, {"arm64", []string{"Linux aarch64", "Linux arm64"}}} {
-		data, ok := find("linux", platform.goarch)
-		if !ok {
+		data, sum := find(platform.goarch, web)
+		if data == nil {
 			continue
 		}
-		sum := sha256.Sum256(data)
-		p := &program{name: fmt.Sprintf("agent-%x", sum[:12]), unames: platform.unames, data: data}
+		p := &program{name: "agent-" + sum[:24], unames: platform.unames, data: data}
 		p.greeting, _ = protocol.Greeting(bytes.NewReader(data)) // Memory can always be read, and written below.
 		p.gzipped = sync.OnceValue(func() []byte {
 			var packed bytes.Buffer
@@ -83,7 +81,7 @@ func (a *agent) boot(l *link, how launch) error {
 }
 
 func (a *agent) try(l *link, how launch, useCache bool) error {
-	b := bootstrap{launch: how, programs: l.pool.programs(), user: l.transport.user(), useCache: useCache}
+	b := bootstrap{launch: how, programs: l.pool.programs[how.web](), user: l.transport.user(), useCache: useCache}
 	s, err := l.open(l.ctx, how.become, script{text: b.script, shell: how.posixShell(), fallback: binaryTTY, keepErrors: 1 << 10})
 	if err != nil {
 		return err

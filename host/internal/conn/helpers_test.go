@@ -3,6 +3,8 @@ package conn
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -67,7 +69,12 @@ func settings(t testing.TB, env map[string]string) *config.Config {
 
 func newPool(t testing.TB, o Options) *Pool {
 	if o.Agent == nil {
-		o.Agent = func(_, goarch string) ([]byte, bool) { return must(builtAgent()), goarch == runtime.GOARCH }
+		o.Agent = func(goarch string, _ bool) ([]byte, string) {
+			if goarch != runtime.GOARCH {
+				return nil, ""
+			}
+			return must(builtAgent()), fmt.Sprintf("%x", sha256.Sum256(must(builtAgent())))
+		}
 	}
 	p := NewPool(o)
 	t.Cleanup(p.Close)

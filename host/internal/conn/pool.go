@@ -23,8 +23,8 @@ import (
 // Options configure a Pool. Each may be left out.
 type Options struct {
 	Config *config.Config
-	// Agent returns the agent for a platform, if there is one.
-	Agent    func(goos, goarch string) ([]byte, bool)
+	// Agent returns an agent for Linux and its SHA-256 in hex, or nil. Only the web agent must make HTTP requests.
+	Agent    func(goarch string, web bool) (program []byte, sum string)
 	Terminal *terminal.Terminal
 	Log      hclog.Logger
 	Warn     diag.Warn
@@ -46,8 +46,9 @@ var errPoolClosed = errors.New("the run has closed its connections")
 
 // Pool holds a run's connections. It is safe for concurrent use.
 type Pool struct {
-	options  Options
-	programs func() []*program
+	options Options
+	// programs holds the plain and the web agents.
+	programs map[bool]func() []*program
 	secrets  sync.Map
 	ctx      context.Context
 	cancel   context.CancelFunc
@@ -79,7 +80,10 @@ func NewPool(o Options) *Pool {
 	}
 	p := &Pool{options: o, slots: map[endpoint]*slot{}, fileBudget: fileBudget()}
 	p.ctx, p.cancel = context.WithCancel(context.Background())
-	p.programs = sync.OnceValue(func() []*program { return loadPrograms(o.Agent) })
+	p.programs = map[bool]func() []*program{}
+	for _, web := range []bool{false, true} {
+		p.programs[web] = sync.OnceValue(func() []*program { return loadPrograms(o.Agent, web) })
+	}
 	p.dialer = &sshdial.Dialer{Context: p.ctx, Terminal: o.Terminal, Log: o.Log, Warn: o.Warn, Secret: p.noteSecret}
 	return p
 }

@@ -50,6 +50,8 @@ type launch struct {
 	remoteTmp string
 	// systemTmp holds folders, one a line.
 	systemTmp string
+	// web asks for the larger agent, which can make HTTP requests.
+	web bool
 }
 
 // connections maps each connection's name to whether it is local.

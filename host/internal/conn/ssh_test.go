@@ -69,7 +69,7 @@ func TestRoundTrips(t *testing.T) {
 func TestRawOverSSH(t *testing.T) {
 	s := newServer(t)
 	raw := abi.Op{Raw: &abi.Raw{Command: "echo $0; echo err >&2; exit 3", Executable: "/bin/bash"}}
-	noAgent := newPool(t, Options{Agent: func(string, string) ([]byte, bool) { return nil, false }})
+	noAgent := newPool(t, Options{Agent: func(string, bool) ([]byte, string) { return nil, "" }})
 	wantError(t, pingError(t, s.target(noAgent, nil)), `no agent for the platform "Linux `)
 	if exit := do(t, s.target(noAgent, nil), raw).Exit; string(exit.Stdout) != "/bin/bash\r\nerr\r\n" || exit.Code != 3 {
 		t.Errorf("on a terminal: %q, %d", exit.Stdout, exit.Code)

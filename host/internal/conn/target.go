@@ -106,6 +106,10 @@ func (t *Target) operate(ctx context.Context, list []abi.Op, from Batch) (replie
 		replies = ops.Machine{Scratch: t.localScratch}.Run(ctx, batch)
 		return replies, ctx.Err()
 	}
+	if slices.ContainsFunc(list, func(op abi.Op) bool { return op.HTTP != nil }) {
+		t = new(*t)
+		t.launch.web = true
+	}
 	batch.Fresh = t.launch.become != become{}
 	err = t.withAgent(ctx, !mayChange, func(c *protocol.Client) error {
 		if mayChange {

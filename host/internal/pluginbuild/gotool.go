@@ -3,15 +3,15 @@ package pluginbuild
 import "context"
 
 // platform is what a Go program is built for.
-type platform struct{ goos, goarch string }
+type platform struct{ goos, goarch, tags string }
 
-var wasip1 = platform{"wasip1", "wasm"}
+var wasip1 = platform{goos: "wasip1", goarch: "wasm"}
 
 // env pins each setting that could change the binary, whatever the user's own are.
 func (p platform) env() []string {
 	return []string{
 		"GOOS=" + p.goos, "GOARCH=" + p.goarch, "CGO_ENABLED=0", "GOAMD64=v1", "GOARM64=v8.0", "GOFIPS140=off",
-		"GOWASM=", "GOEXPERIMENT=", "GOFLAGS=-buildvcs=false",
+		"GOWASM=", "GOEXPERIMENT=", "GOFLAGS=-buildvcs=false -tags=" + p.tags,
 	}
 }
 

@@ -23,7 +23,10 @@ const (
 	agentFolder   = "host/internal/agent/cmd/agent"
 )
 
-var agentPlatforms = []platform{{"linux", "amd64"}, {"linux", "arm64"}}
+// noWeb is the build tag that leaves HTTP out of the agent.
+const noWeb = "noweb"
+
+var agentPlatforms = []platform{{"linux", "amd64", noWeb}, {"linux", "arm64", noWeb}, {"linux", "amd64", ""}, {"linux", "arm64", ""}}
 
 // binary is a file to generate.
 type binary struct {
@@ -75,7 +78,7 @@ func plan(ctx context.Context, root string) ([]*binary, error) {
 			return nil, err
 		}
 		for _, b := range agents {
-			b.File = index.AgentFile(p.goos, p.goarch)
+			b.File = index.AgentFile(p.goarch, p.tags != noWeb)
 		}
 		binaries = append(binaries, agents...)
 	}

@@ -25,5 +25,10 @@ type Plugin struct {
 	Aliases []string `json:"aliases,omitempty"`
 }
 
-// AgentFile returns the name of the agent's binary for a platform.
-func AgentFile(goos, goarch string) string { return "agent-" + goos + "-" + goarch }
+// AgentFile returns the name of an agent's binary for Linux. Only the web agent can make HTTP requests.
+func AgentFile(goarch string, web bool) string {
+	if web {
+		return "agent-web-linux-" + goarch
+	}
+	return "agent-linux-" + goarch
+}
