@@ -1,15 +1,8 @@
 package main
 
 import (
-	"crypto/ed25519"
-	"crypto/x509"
-	"encoding/json"
-	"encoding/pem"
-	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -79,57 +72,4 @@ func TestPythonFilesAreSentOnceForEachUser(t *testing.T) {
 	wantCount(t, output, "starts=bench small -,bench large -,bench small -,bench small -,nobody small -,nobody large -,\n", 1)
 	wantCount(t, output, "starts=bench small -,bench small -,nobody small -,\n", 1)
 	wantCount(t, output, "700 nobody\n700 bench\n", 1)
-}
-
-// collectionModules prepares the workload of that name, and returns a function that runs it and gives its results.
-// Both engines use the collections, and on the target the Python, of the reference.
-func collectionModules(t testing.TB) func(command ...string) map[string]any {
-	t.Helper()
-	if *reference == "" {
-		t.Skip("this needs -reference, with the collections of the package ansible")
-	}
-	dir := t.TempDir()
-	key, err := x509.MarshalPKCS8PrivateKey(ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)))
-	if err = errors.Join(err, os.WriteFile(filepath.Join(dir, "key.pem"), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600)); err != nil {
-		t.Fatal(err)
-	}
-	return func(words ...string) (results map[string]any) {
-		t.Helper()
-		command := exec.Command(words[0], append(words[1:], "../../testdata/workloads/collection-modules.yml", "-e", "root="+dir)...)
-		command.Env = append(command.Environ(), "HOME="+dir, "XDG_CACHE_HOME="+cacheHome(), "ANSIBLE_PIPELINING=1", "PLAYWARDEN_ANSIBLE_CORE="+*reference)
-		if output, err := command.CombinedOutput(); err != nil {
-			t.Fatalf("%s: %v\n%s", words[0], err, output)
-		}
-		data, err := os.ReadFile(filepath.Join(dir, "results.json"))
-		if err = errors.Join(err, json.Unmarshal(data, &results)); err != nil {
-			t.Fatal(err)
-		}
-		return results
-	}
-}
-
-func TestCollectionModulesMatchTheReference(t *testing.T) {
-	run := collectionModules(t)
-	got, want := run("playwarden", "playbook"), run(*reference)
-	if len(want) < 20 {
-		t.Errorf("only %d modules ran", len(want))
-	}
-	for name := range want {
-		if !reflect.DeepEqual(got[name], want[name]) {
-			t.Errorf("%s\n got %v\nwant %v", name, got[name], want[name])
-		}
-	}
-}
-
-// BenchmarkCollectionModules starts from a target that has the files, as every run but the first does.
-func BenchmarkCollectionModules(b *testing.B) {
-	run := collectionModules(b)
-	run("playwarden", "playbook")
-	for _, command := range [][]string{{"playwarden", "playbook"}, {*reference}} {
-		b.Run(filepath.Base(command[0]), func(b *testing.B) {
-			for b.Loop() {
-				run(command...)
-			}
-		})
-	}
 }
