@@ -2,11 +2,13 @@ package engine
 
 import (
 	"path/filepath"
+	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/playbook"
 	"github.com/playwarden/playwarden/host/internal/survey"
+	"github.com/playwarden/playwarden/host/internal/templar"
 )
 
 // Survey says what playbooks need. It contacts no host, and runs no Python plugin and no inventory script.
@@ -43,10 +45,14 @@ func (p *Project) PeekInventory() error {
 	return p.LoadInventory()
 }
 
-func (r *Run) survey(paths []string) (*survey.Survey, error) {
-	s := survey.New(survey.Options{
+func (r *Run) surveyOptions() survey.Options {
+	return survey.Options{
 		Config: r.Config, Loading: r.loader.Options, Actions: r.Actions, Library: r.library, Env: r.Templar.Env(), ExtraVars: r.ExtraVars,
-	})
+	}
+}
+
+func (r *Run) survey(paths []string) (*survey.Survey, error) {
+	s := survey.New(r.surveyOptions())
 	for _, path := range paths {
 		if err := s.Playbook(path); err != nil {
 			return nil, err
@@ -70,4 +76,43 @@ func (r *Run) refusePython(paths []string) error {
 		return &playbook.Invalid{Problems: problems}
 	}
 	return nil
+}
+
+// refusePlugins finds the Python plugins that a run without --allow-python-plugins is bound to meet. One that it may
+// never meet must not stop it: roles often hold such tasks for other systems.
+func (r *Run) refusePlugins() error {
+	if config.AllowPythonPlugins.Get(r.Config) || r.Listing || r.StartAt != "" || r.Step {
+		return nil
+	}
+	var problems diag.List
+	for _, book := range r.Playbooks {
+		for _, play := range book.Plays {
+			if refused := survey.RefusedPlugins(r.surveyOptions(), play, r.certainTasks(play)); refused != nil {
+				// The play reports an error in its hosts when it starts.
+				if hosts, _, _ := r.Selector.Play(play, r.PlayTemplar(play)); len(hosts) > 0 {
+					problems = append(problems, refused...)
+				}
+			}
+		}
+	}
+	if problems != nil {
+		return &playbook.Invalid{Problems: problems}
+	}
+	return nil
+}
+
+// certainTasks returns the tasks that each of a play's hosts runs unless it fails.
+func (r *Run) certainTasks(play *playbook.Play) (tasks []*playbook.Task) {
+	for task := range play.Body.Tasks(true) {
+		if task.Kind == playbook.Meta && strings.HasPrefix(task.MetaAction(), "end_") {
+			break
+		}
+		if task.Kind != playbook.Call || task.Get(playbook.When) != nil {
+			continue
+		}
+		if tags, err := task.TagNames(func() *templar.Templar { return r.TaskTemplar(play, task) }); err == nil && r.Tags.Selects(tags) {
+			tasks = append(tasks, task)
+		}
+	}
+	return tasks
 }

@@ -33,7 +33,10 @@ func (r *Run) Load(paths ...string) error {
 	if r.Inventory.Empty() && config.LocalhostWarning.Get(r.Config) {
 		r.warn.At(diag.Pos{}, "the inventory has no hosts, so only localhost is available; the pattern all does not match it")
 	}
-	return r.selectHosts()
+	if err := r.selectHosts(); err != nil {
+		return err
+	}
+	return r.refusePlugins()
 }
 
 // LoadPlay loads a play that is in no file.

@@ -81,7 +81,7 @@ func (a *attempt) run(ctx context.Context) {
 		}
 		return
 	}
-	for _, prepare := range []func(){a.delegate, a.findModule, a.resolveArgs, a.readNotify} {
+	for _, prepare := range []func(){a.delegate, a.findModule, a.resolveArgs, a.choosePythonManager, a.readNotify} {
 		if a.err == nil {
 			prepare()
 		}

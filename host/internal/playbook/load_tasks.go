@@ -109,9 +109,15 @@ func (l *loading) addHandlers(s *Setting, ctx *Context, inBlock bool) {
 
 // handlerBlock takes a block as a way to give several handlers the same keywords.
 func (l *loading) handlerBlock(source *value.Map, pos diag.Pos, ctx *Context, inBlock bool) {
-	if inBlock || source.Value("rescue") != nil || source.Value("always") != nil {
+	if inBlock {
 		l.failf(pos, "a block cannot be a handler").hint("move it to a file, and make the handler an include_tasks")
 		return
+	}
+	// Public roles have these, so they cannot be refused.
+	for _, section := range []string{"rescue", "always"} {
+		if source.Value(section) != nil {
+			l.Warn.At(source.KeyPos(section), "%s never runs in a block of handlers, as in Ansible; it does in a file that a handler includes", section)
+		}
 	}
 	l.onlyKeywords(source, onBlock)
 	l.addHandlers(settingOf(source, "block"), l.withVars(ctx, source, onBlock), true)

@@ -36,6 +36,9 @@ func (l *Library) Find(kind Kind, name string) (plugin Plugin, exists bool, err 
 	return f.Plugin, f.Path != "" || builtin(f.Name), f.err
 }
 
+// Refuse returns nil if a Python plugin may run, and else why it may not.
+func (l *Library) Refuse(plugin Plugin) error { return l.plugins.refuse(plugin) }
+
 // Filter implements jinja.Library.
 func (l *Library) Filter(name string) (jinja.Func, bool) {
 	return l.function(Filter, name, l.Library.Filter)

@@ -27,6 +27,9 @@ type target struct {
 func (at *site) follow(t target) []string { return at.followTexts(t, at.guesser().Texts(t.name)) }
 
 func (at *site) followTexts(t target, texts []string) []string {
+	if at.certain && (len(texts) != 1 || strings.Contains(texts[0], jinja.Unknown)) {
+		return nil
+	}
 	var paths, patterns, shown, bases []string
 	open := false
 	for _, text := range texts {

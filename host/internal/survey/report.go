@@ -39,7 +39,7 @@ type Finding struct {
 	// Followed lists the files that a guess led to.
 	Followed []string `json:"followed,omitempty"`
 
-	// refusal is set if --no-python is what stands in its way.
+	// refusal is set if --no-python stands in its way, or the lack of --allow-python-plugins.
 	refusal *diag.Error
 }
 
@@ -115,6 +115,9 @@ func (s *Survey) python(plugin pyplugin.Plugin, pos diag.Pos) {
 		Status: PythonOnController, Kind: plugin.Kind.Noun(), Name: plugin.Name, File: plugin.Path,
 		Advice: "if you trust it, run with --allow-python-plugins; it needs ansible-core on the controller",
 	}
+	if err := s.Library.Refuse(plugin); err != nil {
+		f.refusal = diag.At(pos, err)
+	}
 	if plugin.Presumed {
 		f.Reason = fmt.Sprintf("only running the file would tell whether it has this %s", plugin.Kind)
 	}
@@ -146,10 +149,10 @@ func compareFindings(a, b *Finding) int {
 	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.File, b.File), cmp.Compare(a.Reason, b.Reason))
 }
 
-// Refusals returns a problem for each thing that --no-python refuses.
+// Refusals returns a problem for each piece of Python that may not run.
 func (r *Report) Refusals() diag.List {
 	var problems diag.List
-	for _, f := range r.Unsupported {
+	for _, f := range slices.Concat(r.Unsupported, r.PythonOnController) {
 		if f.refusal != nil {
 			problems = append(problems, f.refusal)
 		}

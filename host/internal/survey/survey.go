@@ -42,6 +42,8 @@ type Survey struct {
 	// playDirs lists the folders of the plays, and later what waits until all plugins are known.
 	playDirs []string
 	later    []func()
+	// certain keeps the survey out of files whose names are guessed.
+	certain bool
 }
 
 // New starts a survey.

@@ -111,6 +111,11 @@ func (at *site) ownKeywords() {
 	for _, keyword := range []string{"changed_when", "failed_when", "until"} {
 		at.conditions(task.Setting(keyword))
 	}
+	at.loop()
+}
+
+func (at *site) loop() {
+	task := at.task
 	loop := task.Loop
 	if loop == nil {
 		return
@@ -152,7 +157,7 @@ func (at *site) arguments(module string) {
 			vars, _ := layer.(*value.Map)
 			at.variables(vars)
 		}
-	case name == "include_vars":
+	case name == "include_vars" && !at.certain:
 		if file := at.argument("file", keyvalue.Rest); file != nil {
 			at.varsFiles(file.Raw, file.Pos)
 		} else if dir := at.argument("dir"); dir != nil {

@@ -32,7 +32,7 @@ func anyPackage(c *module.Call, args module.Object) (r *module.Result, err error
 	backend, known := backends[manager[strings.LastIndexByte(manager, '.')+1:]]
 	if !known {
 		return nil, fmt.Errorf("package has no module for the package manager %q: call that manager's module itself, "+
-			"or set use to apt, dnf, dnf5, apk or pacman", manager)
+			"or set use to apt, dnf, dnf5, apk or pacman; for zypper, gather facts or set use", manager)
 	}
 	return c.HandOver(backend, &args)
 }
