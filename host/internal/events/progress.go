@@ -114,7 +114,7 @@ func (p *progress) text(width int, now time.Time) string {
 	name := strings.Join(strings.Fields(task.name), " ")
 	room := width - len(head) - len(tail)
 	if len(waited) > 0 {
-		tail += p.waitingFor(waited, room-min(terminal.Width(name), room/3), now)
+		tail += p.waitingFor(waited, room-min(terminal.Width(name), room/2), now)
 	}
 	return head + terminal.Shorten(name, width-len(head)-terminal.Width(tail)) + tail
 }

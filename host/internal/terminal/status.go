@@ -17,8 +17,8 @@ const (
 	statusEvery = 200 * time.Millisecond
 
 	// The cursor rests at the line's start. Erasing from there down also takes the rows that the line has spread to,
-	// in a window that has become narrower.
-	eraseStatus = "\r\x1b[J"
+	// in a window that has become narrower. The row goes first, since at the top tmux would save it to its history.
+	eraseStatus = "\r\x1b[K\x1b[J"
 	// With wrapping off, a line that is wider than was reckoned still takes one row.
 	beforeStatus, afterStatus = "\x1b[?7l", "\x1b[?7h\r"
 )

@@ -1,0 +1,4 @@
+all:
+  hosts:
+    web[1:999]:
+    <img src=x>:

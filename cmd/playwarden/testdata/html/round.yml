@@ -1,0 +1,1 @@
+- {name: Round, set_fact: {round: "{{ item }}"}}
