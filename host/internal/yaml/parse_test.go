@@ -50,6 +50,8 @@ func TestErrorsNameThePlaceAndTheCure(t *testing.T) {
 		{"a: 1\nb: x: y\n", "f:2:5", `holds ": "`},
 		{"a: 1\nb: \"x\" y\n", "f:2:8", "must end with it"},
 		{"a:\n\tb: 1\n", "f:2:1", "tab"},
+		{"- a:\u00a01\n  b: 2\n", "f:2:4", "no-break space"},
+		{"```yaml\na: 1\n```\n", "f:1:1", "Markdown fence"},
 		{"a:\n  b:\n    c: 1\n   d: 2\n", "f:4:4", "indented"},
 		{"a: 1\nb: [x\nc: 2\n", "f:2:4", "not closed"},
 		{"a: 1\nb: 'x\nc: 2\n", "f:2:4", "not closed"},

@@ -74,12 +74,19 @@ var explanations = []struct {
 	{"exceeded max depth", "the data is nested too deeply", "", false},
 }
 
+// hasNoBreakSpace matches a line that has one where YAML needs a plain space.
+var hasNoBreakSpace = regexp.MustCompile(`^[ -]*([^\s"'#:]+:)?\x{a0}`)
+
+const noBreakHint = "this line or the one above has a no-break space, as text from a web page does; type a plain one"
+
 // mistakes are recognised by the look of the line, whatever the complaint.
 var mistakes = []struct {
 	line *regexp.Regexp
 	hint string
 }{
 	{regexp.MustCompile(`^[ -]*\t`), "this line is indented with a tab; YAML allows only spaces"},
+	{hasNoBreakSpace, noBreakHint},
+	{regexp.MustCompile("^```"), "this is a Markdown fence, and no part of the YAML; remove it"},
 	{regexp.MustCompile(`^(<<<<<<<|=======|>>>>>>>)`), "the file holds an unresolved merge conflict"},
 	{regexp.MustCompile(`^[\s-]*([^\s"':]+:\s+)?\{[{%]`), quoteTemplateHint},
 	{regexp.MustCompile(`^[\s-]*([^\s"':]+:\s+)?("[^"\\]*"|'[^']*')\s*[^\s#:]`),
@@ -110,6 +117,10 @@ func (b *builder) explain(p *syntaxProblem, text string) error {
 				problem.Hint = mistake.hint
 				break
 			}
+		}
+		// The parser takes such a line for plain text, and trips over the next.
+		if problem.Pos.Line > 1 && hasNoBreakSpace.MatchString(lines[problem.Pos.Line-2]) {
+			problem.Hint = noBreakHint
 		}
 	}
 	problem.Pos.File, problem.Msg = b.file, "invalid YAML: "+problem.Msg
