@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/playwarden/playwarden/internal/leftover"
 )
 
 // Write gives path that content. A file that exists keeps its mode and its owner, and a new one gets mode. A link is
@@ -31,7 +33,8 @@ func write(path string, content []byte, mode fs.FileMode, keepMode bool) error {
 			return err
 		}
 	}
-	f, err := os.CreateTemp(filepath.Dir(path), ".playwarden-*")
+	leftover.Clear(filepath.Dir(path))
+	f, err := os.CreateTemp(filepath.Dir(path), leftover.Prefix())
 	if err != nil {
 		return &fs.PathError{Op: "write", Path: path, Err: errors.Unwrap(err)}
 	}

@@ -28,7 +28,7 @@ const bootstrapScript = `
 if [ -t 0 ]; then stty raw -echo -iexten; fi;
 pw_os=$(uname -sm);
 case ${pw_os} in @PLATFORMS@ *) echo "@MARK@ platform ${pw_os}"; exit;; esac;
-pw_cwd=${PWD}; pw_new=upload-@MARK@;
+pw_cwd=${PWD}; pw_new=upload-@MARK@; trap "rm -f ${pw_new}; exit" HUP PIPE TERM;
 for pw_dir in @PLACES@; do
 	case ${pw_dir} in /*) pw_dir=${pw_dir}/playwarden-@USER@;; *) continue;; esac;
 	[ -d "${pw_dir}" ] || (umask 077; mkdir -p "${pw_dir}") || continue;
@@ -43,7 +43,8 @@ for pw_dir in @PLACES@; do
 	chmod 700 . && (umask 077; set -C; : >${pw_new}) && chmod 700 ${pw_new} && ./${pw_new} &&
 		echo "@MARK@ send ${pw_agent} ${pw_unpack}" && read pw_sent pw_size &&
 		head -c ${pw_sent} | { ${pw_unpack} >${pw_new} || { cat >/dev/null; false; }; } &&
-		[ $(wc -c <${pw_new}) = ${pw_size} ] && chmod 500 ${pw_new} && mv -f ${pw_new} ${pw_agent} &&
+		[ $(wc -c <${pw_new}) = ${pw_size} ] && chmod 500 ${pw_new} &&
+		{ [ -d ${pw_agent} ] && rm -rf ${pw_agent}; mv -f ${pw_new} ${pw_agent}; } &&
 		exec ./${pw_agent} serve @MARK@ "${pw_cwd}";
 	rm -f ${pw_new};
 done`

@@ -8,6 +8,7 @@ package conn
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"sync"
 
@@ -57,6 +58,9 @@ type Pool struct {
 	scratches sync.Map
 	// cancelled has a key for each agent on which a call was cancelled.
 	cancelled sync.Map
+	// run tells this run from others on a target, and ledgers holds the local connection's, by remote_tmp.
+	run     string
+	ledgers sync.Map
 
 	dialer     *sshdial.Dialer
 	fileBudget int
@@ -78,7 +82,7 @@ func NewPool(o Options) *Pool {
 	if o.Log == nil {
 		o.Log = hclog.NewNullLogger()
 	}
-	p := &Pool{options: o, slots: map[endpoint]*slot{}, fileBudget: fileBudget()}
+	p := &Pool{options: o, run: rand.Text()[:10], slots: map[endpoint]*slot{}, fileBudget: fileBudget()}
 	p.ctx, p.cancel = context.WithCancel(context.Background())
 	p.programs = map[bool]func() []*program{}
 	for _, web := range []bool{false, true} {
@@ -90,6 +94,7 @@ func NewPool(o Options) *Pool {
 
 // Close ends every connection. Each agent then kills what it started, async jobs aside, and exits.
 func (p *Pool) Close() {
+	defer p.closeLedgers()
 	p.awaitKills()
 	p.cancel()
 	p.mu.Lock()

@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"sync/atomic"
 
 	"github.com/playwarden/playwarden/abi"
@@ -93,7 +90,7 @@ func (t *Target) operate(ctx context.Context, list []abi.Op, from Batch) (replie
 		}
 		return from.Content(ops.Handle(list[index]))
 	}}
-	batch.Watch = from.Watch
+	batch.Watch, batch.Run = from.Watch, t.pool.run
 	if slices.ContainsFunc(list, needsIdleUser) {
 		t.pool.dismissAgents(t.slot)
 	}
@@ -103,12 +100,15 @@ func (t *Target) operate(ctx context.Context, list []abi.Op, from Batch) (replie
 		if mayChange {
 			t.touched.Store(true)
 		}
-		replies = ops.Machine{Scratch: t.localScratch}.Run(ctx, batch)
+		replies = ops.Machine{Scratch: t.localScratch, Ledger: t.localLedger()}.Run(ctx, batch)
 		return replies, ctx.Err()
 	}
 	if slices.ContainsFunc(list, func(op abi.Op) bool { return op.HTTP != nil }) {
 		t = new(*t)
 		t.launch.web = true
+	}
+	if t.inProcess() {
+		t.localLedger().NoteJob()
 	}
 	batch.Fresh = t.launch.become != become{}
 	err = t.withAgent(ctx, !mayChange, func(c *protocol.Client) error {
@@ -135,7 +135,7 @@ func changes(op abi.Op) bool {
 func (t *Target) localScratch() (string, error) {
 	var problems []error
 	for _, place := range t.launch.places() {
-		dir := filepath.Join(t.pool.options.Config.Path(place), "playwarden-"+strconv.Itoa(os.Geteuid()))
+		dir := t.pool.localFolder(place)
 		err := ops.PrivateFolder(dir)
 		if err == nil {
 			err = allowsPrograms(dir)

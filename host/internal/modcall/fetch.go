@@ -17,6 +17,7 @@ import (
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/datafile"
 	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/internal/leftover"
 )
 
 func (s *session) fetch(ctx context.Context, op *abi.Fetch) (abi.Reply, error) {
@@ -74,6 +75,7 @@ func (s *session) fetchInto(ctx context.Context, op *abi.Fetch, dir, name string
 	}
 	defer root.Close()
 	path := filepath.Join(dir, name)
+	leftover.Clear(filepath.Dir(path))
 	if info, err := root.Stat(name); err == nil && !info.Mode().IsRegular() {
 		return abi.Reply{}, diag.Errorf(s.argPos(op.Option), "%s exists on the controller, and is not a regular file", path).
 			WithHint("to fetch into a folder with flat, end its path with a slash")
@@ -96,7 +98,7 @@ func replace(root *os.Root, name string, fill func(io.Writer) error) (err error)
 	if statErr == nil {
 		mode = 0o600
 	}
-	temporary := filepath.Join(filepath.Dir(name), ".playwarden-"+rand.Text())
+	temporary := filepath.Join(filepath.Dir(name), leftover.Prefix()+rand.Text())
 	file, err := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err

@@ -147,6 +147,9 @@ func (c *call) temp(op *abi.Temp) (path string, err error) {
 		dir = c.tempDir()
 	}
 	path = under(under(c.workingDir(), dir), op.Prefix+randomText()+op.Suffix)
+	if op.Scratch {
+		c.Ledger.note(entryTemporary, path)
+	}
 	if op.Directory {
 		return path, os.Mkdir(path, 0o700)
 	}
@@ -179,6 +182,7 @@ func (c *call) tempDir() string {
 
 func (c *call) link(op *abi.Link) error {
 	path := c.abs(op.Path)
+	c.workBeside(path)
 	staged := beside(path)
 	var err error
 	if op.Hard {

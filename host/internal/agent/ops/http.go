@@ -215,7 +215,7 @@ func (t *tally) Write(p []byte) (int, error) {
 // saveBeside writes content to a new private file in the folder of path, and returns its name. That ends like
 // path, since some programs choose the format by the name.
 func (c *call) saveBeside(path string, content io.Reader) (string, error) {
-	clearLeftovers(c.abs(path))
+	c.workBeside(c.abs(path))
 	d, err := newDraft(c.abs(path))
 	if err != nil {
 		return "", pathError("write", path, err)
@@ -231,5 +231,6 @@ func (c *call) saveBeside(path string, content io.Reader) (string, error) {
 		d.discard()
 		return "", err
 	}
+	c.Ledger.note(entryTemporary, under(c.workingDir(), d.name))
 	return d.name, nil
 }

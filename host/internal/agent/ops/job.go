@@ -34,6 +34,7 @@ func (c *call) detach(p program, job abi.Job) (string, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err
 	}
+	c.Ledger.NoteJob()
 	job.Remove = c.abs(job.Remove)
 	o := order{Program: p, Job: job, Status: under(dir, job.ID)}
 	input, err := json.Marshal(o)

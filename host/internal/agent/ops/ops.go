@@ -32,6 +32,8 @@ type Machine struct {
 	Supervisor []string
 	// Stamp is what LoginStamp returned when this process started.
 	Stamp string
+	// Ledger, if set, lets the next run remove the temporary files of this one.
+	Ledger *Ledger
 }
 
 // Batch is a list of operations, with what they share.
@@ -43,6 +45,8 @@ type Batch struct {
 	Dir string `json:"dir,omitempty"`
 	// Fresh has the batch refused, with CodeStale, if a new process of this user might differ from this one.
 	Fresh bool `json:"fresh,omitempty"`
+	// Run is a word that tells the engine's run from others.
+	Run string `json:"run,omitempty"`
 	// Scopes must each cover an operation, or it fails with CodeOutside.
 	Scopes []Scope `json:"scopes,omitempty"`
 	// Content opens the content of the handle at an index of Ops. It is asked in rising order.
@@ -64,6 +68,7 @@ type call struct {
 // Run carries out a batch in order, and returns a reply for each operation.
 func (m Machine) Run(ctx context.Context, batch Batch) []abi.Reply {
 	c := &call{Machine: m, Batch: batch, ctx: ctx}
+	m.Ledger.begin(batch.Run)
 	replies := make([]abi.Reply, len(batch.Ops))
 	if batch.Fresh && len(replies) > 0 && m.Stamp != LoginStamp() {
 		Skip(replies)
@@ -135,6 +140,7 @@ func (c *call) alter(index int, op abi.Op, reply *abi.Reply) (err error) {
 		err = c.write(index, op.Write, reply)
 	case op.Mkdir != nil:
 		reply.Paths, err = c.mkdir(op.Mkdir)
+		c.Ledger.noteMade(reply.Paths)
 	case op.Temp != nil:
 		reply.Path, err = c.temp(op.Temp)
 	case op.Link != nil:

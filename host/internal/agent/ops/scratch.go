@@ -15,6 +15,10 @@ func PrivateFolder(dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
+	return checkPrivate(dir)
+}
+
+func checkPrivate(dir string) error {
 	folder, err := inspect(dir, false)
 	if err != nil {
 		return err

@@ -33,13 +33,15 @@ func (c *call) write(index int, op *abi.Write, reply *abi.Reply) error {
 	}
 	defer content.Close()
 
-	clearLeftovers(path)
+	c.workBeside(path)
 	like, attrs := old, op.Attrs
 	draft, err := newDraft(path)
 	inPlace := old.Type != abi.Symlink && cannotReplace(err) && c.mayOverwrite(op)
 	if inPlace { // The content waits elsewhere, and stays private there.
 		like, attrs = &abi.File{}, abi.Attrs{Mode: new(uint32(0o600))}
-		draft, err = newDraft(under(c.tempDir(), filepath.Base(path)))
+		elsewhere := under(c.tempDir(), filepath.Base(path))
+		c.workBeside(elsewhere)
+		draft, err = newDraft(elsewhere)
 	}
 	if err != nil {
 		return pathError("write", path, err)

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/internal/leftover"
 	"github.com/playwarden/playwarden/internal/testneed"
 )
 
@@ -66,7 +67,7 @@ func TestBackups(t *testing.T) {
 
 func TestLeftoversOfTheDeadAreCleared(t *testing.T) {
 	f := newFolder(t, "")
-	dead, living, foreign := f.Dir+"/"+hiddenPrefix()+f.sh("echo $$")+"-x", beside(f.Dir+"/"), f.Dir+"/.playwarden-0-999999-x"
+	dead, living, foreign := f.Dir+"/"+strings.TrimSuffix(leftover.Prefix(), strconv.Itoa(os.Getpid())+"-")+f.sh("echo $$")+"-x", beside(f.Dir+"/"), f.Dir+"/.playwarden-00000000-999999-x"
 	f.sh("touch " + dead + " " + living + " " + foreign)
 	f.do(abi.Op{Write: &abi.Write{Path: "file"}})
 	for path, stays := range map[string]bool{dead: false, living: true, foreign: true} {

@@ -54,7 +54,7 @@ func (c *Client) Do(ctx context.Context, batch ops.Batch) ([]abi.Reply, error) {
 		}
 		d := newDecoder(in)
 		for i := range replies {
-			if replies[i], err = d.reply(); err != nil {
+			if replies[i], err = d.reply(batch.Ops[i]); err != nil {
 				return err
 			}
 			if !answers(batch.Ops[i], replies[i]) {

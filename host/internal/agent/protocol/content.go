@@ -69,7 +69,7 @@ func (r *contentReader) Read(p []byte) (n int, err error) {
 }
 
 func (r *contentReader) outcome() error {
-	reply, err := newDecoder(r.in).reply()
+	reply, err := newDecoder(r.in).reply(abi.Op{})
 	if err != nil {
 		return err
 	}

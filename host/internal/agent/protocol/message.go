@@ -1,7 +1,6 @@
 package protocol
 
 import (
-	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
@@ -17,6 +16,8 @@ const (
 	maxMessage = 256 << 20
 	// maxElements bounds the lists in them, since an element can take far more memory decoded than written.
 	maxElements = 2 * ops.MaxEntries
+	// A reply that lists no files gets far less of both for its JSON.
+	maxPlainBytes, maxPlainElements = 16 << 20, 100_000
 )
 
 // Greeting is what an agent says once it is ready. It proves the version, and that the program is undamaged.
@@ -57,28 +58,35 @@ func newDecoder(in io.Reader) *decoder {
 	return &decoder{in: in, bytes: maxMessage, elements: maxElements}
 }
 
-func (d *decoder) chunk() ([]byte, error) {
+// chunk reads a chunk of at most limit bytes.
+func (d *decoder) chunk(limit int) (data []byte, err error) {
 	length, err := readLength(d.in)
-	if err != nil || length == 0 {
+	if err != nil {
 		return nil, err
 	}
-	if d.bytes -= length; d.bytes < 0 {
-		return nil, malformed("a message of more than %d MiB", maxMessage>>20)
+	if limit = min(limit, d.bytes); length > limit {
+		return nil, malformed("%d bytes where at most %d may come", length, limit)
 	}
+	d.bytes -= length
 	// Memory is taken as bytes arrive, not as they are announced.
-	data := bytes.NewBuffer(make([]byte, 0, min(length, maxFrame)+bytes.MinRead))
-	_, err = io.CopyN(data, d.in, int64(length))
-	return data.Bytes(), err
+	for len(data) < length && err == nil {
+		grown := make([]byte, min(length, max(8*len(data), maxFrame)))
+		_, err = io.ReadFull(d.in, grown[copy(grown, data):])
+		data = grown
+	}
+	return data, err
 }
 
-func (d *decoder) json(into any) error {
-	data, err := d.chunk()
+func (d *decoder) json(into any, byteLimit, elementLimit int) error {
+	data, err := d.chunk(byteLimit)
 	if err != nil {
 		return err
 	}
-	if d.elements -= countElements(data); d.elements < 0 {
-		return malformed("lists with more than %d elements", maxElements)
+	count := countElements(data)
+	if elementLimit = min(elementLimit, d.elements); count > elementLimit {
+		return malformed("lists with more than %d elements", elementLimit)
 	}
+	d.elements -= count
 	if err := json.Unmarshal(data, into); err != nil {
 		return malformed("%v", err)
 	}
@@ -129,8 +137,13 @@ func appendReply(buffer []byte, reply abi.Reply) []byte {
 	return buffer
 }
 
-func (d *decoder) reply() (reply abi.Reply, err error) {
-	if err := d.json(&reply); err != nil {
+// reply reads the reply to an operation, and holds it to what an honest one could be.
+func (d *decoder) reply(to abi.Op) (reply abi.Reply, err error) {
+	byteLimit, elementLimit := maxPlainBytes, maxPlainElements
+	if to.Walk != nil || to.Glob != nil {
+		byteLimit, elementLimit = maxMessage, ops.MaxEntries
+	}
+	if err := d.json(&reply, byteLimit, elementLimit); err != nil {
 		return reply, err
 	}
 	exit := reply.Exit
@@ -138,7 +151,7 @@ func (d *decoder) reply() (reply abi.Reply, err error) {
 		exit = &abi.Exit{}
 	}
 	for _, field := range []*[]byte{&reply.Data, &exit.Stdout, &exit.Stderr} {
-		if *field, err = d.chunk(); err != nil {
+		if *field, err = d.chunk(ops.MaxData); err != nil {
 			break
 		}
 	}

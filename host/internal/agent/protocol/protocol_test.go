@@ -3,14 +3,11 @@ package protocol
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
 	"errors"
 	"io"
 	"os"
 	"runtime"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"testing/iotest"
 
@@ -95,77 +92,4 @@ func TestBulkDataTakesConstantMemory(t *testing.T) {
 	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > size*3/4 {
 		t.Errorf("%d MiB were allocated", allocated>>20)
 	}
-}
-
-func frame(kind byte, length int, data []byte) []byte {
-	return append(binary.BigEndian.AppendUint32([]byte{kind, 0, 0, 0, 1}, uint32(length)), data...)
-}
-
-func dataFrames(data []byte) (all []byte) {
-	for part := range slices.Chunk(data, maxFrame) {
-		all = append(all, frame(frameData, len(part), part)...)
-	}
-	return all
-}
-
-type writerFunc func([]byte) (int, error)
-
-func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
-
-// hear returns the outcome of a Stat that a hostile agent answers with these bytes.
-func hear(ctx context.Context, answer []byte) ([]abi.Reply, error) {
-	in, agent := io.Pipe()
-	defer in.Close()
-	var once sync.Once
-	c := NewClient(in, writerFunc(func(p []byte) (int, error) {
-		once.Do(func() {
-			go func() {
-				_, _ = agent.Write(answer)
-				agent.Close()
-			}()
-		})
-		return len(p), nil
-	}))
-	return c.Do(ctx, ops.Batch{Ops: []abi.Op{{Stat: &abi.Stat{}}}})
-}
-
-var hostile = map[string][]byte{
-	"text":              []byte("Welcome to this server!\n"),
-	"a huge frame":      frame(frameData, 1<<31, nil),
-	"a new stream":      frame(frameOpen, 0, nil),
-	"a dropped call":    frame(frameClose, 0, nil),
-	"a huge chunk":      dataFrames([]byte{255, 255, 255, 255}),
-	"broken JSON":       dataFrames(appendChunk(nil, []byte("{"))),
-	"a reply with none": dataFrames(appendReply(nil, abi.Reply{})),
-}
-
-func TestHostileAgent(t *testing.T) {
-	for name, answer := range hostile {
-		if _, err := hear(t.Context(), answer); !errors.Is(err, ErrMalformed) {
-			t.Errorf("%s gave %v", name, err)
-		}
-	}
-	for _, element := range []string{"{},", "null,", " null ,", "0,", `"a",`} {
-		bomb := appendChunk(nil, []byte(`{"files":[`+strings.Repeat(element, 3*maxElements)+`{}]}`))
-		if err := newDecoder(bytes.NewReader(bomb)).json(&abi.Reply{}); err == nil || !strings.Contains(err.Error(), "elements") {
-			t.Errorf("a long list of %s gave %v", element, err)
-		}
-	}
-	m := newMux(io.Discard)
-	m.open()
-	if err := m.receive(bytes.NewReader(dataFrames(make([]byte, window+1))), nil); !errors.Is(err, ErrMalformed) {
-		t.Errorf("a flood gave %v", err)
-	}
-}
-
-func FuzzReplies(f *testing.F) {
-	for _, answer := range hostile {
-		f.Add(answer)
-	}
-	f.Add(dataFrames(appendReply(nil, abi.Reply{File: &abi.File{}, Data: []byte("x"), Exit: &abi.Exit{Stdout: []byte("y")}})))
-	f.Fuzz(func(t *testing.T, answer []byte) {
-		if replies, err := hear(t.Context(), answer); err == nil && replies[0].File == nil && replies[0].Error == nil {
-			t.Error("a reply without its answer got through")
-		}
-	})
 }

@@ -55,7 +55,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, machine ops.Machine
 
 func serveCall(s *stream, machine ops.Machine) error {
 	var req request
-	if err := newDecoder(s).json(&req); err != nil {
+	if err := newDecoder(s).json(&req, maxMessage, maxElements); err != nil {
 		return err
 	}
 	if req.Dir != "" && unix.Access(req.Dir, unix.X_OK) != nil {

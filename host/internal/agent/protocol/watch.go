@@ -19,7 +19,7 @@ func sendPieces(out io.Writer) ops.Watcher {
 
 func receivePieces(in io.Reader, watch ops.Watcher) error {
 	for watch != nil {
-		chunk, err := (&decoder{in: in, bytes: 1 + ops.MaxPiece}).chunk()
+		chunk, err := newDecoder(in).chunk(1 + ops.MaxPiece)
 		switch {
 		case err != nil || len(chunk) == 0:
 			return err

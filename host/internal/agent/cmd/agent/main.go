@@ -59,10 +59,13 @@ func serve(ctx context.Context, mark, dir string) error {
 		return err
 	}
 	go ops.Sweep(home)
+	ledger := ops.NewLedger(home)
+	defer ledger.Close()
 	return protocol.Serve(ctx, os.Stdin, os.Stdout, ops.Machine{
 		Scratch:    func() (string, error) { return home, ops.PrivateFolder(home) },
 		Supervisor: []string{self, "job"},
 		Stamp:      stamp,
+		Ledger:     ledger,
 	})
 }
 
