@@ -103,8 +103,8 @@ func serve(input []byte, send transport) []byte {
 }
 
 func dispatch(input []byte, send transport) (*Result, error) {
-	var call abi.ModuleCall
-	if err := json.Unmarshal(input, &call); err != nil {
+	call, err := decodeCall(input)
+	if err != nil {
 		return nil, fmt.Errorf("the module cannot read its input: %w", err)
 	}
 	run, found := handlers[call.Plugin]

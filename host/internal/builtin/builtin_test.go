@@ -42,3 +42,14 @@ func TestAgentsAreStaticPrograms(t *testing.T) {
 		t.Error("found an agent for mips")
 	}
 }
+
+// Compiling this file is nearly all that a first run of a small playbook costs.
+func TestTheFileThatEachRunNeedsStaysSmall(t *testing.T) {
+	file, err := builtin.Open("core.wasm")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if file.Size() > 3_000_000 {
+		t.Errorf("core.wasm has grown to %d bytes: does it now use fmt or encoding/json?", file.Size())
+	}
+}

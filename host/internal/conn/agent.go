@@ -2,6 +2,7 @@ package conn
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"errors"
@@ -136,6 +137,10 @@ func (b *bootstrap) converse(l *link, s *session) (cached bool, err error) {
 	return cached, errors.New("the target keeps asking for the agent")
 }
 
+// uploadPart is how much of the agent is sent before the target asks for more. sshd copies all that it has not yet
+// passed on each time that it gets a packet, so sending everything at once costs it more than the unpacking does.
+const uploadPart = 400 << 10
+
 func (b *bootstrap) upload(s *session, request string) error {
 	name, filter, _ := strings.Cut(request, " ")
 	i := slices.IndexFunc(b.programs, func(p *program) bool { return p.name == name })
@@ -147,10 +152,17 @@ func (b *bootstrap) upload(s *session, request string) error {
 	if filter != "cat" {
 		data = b.programs[i].gzipped()
 	}
-	if _, err := fmt.Fprintln(s.stdin, len(data), len(b.programs[i].data)); err != nil {
-		return errEnded
+	head := fmt.Appendln(nil, len(b.programs[i].data))
+	for part := range slices.Chunk(data, uploadPart) {
+		if _, err := s.stdin.Write(append(fmt.Appendln(head, len(part)), part...)); err != nil {
+			return errEnded
+		}
+		head = nil
+		if answer, err := s.next(s.out, false); err != nil || answer != "more" {
+			return cmp.Or(err, errors.New("the target's shell could not take the agent; it needs the program head"))
+		}
 	}
-	if _, err := s.stdin.Write(data); err != nil {
+	if _, err := fmt.Fprintln(s.stdin, 0); err != nil {
 		return errEnded
 	}
 	return nil

@@ -41,8 +41,9 @@ for pw_dir in @PLACES@; do
 	fi;
 	pw_unpack=cat; command -v gzip >/dev/null && pw_unpack="gzip -dc";
 	chmod 700 . && (umask 077; set -C; : >${pw_new}) && chmod 700 ${pw_new} && ./${pw_new} &&
-		echo "@MARK@ send ${pw_agent} ${pw_unpack}" && read pw_sent pw_size &&
-		head -c ${pw_sent} | { ${pw_unpack} >${pw_new} || { cat >/dev/null; false; }; } &&
+		echo "@MARK@ send ${pw_agent} ${pw_unpack}" && read pw_size &&
+		{ while read pw_part && [ ${pw_part} -gt 0 ]; do head -c ${pw_part}; echo @MARK@ more >&3; done |
+			{ ${pw_unpack} >${pw_new} || { cat >/dev/null; false; }; }; } 3>&1 &&
 		[ $(wc -c <${pw_new}) = ${pw_size} ] && chmod 500 ${pw_new} &&
 		{ [ -d ${pw_agent} ] && rm -rf ${pw_agent}; mv -f ${pw_new} ${pw_agent}; } &&
 		exec ./${pw_agent} serve @MARK@ "${pw_cwd}";

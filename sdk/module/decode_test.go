@@ -39,6 +39,9 @@ func TestScannerKnowsEveryFieldOfAFile(t *testing.T) {
 func TestDecodeResponseAgreesWithJSON(t *testing.T) {
 	whole, _ := json.Marshal(abi.Response{Replies: []abi.Reply{
 		{File: fullFile()}, {}, {Files: []abi.File{{Path: "\"é\\<\n"}, {}}, Path: "p", Paths: []string{"", "a"}}, {Owner: &abi.Owner{UID: -1}},
+		{Owner: &abi.Owner{UID: 1, GID: 2, SelfUID: 3, SelfGID: 4, Umask: 5}, Data: []byte("\xff\xfe?")},
+		{Exit: &abi.Exit{Code: -9, Stdout: []byte("o"), Stderr: []byte("er"), Start: 1, End: 2, Zone: -3600, Guard: "creates"}},
+		{Error: &abi.Error{Code: abi.CodeNotFound, Errno: 2, Message: "\"no\""}, System: &abi.SystemInfo{Name: "}"}, Space: &abi.SpaceInfo{Blocks: 1}},
 	}})
 	texts := []string{`{"replies":[{"file":{"new":[1]}},{"data":"AA=="}]}`, `{"replies": [{"file":null}], "new": 1}`}
 	for i := range whole {
@@ -48,6 +51,25 @@ func TestDecodeResponseAgreesWithJSON(t *testing.T) {
 		var want abi.Response
 		wantErr := json.Unmarshal([]byte(text), &want)
 		if got, err := decodeResponse([]byte(text)); (err == nil) != (wantErr == nil) || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v, %v; want %+v, %v", text, got, err, want, wantErr)
+		}
+	}
+}
+
+func TestDecodeCallAgreesWithJSON(t *testing.T) {
+	usual := abi.ModuleCall{
+		Plugin: "a.b", Args: json.RawMessage(`{"a":["]\\\"",{"b":1.5}],"c":null}`), Check: true, Diff: true, Verbosity: 2,
+		Facts: map[string]json.RawMessage{"<é": []byte(`"x y"`), "n": []byte(`-1`)},
+	}
+	whole, _ := json.Marshal(usual)
+	texts := []string{`{"plugin":"a","job":{"id":"1"}}`, `{"args": { } ,"check": true}`, `{"check":false,"new":1}`}
+	for i := range whole {
+		texts = append(texts, string(whole[:i+1]))
+	}
+	for _, text := range texts {
+		var want abi.ModuleCall
+		wantErr := json.Unmarshal([]byte(text), &want)
+		if got, err := decodeCall([]byte(text)); (err == nil) != (wantErr == nil) || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v; want %+v, %v", text, got, err, want, wantErr)
 		}
 	}
