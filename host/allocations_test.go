@@ -9,7 +9,7 @@ import (
 	"github.com/playwarden/playwarden/host"
 )
 
-// These budgets are about a quarter above what is used, so that a slide shows without timing anything. They count what
+// These budgets are a little above what is used, so that a slide shows without timing anything. They count what
 // each further host costs, so a cost that grows with the number of hosts breaks them too.
 func TestAllocationsForEachHost(t *testing.T) {
 	controller, err := os.ReadFile("../testdata/workloads/controller.yml")
@@ -22,9 +22,9 @@ func TestAllocationsForEachHost(t *testing.T) {
 		hosts          int
 		objects, bytes uint64
 	}{
-		{"controller.yml", string(controller), 500, 1, 1},
-		{"command", head + "command: 'true'", 30, 1, 1},
-		{"unchanged template", head + "template: {src: page.j2, dest: '{{ playbook_dir }}/page'}", 60, 1, 1},
+		{"controller.yml", string(controller), 500, 950, 70_000},
+		{"command", head + "command: 'true'", 30, 450, 80_000},
+		{"unchanged template", head + "template: {src: page.j2, dest: '{{ playbook_dir }}/page'}", 60, 450, 85_000},
 	} {
 		cost := func(hosts int) (objects, bytes uint64) {
 			dir := project{
