@@ -80,28 +80,51 @@ export function gridChart({ hosts, columns }, choose) {
 
 /** The pixels to the right of a timeline, for the text behind its last bar. */
 const MARGIN = 80;
+/** The milliseconds that may lie between an axis's ticks, before whole hours do. */
+const TICKS = [1, 5, 10, 50, 100, 200, 500, 1e3, 2e3, 5e3, 1e4, 3e4, 6e4, 12e4, 3e5, 6e5, 18e5];
+const HOUR = 36e5;
+
+/** @typedef {{begin: number, end: number}} Period */
 
 /**
- * @param {number} end The time at the axis's end.
+ * @param {Step[]} steps
+ * @returns {Period} From the first start to the last end, and never empty.
+ */
+function periodOf(steps) {
+  const begin = steps.reduce((begin, step) => Math.min(begin, step.start), Number.POSITIVE_INFINITY);
+  return { begin, end: steps.reduce((end, step) => Math.max(end, step.start + step.took), begin + 1) };
+}
+
+/**
+ * @param {Period} period
+ * @param {number} width
+ * @returns {(time: number) => number} Where a time lies on a timeline of that width.
+ */
+function scaleOf({ begin, end }, width) {
+  return (time) => ((time - begin) / (end - begin)) * Math.max(1, width - MARGIN);
+}
+
+/**
+ * @param {Period} period
  * @param {number} width
  * @returns {HTMLElement[]}
  */
-function axis(end, width) {
-  const least = Math.max(1, (end * 90) / Math.max(1, width - MARGIN));
-  const spans = [1, 2, 5, 10, 20, 50, 100, 200, 500];
-  const seconds = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600];
-  const span = [...spans, ...seconds.map((n) => n * 1000)].find((n) => n >= least) ?? Math.ceil(least / 36e5) * 36e5;
-  return Array.from({ length: Math.floor(end / span) + 1 }, (_, i) => {
-    const tick = make("span", "tick", i ? duration(i * span) : "0");
-    tick.style.left = `${((i * span) / end) * (width - MARGIN)}px`;
-    return tick;
-  });
+function axis(period, width) {
+  const least = ((period.end - period.begin) * 90) / Math.max(1, width - MARGIN);
+  const span = TICKS.find((n) => n >= least) ?? Math.ceil(least / HOUR) * HOUR;
+  const ticks = [];
+  for (let time = Math.ceil(period.begin / span) * span; time <= period.end; time += span) {
+    const tick = make("span", "tick", span < 1000 ? `${time / 1000} s` : duration(time));
+    tick.style.left = `${scaleOf(period, width)(time)}px`;
+    ticks.push(tick);
+  }
+  return ticks;
 }
 
 /**
  * Returns a bar for each step, but only the worst of those that would take the same pixels.
  * @param {(Step | undefined)[]} steps By column.
- * @param {number} scale Pixels for each millisecond.
+ * @param {(time: number) => number} scale
  * @param {number} chosen
  * @returns {HTMLElement[]}
  */
@@ -111,24 +134,16 @@ function bars(steps, scale, chosen) {
   steps.forEach((step, column) => {
     if (!step) return;
     const place =
-      column === chosen ? "" : `${Math.round((step.start * scale) / 3)} ${Math.round((step.took * scale) / 3)}`;
+      column === chosen ? "" : `${Math.round(scale(step.start) / 3)} ${Math.round(scale(step.start + step.took) / 3)}`;
     if (step.status > (places.get(place)?.step.status ?? -1)) places.set(place, { step, column });
   });
   return [...places.values()].map(({ step, column }) => {
     const bar = asCell(make("i", `bar ${STATUSES[step.status]}`), step, column, chosen);
-    bar.style.left = `${step.start * scale}px`;
-    bar.style.width = `${Math.max(3, step.took * scale)}px`;
+    bar.style.left = `${scale(step.start)}px`;
+    bar.style.width = `${Math.max(3, scale(step.start + step.took) - scale(step.start))}px`;
     bar.style.zIndex = String(column === chosen ? STATUSES.length : step.status);
     return bar;
   });
-}
-
-/**
- * @param {Step[]} steps
- * @returns {number}
- */
-function endOf(steps) {
-  return steps.reduce((end, step) => Math.max(end, step.start + step.took), 1);
 }
 
 /**
@@ -137,7 +152,7 @@ function endOf(steps) {
  * @returns {Chart}
  */
 export function hostTimeline({ hosts, columns, steps }, choose) {
-  const end = endOf(steps);
+  const period = periodOf(steps);
   return {
     name: "Timeline by host",
     rows: hosts.length,
@@ -145,11 +160,11 @@ export function hostTimeline({ hosts, columns, steps }, choose) {
     wide: false,
     headHeight: 30,
     labelWidth: widthFor(hosts.map((host) => host.name)),
-    head: ({ width }) => axis(end, width),
+    head: ({ width }) => axis(period, width),
     label: (row) => rowLabel(hosts[row].name, hosts[row].outcome),
     cells: (row, { width }, chosen) => {
       const own = columns.map((column) => hosts[row].steps.get(column));
-      return bars(own, (width - MARGIN) / end, chosen);
+      return bars(own, scaleOf(period, width), chosen);
     },
     choose: (row, column) => choose(hosts[row], columns[column]),
   };
@@ -162,7 +177,7 @@ export function hostTimeline({ hosts, columns, steps }, choose) {
  * @returns {Chart}
  */
 export function taskTimeline({ hosts, columns, steps }, choose) {
-  const end = endOf(steps);
+  const period = periodOf(steps);
   const byColumn = Map.groupBy(steps, (step) => step.column);
   return {
     name: "Timeline by task",
@@ -171,12 +186,12 @@ export function taskTimeline({ hosts, columns, steps }, choose) {
     wide: false,
     headHeight: 30,
     labelWidth: widthFor(columns.map(({ task }) => task.name)),
-    head: ({ width }) => axis(end, width),
+    head: ({ width }) => axis(period, width),
     label: (row) => rowLabel(columns[row].task.name, worst(byColumn.get(columns[row]) ?? []).status),
     cells: (row, { width }, chosen) => {
-      const [scale, own] = [(width - MARGIN) / end, byColumn.get(columns[row]) ?? []];
+      const [scale, own] = [scaleOf(period, width), byColumn.get(columns[row]) ?? []];
       const time = make("span", "time", duration(own.reduce((most, step) => Math.max(most, step.took), 0)));
-      time.style.left = `${endOf(own) * scale + 8}px`;
+      time.style.left = `${scale(periodOf(own).end) + 8}px`;
       const byHost = new Map(own.map((step) => [step.host, step]));
       const inOrder = hosts.map((host) => byHost.get(host));
       return [...bars(inOrder, scale, chosen), time];
