@@ -1,8 +1,12 @@
-// Package host embeds Playwarden's engine in a Go program, and is the entry of its command.
+// Package host embeds Playwarden's engine in a Go program, and is the entry of its command. examples/embed is a
+// whole program.
+//
+// Later releases add fields to the structs here and in abi, so name the fields in their literals.
 package host
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 
@@ -45,6 +49,9 @@ type Result struct {
 // Run runs playbooks. An error means that the run could not start or was cut short; hosts that fail are only in the
 // result. Cancelling ctx stops the tasks that are running. Several runs may go on at once.
 func Run(ctx context.Context, o Options) (Result, error) {
+	if len(o.Playbooks) == 0 {
+		return Result{}, errors.New("there is no playbook to run")
+	}
 	if o.Stderr == nil {
 		o.Stderr = io.Discard
 	}
@@ -64,7 +71,7 @@ func Run(ctx context.Context, o Options) (Result, error) {
 		return Result{}, err
 	}
 	outcome, err := run.Execute(ctx)
-	return Result(outcome), err
+	return Result{Failed: outcome.Failed, Unreachable: outcome.Unreachable}, err
 }
 
 func open(o Options) (*engine.Project, error) {

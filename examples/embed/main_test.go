@@ -33,8 +33,10 @@ func TestDriftIsReportedAndMended(t *testing.T) {
 }
 
 func TestAMissingPlaybookIsAnError(t *testing.T) {
-	err := reportDrift(t.Context(), t.Output(), "localhost,", []string{"missing.yml"}, false)
-	if err == nil || !strings.Contains(err.Error(), "missing.yml") {
-		t.Errorf("got %v, want an error that names the file", err)
+	for want, playbooks := range map[string][]string{"missing.yml": {"missing.yml"}, "no playbook": nil} {
+		err := reportDrift(t.Context(), t.Output(), "localhost,", playbooks, false)
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error with %q", err, want)
+		}
 	}
 }
