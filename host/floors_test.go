@@ -13,7 +13,7 @@ const module = "github.com/playwarden/playwarden/"
 var floors = [][]string{
 	{"atomicfile", "diag", "ini", "ipnet", "jsonquery", "passhash", "pyformat", "pyrandom", "pystr", "secrets", "terminal", "value"},
 	{"config", "datafile", "jinja", "keyvalue", "vault", "yaml"},
-	{"ansiblecore", "argspec", "collection", "factcache", "filters", "handlers", "inventory", "lookups", "playbook", "pyplugin", "selection", "templar", "vars"},
+	{"ansiblecore", "argspec", "collection", "factcache", "filters", "handlers", "inventory", "journal", "lookups", "playbook", "pyplugin", "selection", "templar", "vars"},
 	{"agent", "builtin", "conn", "plugin", "pluginbuild", "sandbox", "scaffold"},
 	{"actions", "events", "executor", "modcall", "pymodule", "statements", "survey"},
 	{"cli", "engine", "plugintest", "releasefiles"},

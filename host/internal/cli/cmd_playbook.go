@@ -11,6 +11,7 @@ import (
 
 type playbookFlags struct {
 	runFlags
+	journal                          journalFlags
 	slice                            string
 	listTasks, listTags, syntaxCheck bool
 }
@@ -26,6 +27,7 @@ func playbookCommand(a *app) *cobra.Command {
 	}
 	flags := command.Flags()
 	f.add(flags)
+	f.journal.add(flags)
 	flags.StringArrayVarP(&f.options.Tags.Only, "tags", "t", nil, "only the tasks with these tags")
 	flags.StringArrayVar(&f.options.Tags.Skip, "skip-tags", nil, "leave out the tasks with these tags")
 	flags.Bool("force-handlers", false, "run handlers on hosts that have failed too")
@@ -48,6 +50,10 @@ func (f *playbookFlags) run(command *cobra.Command, a *app, paths []string) erro
 		if o.Slices, _ = strconv.Atoi(count); o.Slice < 1 || o.Slice > o.Slices {
 			return &exit{exitUsage, fmt.Errorf("--slice takes I/N with I from 1 to N, such as 2/3, not %q", f.slice)}
 		}
+	}
+	var err error
+	if o.Journal, err = f.journal.options(a, f.flags); err != nil {
+		return err
 	}
 	run, err := f.start(a)
 	if err != nil {

@@ -91,7 +91,7 @@ func Open(o ProjectOptions) (*Project, error) {
 		Library: p.library, Lookups: p.library,
 		AllowBrokenConditionals: config.AllowBrokenConditionals.Get(c), AllowEmbeddedTemplates: config.AllowEmbeddedTemplates.Get(c),
 		Wrote: p.Loader.Wrote, ReadFile: p.Loader.Read, Managed: config.ManagedStr.Get(c), Warn: p.warn,
-		Extensions: config.Jinja2Extensions.Get(c), Secret: o.Voice.secrets.Add,
+		Extensions: config.Jinja2Extensions.Get(c), Secret: o.Voice.secrets.AddPassword,
 	})
 	err := templar.CheckExtensions(config.Jinja2Extensions.Get(c))
 	if err != nil {

@@ -46,6 +46,7 @@ type RunOptions struct {
 	Listing bool
 
 	Connection conn.Defaults
+	Journal    JournalOptions
 	// Drain, once closed, lets running tasks end and starts no more.
 	Drain <-chan struct{}
 }
@@ -70,7 +71,7 @@ func (p *Project) NewRun(o RunOptions) (*Run, error) {
 		o.Connection.Password, o.Connection.BecomePassword, config.SudoPassword.Get(c), config.SuPassword.Get(c),
 		config.SSHPrivateKey.Get(c), config.SSHPrivateKeyPassphrase.Get(c),
 	} {
-		p.options.Voice.secrets.Add(password)
+		p.options.Voice.secrets.AddPassword(password)
 	}
 	if !o.Listing {
 		p.warm(abi.KindStrategy, config.Strategy.Get(c))
@@ -128,7 +129,7 @@ func (r *Run) Execute(ctx context.Context) (outcome executor.Outcome, err error)
 	defer func() { err = cmp.Or(err, stream.Close()) }()
 	pool := conn.NewPool(conn.Options{
 		Config: r.Config, Agent: builtin.Agent, Terminal: r.Terminal, Log: r.options.Log.Named("conn"), Warn: r.warn,
-		Secret: stream.Secret, Defaults: r.Connection,
+		Secret: r.options.Voice.secrets.AddPassword, Defaults: r.Connection,
 	})
 	defer pool.Close()
 	defer context.AfterFunc(ctx, r.plugins.Close)()
@@ -149,6 +150,13 @@ func (r *Run) Execute(ctx context.Context) (outcome executor.Outcome, err error)
 		e.Say(r.empty)
 		stream.Emit(events.Event{Event: abi.Event{Type: abi.EventRecap, Recap: &abi.Recap{Hosts: []abi.HostRecap{}}}})
 		return outcome, nil
+	}
+	if r.Journal.Path != "" {
+		j, problem := r.openJournal(e)
+		if problem != nil {
+			return outcome, problem
+		}
+		defer func() { err = cmp.Or(err, j.Close(err == nil && outcome == executor.Outcome{})) }()
 	}
 	if err := r.flushCache(); err != nil {
 		return outcome, err

@@ -17,26 +17,33 @@ func (b *batch) apply(j *job) {
 	c, task, result := j.cursor, j.wave.step.task, j.result
 	event := result.event(abi.EventResult)
 	event.Looped = j.looped
-	includes := task.Kind == playbook.IncludeTasks || task.Kind == playbook.IncludeRole
+	includes := j.includes()
 	if event.Status == abi.StatusOK || event.Status == abi.StatusChanged {
 		b.applyEffects(j)
 	}
 	if !j.shown {
 		b.Events.Emit(event)
 	}
-	if task.Register != "" {
-		registered := value.MapOf(task.Register, without(result.values, "invocation"))
-		for _, host := range j.audience() {
-			host.SetVars(registered)
-		}
-	}
+	j.register()
 	if event.Status != abi.StatusSkipped && event.Status != abi.StatusUnreachable && !task.Handler {
 		c.markRole(task.Role)
 	}
 	b.count(j, event.Event, includes)
+	if !includes && b.Journal != nil {
+		b.noteStep(j)
+	}
 	if !includes {
 		// A wave's jobs stay until its last has ended, and a loop's may be large.
 		j.attempts, j.held = nil, nil
+	}
+}
+
+func (j *job) register() {
+	if name := j.wave.step.task.Register; name != "" {
+		registered := value.MapOf(name, without(j.result.values, "invocation"))
+		for _, host := range j.audience() {
+			host.SetVars(registered)
+		}
 	}
 }
 

@@ -34,6 +34,9 @@ type attempt struct {
 	local     *value.Map
 	loopVars  *value.Map
 	label     *string
+	// key names the attempt in the journal, and recalled says that its outcome came from there.
+	key      string
+	recalled bool
 
 	module playbook.Module
 	args   *value.Map
@@ -86,7 +89,7 @@ func (a *attempt) run(ctx context.Context) {
 			prepare()
 		}
 	}
-	if a.err == nil {
+	if a.err == nil && a.mayStart() {
 		a.retry(ctx)
 	}
 	if a.err != nil {

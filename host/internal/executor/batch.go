@@ -29,6 +29,8 @@ type batch struct {
 	queue   []*job
 	working int
 	workers workers
+	// replays holds the jobs that take their outcomes from the journal, in the order in which they ended.
+	replays []*job
 
 	// failures counts the hosts that failed for good, and lost those that became unreachable.
 	failures, lost int
@@ -48,6 +50,9 @@ func newBatch(p *play, members []*member) *batch {
 		if !m.out() {
 			b.cursors = append(b.cursors, &cursor{member: m, batch: b, number: uint32(len(b.cursors))})
 		}
+	}
+	for i := 0; p.Journal != nil && i < len(b.cursors); i++ {
+		b.cursors[i].past = &past{track: p.Journal.Track(b.cursors[i].Name, p.journalID)}
 	}
 	return b
 }
@@ -84,6 +89,9 @@ func (b *batch) run(ctx context.Context) error {
 		if b.err == nil && len(b.news) > 0 {
 			b.abort(b.consult(ctx, strategy))
 		}
+		if b.replayNext(ctx) {
+			continue
+		}
 		b.dispatch()
 		if b.working > 0 {
 			b.collect()
@@ -95,7 +103,11 @@ func (b *batch) run(ctx context.Context) error {
 
 // moveOn works out where a host goes next, and notes it for the strategy.
 func (b *batch) moveOn(c *cursor) {
-	c.advance()
+	if c.past != nil {
+		b.advanceRecorded(c)
+	} else {
+		c.advance()
+	}
 	record := abi.Record{Type: abi.RecordDone, Host: c.number, Outcome: abi.OutcomeOK}
 	switch {
 	case c.next != nil:

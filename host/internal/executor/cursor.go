@@ -31,6 +31,9 @@ type cursor struct {
 	// failing holds the blocks whose always section runs with a failure that then goes on outward.
 	failing map[*step]bool
 
+	// past is nil without a journal.
+	past *past
+
 	pending handlers.Pending
 	// included lists, for each include, which of its children are this host's.
 	included map[*step][]int
@@ -159,18 +162,38 @@ func (c *cursor) unwind(s *step) *step {
 
 // fail records a failure at the last step, and reports whether a rescue will take it up.
 func (c *cursor) fail() (rescued bool) {
-	c.broken = true
+	if c.broken, rescued = true, c.rescued(); !rescued {
+		c.setFailed()
+	}
+	return rescued
+}
+
+// divert is fail for another host's failure.
+func (c *cursor) divert(once bool) (rescued bool) {
+	// As in Ansible, only the host that ran a run_once task gets the innermost rescue.
+	if rescued = c.fail(); rescued && once {
+		c.last = c.firstOfRescue()
+		return c.fail()
+	}
+	return rescued
+}
+
+// rescued reports whether a rescue would take up a failure at the last step.
+func (c *cursor) rescued() bool {
 	for s := c.last; s != nil && s.parent != nil; s = s.parent {
 		if s.parent.rescues && s.index < len(s.parent.block.Main) {
 			return true
 		}
 	}
+	return false
+}
+
+func (c *cursor) setFailed() {
 	if !c.failed {
 		c.failed = true
 		c.batch.failures++
 		c.batch.roster.setGone(c.member, true)
 	}
-	return false
 }
 
 // firstOfRescue returns the first step of the rescue that would take up a failure at the last step.

@@ -69,6 +69,7 @@ type Executor struct {
 	// The last ids that were given out.
 	playID, taskID int
 	warnedSliced   bool
+	recording
 }
 
 // member is a host's part in the whole run.
@@ -77,6 +78,8 @@ type member struct {
 	totals abi.HostRecap
 	// failed and unreachable keep the host out of later plays.
 	failed, unreachable bool
+	// fell says that the host stopped where a resumed run tries again, and held that a resumed run cannot let it go on.
+	fell, held bool
 }
 
 func (m *member) out() bool { return m.failed || m.unreachable }

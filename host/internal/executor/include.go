@@ -37,6 +37,9 @@ func (b *batch) include(w *wave) {
 				b.includeFailed(j, a, err)
 				break
 			}
+			if j.replayed {
+				continue
+			}
 			if in.hosts = append(in.hosts, j.cursor.Name); len(in.hosts) == 1 {
 				joined, in.first = append(joined, in), a
 			}
@@ -89,6 +92,9 @@ func (b *batch) load(s *step, a *attempt) (*inclusion, error) {
 	if problems != nil {
 		return nil, &playbook.Invalid{Problems: problems}
 	}
+	if b.Journal != nil {
+		b.Journal.Included(b.entryOf(s), a.includes, a.loopVars, loaded)
+	}
 	b.handlers.Add(loaded.Handlers)
 	for _, role := range loaded.Public {
 		b.vars.Expose(role)
@@ -105,6 +111,8 @@ func (b *batch) includeFailed(j *job, a *attempt, err error) {
 	failure := &attempt{job: j, noLog: a.noLog}
 	failure.failWith(err)
 	j.result = failure
-	b.Events.Emit(failure.event(abi.EventResult))
+	if !j.replayed {
+		b.Events.Emit(failure.event(abi.EventResult))
+	}
 	b.hostFailed(j, false)
 }

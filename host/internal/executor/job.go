@@ -9,6 +9,7 @@ import (
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/events"
 	"github.com/playwarden/playwarden/host/internal/value"
+	"github.com/playwarden/playwarden/host/internal/vars"
 )
 
 // job is one host's part of a wave. It runs on a worker, where it reads the run's state and changes only itself.
@@ -27,15 +28,22 @@ type job struct {
 
 	// editedArgs and editedVars hold what the operator changed in the debugger.
 	editedArgs, editedVars *value.Map
+
+	// With a journal, a job is replayed or has notes, and keeps its scope.
+	replayed bool
+	notes    *notes
+	scope    *vars.Scope
 }
 
 func (j *job) run(ctx context.Context) {
+	defer j.recordResult(ctx)
 	defer j.survive()
 	b, s := j.wave.batch, j.wave.step
 	j.attempts, j.held, j.looped = nil, nil, false
 	j.emit(events.Event{Event: abi.Event{Type: abi.EventHostStart, TaskID: s.taskID, Host: j.cursor.Name}})
 
 	scope, err := b.vars.Scope(j.cursor.Host, s.vars)
+	j.watch(scope)
 	if j.editedVars != nil {
 		scope = scope.With(j.editedVars)
 	}
@@ -46,8 +54,10 @@ func (j *job) run(ctx context.Context) {
 		return
 	}
 	j.result = j.newAttempt(scope, nil)
-	j.result.fail(err)
-	j.result.run(ctx)
+	if !j.result.recall(ctx, nil) {
+		j.result.fail(err)
+		j.result.run(ctx)
+	}
 	j.attempts = []*attempt{j.result}
 }
 

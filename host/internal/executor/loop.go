@@ -40,7 +40,11 @@ func (j *job) runLoop(ctx context.Context, scope *vars.Scope) {
 	local := value.NewMap(4)
 	scope = scope.With(local)
 	for i := range items.Items {
-		if i > 0 && j.wave.batch.pause(ctx, seconds(control.pause, 0)) != nil {
+		wait := seconds(control.pause, 0)
+		if i > 0 && j.attempts[i-1].recalled {
+			wait = 0
+		}
+		if i > 0 && j.wave.batch.pause(ctx, wait) != nil {
 			summary.failWith(terminal.ErrInterrupted)
 			return
 		}
@@ -48,16 +52,26 @@ func (j *job) runLoop(ctx context.Context, scope *vars.Scope) {
 		local.Update(loopVars)
 		a := j.newAttempt(scope, local)
 		a.loopVars = loopVars
-		a.run(ctx)
-		stop := a.endItem(items.Items[i])
+		stop := a.runItem(ctx, items.Items[i])
 		j.attempts = append(j.attempts, a)
-		j.emit(a.event(abi.EventItem))
 		if a.release(); stop {
 			break
 		}
 	}
 	j.looped = len(j.attempts) > 0
 	summary.summarise(j.attempts)
+}
+
+// runItem runs one item, unless an earlier run finished it, and reports whether break_when ends the loop.
+func (a *attempt) runItem(ctx context.Context, item any) (stop bool) {
+	if a.recall(ctx, item) {
+		return value.Truth(a.values.Value("break_when_result"))
+	}
+	a.run(ctx)
+	stop = a.endItem(item)
+	a.record(ctx)
+	a.job.emit(a.event(abi.EventItem))
+	return stop
 }
 
 func loopItems(task *playbook.Task, t *templar.Templar) (*value.List, error) {

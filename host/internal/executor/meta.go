@@ -3,7 +3,6 @@ package executor
 import (
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/events"
-	"github.com/playwarden/playwarden/host/internal/playbook"
 	"github.com/playwarden/playwarden/host/internal/value"
 )
 
@@ -31,11 +30,11 @@ func (b *batch) runMeta(w *wave) {
 	task := w.step.task
 	action, cursors := metaActions[task.MetaAction()], w.cursors
 	if action.forAll {
-		cursors = cursors[:1]
+		cursors = w.first()
 	}
 	for _, c := range cursors {
 		s := b.hostSettings(c, w.step)
-		holds, _ := s.holds(task.Get(playbook.When))
+		holds, replayed := b.judgeMeta(w, c, s)
 		switch {
 		case s.err != nil:
 			b.abort(s.err)
@@ -43,7 +42,7 @@ func (b *batch) runMeta(w *wave) {
 		case holds:
 			c.outcome = abi.OutcomeOK
 			b.abort(action.do(b, c))
-		default:
+		case !replayed:
 			reason := task.MetaAction() + " does not apply to " + c.Name + ": its condition is false"
 			b.Events.Emit(events.Event{
 				Event:  abi.Event{Type: abi.EventResult, TaskID: w.step.taskID, Host: c.Name, Status: abi.StatusSkipped},
@@ -65,6 +64,7 @@ func (b *batch) clearFacts(*cursor) error {
 // clearHostErrors lets the batch's hosts into later plays. One that has failed stays out of this play, and one that
 // was unreachable goes on after the task that it missed.
 func (b *batch) clearHostErrors(*cursor) error {
+	b.noteCleared()
 	for _, c := range b.cursors {
 		clear(c.failing)
 		switch idle := c.next == nil && !c.running; {
@@ -78,7 +78,7 @@ func (b *batch) clearHostErrors(*cursor) error {
 		}
 	}
 	for _, m := range b.members {
-		m.failed, m.unreachable = false, false
+		m.failed, m.unreachable = m.held, false
 	}
 	b.failures, b.lost = 0, 0
 	return nil

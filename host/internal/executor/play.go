@@ -36,12 +36,15 @@ type play struct {
 	debugByDefault bool
 	// ended is set by meta: end_play.
 	ended bool
+	// journalID names the play in the journal, and answered has the digests of the answers that are not private.
+	journalID int
+	answered  map[string]string
 }
 
 // runPlay runs a play's batches. It reports whether failures stopped the playbook.
 func (e *Executor) runPlay(ctx context.Context, source *playbook.Play) (stopped bool, err error) {
 	e.playID++
-	p := &play{Executor: e, source: source, vars: e.Vars.Play(source)}
+	p := &play{Executor: e, source: source, vars: e.Vars.Play(source), answered: map[string]string{}}
 	if err := p.prompt(); err != nil {
 		return false, err
 	}
@@ -51,13 +54,17 @@ func (e *Executor) runPlay(ctx context.Context, source *playbook.Play) (stopped 
 	} else if err != nil {
 		return false, err
 	}
+	batches, err := p.batches(sizes)
+	if err != nil {
+		return false, err
+	}
 	if len(p.roster.all) == 0 {
 		e.emit(abi.Event{Type: abi.EventPlayStart, Play: &p.about})
 		e.emit(abi.Event{Type: abi.EventNoHostsMatched})
 		return false, nil
 	}
 	skipped := !p.findStart()
-	for _, members := range selection.Batches(p.roster.all, sizes) {
+	for _, members := range batches {
 		e.emit(abi.Event{Type: abi.EventPlayStart, Play: &p.about})
 		if skipped {
 			continue

@@ -25,6 +25,9 @@ func (p *play) prompt() error {
 			return diag.At(prompt.Pos, err)
 		}
 		p.vars.Answer(name, answer)
+		if p.Journal != nil && !flagOr(keys.Value("private"), true) && keys.Value("encrypt") == nil {
+			p.answered[name] = p.Journal.Digest(answer)
+		}
 	}
 	return nil
 }

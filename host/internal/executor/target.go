@@ -71,7 +71,8 @@ func (a *attempt) targetHost() *vars.Host {
 func (a *attempt) targetVars() *templar.Templar {
 	if a.targetTemplar == nil {
 		scope := *a.variables
-		scope.Fallback = nil
+		// How a host is reached may change before a run is resumed.
+		scope.Fallback, scope.Watch = nil, nil
 		a.targetTemplar = scope.Templar()
 	}
 	return a.targetTemplar

@@ -28,6 +28,9 @@ type wave struct {
 	once, fatal bool
 	// ordered says that the jobs are quick, so their output is held back to come in the order of the hosts.
 	ordered bool
+	// single says that one host acts for all. stopped says that a host failed where a resumed run tries again, and cut
+	// that a job has no recorded outcome.
+	single, stopped, cut bool
 
 	// shared holds the setup calls of this wave.
 	shared sync.Map
@@ -35,6 +38,11 @@ type wave struct {
 
 func (b *batch) startWave(cursors []*cursor) {
 	s := cursors[0].next
+	if b.Journal != nil {
+		if cursors = b.meet(s, cursors); len(cursors) == 0 {
+			return
+		}
+	}
 	w := &wave{batch: b, step: s, cursors: cursors}
 	for _, c := range cursors {
 		c.start()
@@ -53,7 +61,9 @@ func (b *batch) startWave(cursors []*cursor) {
 		b.endWave(w)
 		return
 	}
-	b.announce(w, first)
+	if !w.replayed() {
+		b.announce(w, first)
+	}
 	if s.task.Kind == playbook.Meta {
 		b.runMeta(w)
 		b.endWave(w)
@@ -66,6 +76,10 @@ func (b *batch) startWave(cursors []*cursor) {
 		b.Events.Expect(s.taskID, len(w.jobs))
 	} else {
 		b.Events.Expect(s.taskID, len(b.cursors))
+	}
+	if b.Journal != nil {
+		b.enqueue(w)
+		return
 	}
 	b.queue = append(b.queue, w.jobs...)
 }
@@ -117,7 +131,7 @@ func (w *wave) plan(s *settings) []*cursor {
 		b.warnSliced("run_once")
 	}
 	if w.fatal = w.fatal || single; single {
-		return w.cursors[:1]
+		return w.first()
 	}
 	return w.cursors
 }
@@ -159,6 +173,9 @@ func (b *batch) jobDone(j *job) {
 
 // endWave applies the failure rules, and moves the wave's hosts on.
 func (b *batch) endWave(w *wave) {
+	if b.Journal != nil {
+		b.closeWave(w)
+	}
 	b.spreadFailure(w)
 	for _, c := range w.cursors {
 		c.running = false
@@ -182,10 +199,10 @@ func (b *batch) spreadFailure(w *wave) {
 			if c.last == w.step && c.outcome == abi.OutcomeFailed {
 				return
 			}
-			// As in Ansible, only the host that ran a run_once task gets the innermost rescue.
-			if c.fail() && w.once {
-				c.last = c.firstOfRescue()
-				c.fail()
+			if c.past != nil {
+				b.divertRecorded(w, c)
+			} else {
+				c.divert(w.once)
 			}
 		})
 	}

@@ -44,6 +44,9 @@ func New(list []*playbook.Task, resolve func(*playbook.Task, any) (any, error), 
 // Add appends the handlers of an included role.
 func (r *Registry) Add(more []*playbook.Task) { r.list = append(r.list, more...) }
 
+// Len returns the number of handlers.
+func (r *Registry) Len() int { return len(r.list) }
+
 // At returns a handler.
 func (r *Registry) At(place int) *playbook.Task { return r.list[place] }
 

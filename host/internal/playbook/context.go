@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/playwarden/playwarden/host/internal/diag"
@@ -62,6 +63,17 @@ type Context struct {
 
 // Get returns the innermost setting of a keyword, or nil.
 func (c *Context) Get(k Keyword) *Setting { return c.settings[k] }
+
+// Settings yields the innermost setting of each keyword that is set.
+func (c *Context) Settings() iter.Seq2[Keyword, *Setting] {
+	return func(yield func(Keyword, *Setting) bool) {
+		for k, s := range c.settings {
+			if s != nil && !yield(Keyword(k), s) {
+				return
+			}
+		}
+	}
+}
 
 func (c *Context) clone() *Context {
 	inner := *c

@@ -31,6 +31,9 @@ type Set struct {
 	added     map[string]bool
 	documents map[[32]byte]bool
 	index     index
+	// order lists the texts as they came, and passwords those that are one.
+	order, passwords []string
+	isPassword       map[string]bool
 }
 
 // Add keeps a text out of all later output, with the forms that it takes when it is quoted, encoded or split.
@@ -50,7 +53,7 @@ func (s *Set) Add(text string) {
 	if s.added == nil {
 		s.added = map[string]bool{}
 	}
-	s.added[text], s.added[strings.TrimSpace(text)] = true, true
+	s.added[text], s.added[strings.TrimSpace(text)], s.order = true, true, append(s.order, text)
 	for _, form := range all {
 		s.index.insert(form)
 	}

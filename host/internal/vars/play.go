@@ -80,7 +80,7 @@ func (p *Play) Scope(host *Host, task *Task) (*Scope, error) {
 	below.add(roles.Defaults)
 
 	files, err := p.files(below, task, state)
-	s := &Scope{play: p, layers: make([]*value.Map, 0, len(below.layers)+12)}
+	s := &Scope{play: p, layers: make([]*value.Map, 0, len(below.layers)+12), sources: sources{state, task, roles}}
 	s.add(p.store.Extra, p.store.Magic, p.place, p.Magic, task.magic)
 	s.add(task.params...)
 	s.add(state.included, state.set)
@@ -102,7 +102,7 @@ func (p *Play) files(below *Scope, task *Task, state *hostState) ([]*value.Map, 
 // Outside returns a host's variables without those of the play, as hostvars shows them.
 func (p *Play) Outside(host *Host) (*Scope, error) {
 	state := host.current()
-	s := &Scope{play: p, outside: true, layers: make([]*value.Map, 0, 12)}
+	s := &Scope{play: p, outside: true, layers: make([]*value.Map, 0, 12), sources: sources{state: state}}
 	s.add(state.included, state.set, p.store.Extra, p.store.Magic, p.place)
 	return s, p.addHost(s, host, state, p.dirs)
 }

@@ -14,6 +14,9 @@ type Scope struct {
 	layers []*value.Map
 	// outside is set for a host as hostvars shows it, without its play.
 	outside bool
+	sources
+	// Watch, if set, is told each variable that is asked for. The host is empty unless it is one of hostvars.
+	Watch func(host, name string)
 	// Fallback, if set, gives the variables that only count where no layer has them.
 	Fallback func(name string) (any, bool)
 	// NoLog says that the task may be no_log.
@@ -43,6 +46,9 @@ func (s *Scope) Templar() *templar.Templar { return s.play.store.Templar.For(s) 
 
 // Lookup returns a variable's raw value.
 func (s *Scope) Lookup(name string) (any, bool) {
+	if s.Watch != nil {
+		s.Watch("", name)
+	}
 	if v, ok := s.live(name); ok {
 		return v, true
 	}
@@ -97,7 +103,10 @@ func (s *Scope) Names() []string {
 }
 
 // hostvars is the variable of that name.
-type hostvars struct{ play *Play }
+type hostvars struct {
+	play  *Play
+	watch func(host, name string)
+}
 
 func (h hostvars) Scope(name string) (templar.Scope, bool) {
 	store := h.play.store
@@ -107,6 +116,9 @@ func (h hostvars) Scope(name string) (templar.Scope, bool) {
 	scope, err := h.play.Outside(store.Host(name))
 	if err != nil {
 		return brokenScope{err}, true
+	}
+	if h.watch != nil {
+		scope.Watch = func(_, variable string) { h.watch(name, variable) }
 	}
 	return scope, true
 }

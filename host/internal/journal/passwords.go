@@ -1,0 +1,81 @@
+package journal
+
+import (
+	"crypto/pbkdf2"
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/playwarden/playwarden/host/internal/secrets"
+	"github.com/playwarden/playwarden/host/internal/value"
+)
+
+const (
+	// shortestInside is the size of the shortest password that is looked for inside other text.
+	shortestInside = 4
+	// A tag is slow to work out, and short: it picks among the run's passwords, and must be little help in guessing one.
+	tagRounds, tagSize = 10_000, 3
+)
+
+// IsPassword reports whether a value is a password that the run has met.
+func (j *Journal) IsPassword(v any) bool {
+	text, ok := v.(string)
+	return ok && slices.Contains(j.Secrets.Passwords(), text)
+}
+
+// NotePasswords makes a password of what v holds under the name of a password's variable.
+func (j *Journal) NotePasswords(v any) { j.notePasswordsIn(v, 0) }
+
+func (j *Journal) notePasswordsIn(v any, depth int) {
+	if depth > deepest {
+		return
+	}
+	items, _ := value.Seq(v)
+	for _, item := range items {
+		j.notePasswordsIn(item, depth+1)
+	}
+	m, _ := v.(*value.Map)
+	for key, item := range m.All() {
+		name, _ := key.(string)
+		if text, ok := item.(string); ok && secrets.IsVariable(name) {
+			j.Secrets.AddPassword(text)
+		} else if value.IsNumber(item) && secrets.IsVariable(name) {
+			j.Secrets.AddPassword(value.Str(item))
+		}
+		j.notePasswordsIn(item, depth+1)
+	}
+}
+
+// tagOf returns what stands in a stored text in place of a password.
+func (j *Journal) tagOf(password string) string {
+	tag, _ := j.tags.LoadOrStore(password, sync.OnceValue(func() string {
+		key, _ := pbkdf2.Key(sha256.New, password, []byte(j.salt), tagRounds, sha256.Size) // these sizes are valid
+		return hex.EncodeToString(key[:tagSize])
+	}))
+	return tag.(func() string)()
+}
+
+func (j *Journal) passwordFor(tag string) (string, bool) {
+	for _, password := range slices.Backward(j.Secrets.Passwords()) {
+		if j.tagOf(password) == tag {
+			return password, true
+		}
+	}
+	return "", false
+}
+
+// firstPassword returns where the first password in a text starts, or -1. Of two that start together, the longer counts.
+func firstPassword(text string, passwords []string) (at int, found string) {
+	at = -1
+	for _, password := range passwords {
+		if len(password) < shortestInside && password != text {
+			continue
+		}
+		if i := strings.Index(text, password); i >= 0 && (at < 0 || i < at || i == at && len(password) > len(found)) {
+			at, found = i, password
+		}
+	}
+	return at, found
+}
