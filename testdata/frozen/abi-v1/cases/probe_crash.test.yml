@@ -1,0 +1,2 @@
+- name: the message reaches the user
+  expect: {error: out of ideas}
