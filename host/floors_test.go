@@ -15,7 +15,7 @@ var floors = [][]string{
 	{"config", "datafile", "jinja", "keyvalue", "vault", "yaml"},
 	{"ansiblecore", "argspec", "collection", "factcache", "filters", "handlers", "inventory", "journal", "lookups", "playbook", "pyplugin", "selection", "templar", "vars"},
 	{"agent", "builtin", "conn", "plugin", "pluginbuild", "sandbox", "scaffold"},
-	{"actions", "events", "executor", "modcall", "pymodule", "statements", "survey"},
+	{"actions", "events", "executor", "explain", "modcall", "pymodule", "statements", "survey"},
 	{"cli", "engine", "plugintest", "releasefiles"},
 }
 

@@ -50,7 +50,7 @@ func (c completer) ways() map[string]cobra.CompletionFunc {
 		"--module-path": folders, "--playbook-dir": folders, "--tree": folders, "--wasm": wasmFiles,
 		"--connection": oneOf("ssh", "local"), "--become-method": oneOf("sudo", "su"), "--lang": oneOf(scaffold.Languages...),
 		"--log-level": oneOf("off", "error", "warn", "info", "debug", "trace"), "--log-format": oneOf("text", "json"),
-		"--tags": nothing, "--skip-tags": nothing, "--start-at-task": nothing, "--user": nothing, "--become-user": nothing,
+		"--unknown": oneOf("rerun", "skip"), "--tags": nothing, "--skip-tags": nothing, "--start-at-task": nothing, "--user": nothing, "--become-user": nothing,
 		"--forks": nothing, "--timeout": nothing, "--slice": nothing,
 		"--type":     oneOf(settingTypes...),
 		"doc --type": oneOf(string(abi.KindModule), string(abi.KindStrategy), string(abi.KindCallback)),

@@ -16,8 +16,9 @@ type projectFlags struct {
 	sources, extraVars, modulePath []string
 	limit, playbookDir             string
 	// playbooks is for the command to set.
-	playbooks              []string
-	allowPython, maskVault bool
+	playbooks                      []string
+	explaining, onlyReadingLookups bool
+	allowPython, maskVault         bool
 }
 
 func (f *projectFlags) add(flags *pflag.FlagSet) {
@@ -53,7 +54,7 @@ func (f *projectFlags) open(a *app) (*engine.Project, error) {
 func (f *projectFlags) openWith(a *app, keyring *vault.Keyring) (*engine.Project, error) {
 	o := engine.ProjectOptions{
 		Config: a.config, Keyring: keyring, Voice: a.voice, Log: a.log, Sources: f.sources, ExtraVars: f.extraVars, Dir: f.playbookDir,
-		Playbooks: f.playbooks,
+		Playbooks: f.playbooks, Explaining: f.explaining, OnlyReadingLookups: f.onlyReadingLookups,
 	}
 	for _, list := range f.modulePath {
 		o.ModulePath = append(o.ModulePath, filepath.SplitList(list)...)

@@ -31,6 +31,7 @@ var commands = []func(*app) *cobra.Command{
 	playbookCommand,
 	adhocCommand,
 	checkCommand,
+	explainCommand,
 	journalCommand,
 	slicesCommand,
 	versionCommand,

@@ -25,6 +25,8 @@ type Loader struct {
 	keyring *vault.Keyring
 	warn    diag.Warn
 
+	decryptions atomic.Int64
+
 	filesMu sync.Mutex
 	files   map[string]loaded
 
@@ -66,6 +68,7 @@ func (l *Loader) open(name string, data []byte) (plain []byte, secret bool, err 
 	if !vault.IsVault(data) {
 		return data, false, nil
 	}
+	l.decryptions.Add(1)
 	if plain, err = l.keyring.Decrypt(data); err != nil {
 		return nil, true, diag.At(diag.In(name), err)
 	}
@@ -102,6 +105,9 @@ func (l *Loader) Load(path string) (any, error) {
 	l.filesMu.Unlock()
 	return file.value()
 }
+
+// Decryptions counts how often a file has been decrypted.
+func (l *Loader) Decryptions() int64 { return l.decryptions.Load() }
 
 // WasEncrypted reports whether a file that has been loaded is a vault.
 func (l *Loader) WasEncrypted(path string) bool {

@@ -47,6 +47,8 @@ type ProjectOptions struct {
 	Dir string
 	// Playbooks names those that are going to be loaded.
 	Playbooks []string
+	// Explaining keeps where each variable of the inventory came from. OnlyReadingLookups refuses the lookups that may act.
+	Explaining, OnlyReadingLookups bool
 }
 
 // Project is the files, variables, inventory and plugins that a command works with.
@@ -69,6 +71,8 @@ type Project struct {
 	warn    diag.Warn
 	plugins *pyplugin.Plugins
 	library *pyplugin.Library
+	// extraParts holds the variables of each -e.
+	extraParts []*value.Map
 	// running is the context of Execute, once that has begun.
 	running context.Context
 	// passed is set for a survey: see inventory.Options.
@@ -88,7 +92,7 @@ func Open(o ProjectOptions) (*Project, error) {
 	p.Actions = p.newResolver()
 	p.openLibrary()
 	p.Templar = templar.New(templar.Options{
-		Library: p.library, Lookups: p.library,
+		Library: p.library, Lookups: p.lookups(),
 		AllowBrokenConditionals: config.AllowBrokenConditionals.Get(c), AllowEmbeddedTemplates: config.AllowEmbeddedTemplates.Get(c),
 		Wrote: p.Loader.Wrote, ReadFile: p.Loader.Read, Managed: config.ManagedStr.Get(c), Warn: p.warn,
 		Extensions: config.Jinja2Extensions.Get(c), Secret: o.Voice.secrets.AddPassword,
@@ -161,7 +165,7 @@ func (p *Project) LoadInventory() (err error) {
 	}
 	p.Inventory, err = inventory.Load(sources, inventory.Options{
 		Config: p.Config, Loader: p.Loader, Templar: p.Templar, ExtraVars: p.ExtraVars, Warn: p.warn, Python: p.python,
-		Foreign: p.plugins.FindInventory, Passed: p.passed,
+		Foreign: p.plugins.FindInventory, Passed: p.passed, KeepOrigins: p.options.Explaining,
 		CachedFacts: func(host string) *value.Map {
 			facts, _ := p.Cache.Load(host)
 			return facts
@@ -191,7 +195,7 @@ func (p *Project) extraVars(given []string) (*value.Map, error) {
 		if err != nil {
 			return nil, err
 		}
-		all = playbook.Combine(all, vars, p.mergesHashes())
+		all, p.extraParts = playbook.Combine(all, vars, p.mergesHashes()), append(p.extraParts, vars)
 	}
 	return all, nil
 }

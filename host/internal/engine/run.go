@@ -88,7 +88,7 @@ func (p *Project) NewRun(o RunOptions) (*Run, error) {
 	r := &Run{Project: p, RunOptions: o, Selector: &selection.Selector{Inventory: p.Inventory, Limit: o.Limit}}
 	r.vars = vars.NewStore(vars.Options{
 		Config: c, Inventory: p.Inventory, Files: p.Loader, Templar: p.Templar, Cache: p.Cache, Warn: p.warn,
-		Extra: p.ExtraVars, Magic: r.magic(),
+		Extra: p.ExtraVars, ExtraParts: p.extraParts, Magic: r.magic(),
 	})
 	p.Actions.Listing = o.Listing
 	r.loader = playbook.NewLoader(playbook.Options{

@@ -43,7 +43,10 @@ func (b *batch) digestOf(scope *vars.Scope, name string) (digest string, pos dia
 	if name == "groups" {
 		return b.groupsDigest, pos, true
 	}
-	written, pos := scope.Written(name)
+	written, places := scope.Written(name)
+	if len(places) > 0 {
+		pos = places[0]
+	}
 	for _, v := range written {
 		switch v.(type) {
 		case *value.Map, *value.List, *value.Template:

@@ -140,9 +140,13 @@ func (a *attempt) origin() *conn.Target {
 
 // connectionVariable gives templates the connection's settings where the inventory sets no variable for them.
 func (j *job) connectionVariable(host, name string) (any, bool) {
-	c := j.wave.batch.Config
+	return ConnectionVariable(j.wave.batch.Config, j.wave.step.task, host, name)
+}
+
+// ConnectionVariable returns the variable that a task's keywords or the settings stand for.
+func ConnectionVariable(c *config.Config, task *playbook.Task, host, name string) (any, bool) {
 	keyword := func(k playbook.Keyword, fallback any) (any, bool) {
-		if s := j.wave.step.task.Get(k); s != nil && !mentions(s.Raw, name) {
+		if s := task.Get(k); s != nil && !mentions(s.Raw, name) {
 			return s.Raw, true
 		}
 		return fallback, fallback != "" && fallback != 0
@@ -160,7 +164,7 @@ func (j *job) connectionVariable(host, name string) (any, bool) {
 		return config.PrivateKeyFile.Get(c), config.PrivateKeyFile.Get(c) != ""
 	case "environment":
 		levels := value.NewList()
-		for _, item := range j.wave.step.task.Get(playbook.Environment).Items() {
+		for _, item := range task.Get(playbook.Environment).Items() {
 			levels.Append(item.Raw)
 		}
 		return levels, true

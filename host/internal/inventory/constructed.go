@@ -112,7 +112,9 @@ func (c *constructor) composeVars(n *node) error {
 			return err
 		}
 		if err == nil && v != any(value.Omit) {
-			c.setVars(n.vars, value.MapOf(name, v))
+			composed := value.NewMap(1)
+			composed.SetAt(name, v, c.compose.KeyPos(name), c.compose.ValuePos(name))
+			c.setVars(n.vars, composed)
 		}
 	}
 	return nil

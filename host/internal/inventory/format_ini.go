@@ -195,7 +195,7 @@ func (r *iniReader) host(line string) error {
 			return diag.Errorf(r.pos, "expected name=value after the host, not %q", word).
 				WithHint("put no spaces around =, and quote a value that has spaces")
 		}
-		vars.Set(name, r.value(text))
+		vars.SetAt(name, r.value(text), r.pos, r.pos)
 	}
 	return r.addHosts(r.group, words[0], vars)
 }

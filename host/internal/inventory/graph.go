@@ -35,6 +35,10 @@ type graph struct {
 	version, shape int
 	variable       *value.Map
 	files          varsFiles
+
+	// reading is the source that is being read, and origins has what the sources gave to each host and group.
+	reading string
+	origins map[*value.Map][]Origin
 }
 
 type group struct {
@@ -329,6 +333,7 @@ func (g *graph) settle(groups []*group, hosts ...*node) {
 
 // setVars stores each of vars in target. Under hash_behaviour=merge, a mapping is merged into one that is there.
 func (g *graph) setVars(target, vars *value.Map) {
+	g.noteOrigin(target, vars)
 	if config.HashBehaviour.Get(g.Config) == "merge" {
 		vars = value.Merge(target, vars)
 	}

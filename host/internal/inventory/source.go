@@ -138,6 +138,8 @@ func brief(problem *diag.Error) string {
 
 func (g *graph) readOne(path string) error {
 	s := &source{graph: g, path: path, origin: origin{file: path}}
+	g.reading = path
+	defer func() { g.reading = "" }()
 	if !isHostList(path) {
 		info, err := os.Stat(path)
 		if err != nil {

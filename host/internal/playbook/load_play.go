@@ -20,7 +20,7 @@ func (l *loading) play(source *value.Map, pos diag.Pos, dir string, imports []*v
 		l.failf(source.KeyPos("user"), "a play cannot have both user and remote_user").hint("keep remote_user")
 	}
 	play := &Play{Pos: pos, Dir: dir, Own: source, Vars: l.vars(source).Clone(), Exposed: &Exposed{merge: l.MergeHashes}}
-	play.Context = &Context{play: play}
+	play.Context, play.OwnVars = &Context{play: play}, l.vars(source)
 	if holder := collection.Holding(dir); holder != "" {
 		play.Collections = []string{holder}
 	}
@@ -31,6 +31,7 @@ func (l *loading) play(source *value.Map, pos diag.Pos, dir string, imports []*v
 	// An import's condition reaches the tasks, but not the handlers.
 	for _, entry := range slices.Backward(imports) {
 		play.Vars.Update(l.vars(entry))
+		play.ImportVars = append(play.ImportVars, l.vars(entry))
 		if s := settingOf(entry, "tags"); s != nil {
 			play.set(Tags, s.Raw, s.Pos)
 		}

@@ -28,7 +28,9 @@ type Play struct {
 	// Own holds the keywords that only a play has, such as hosts and serial, with their positions.
 	Own *value.Map
 
-	Vars *value.Map
+	// Vars is made of OwnVars and, over those, the vars of each import_playbook.
+	Vars, OwnVars *value.Map
+	ImportVars    []*value.Map
 	// VarsFiles holds, for each entry, the names of which the first that exists is used.
 	VarsFiles []Setting
 	Prompts   []Prompt

@@ -26,6 +26,8 @@ type roleFiles struct {
 	Name, Collection, Path string
 	// Defaults and FileVars hold the folders defaults and vars.
 	Defaults, FileVars *value.Map
+	// DefaultsFiles and VarsFiles hold the files that those were made of.
+	DefaultsFiles, VarsFiles []*value.Map
 
 	meta, specs *value.Map
 	// tasks and handlers are paths, or empty.
@@ -62,7 +64,9 @@ type Exposed struct {
 	Defaults, Vars *value.Map
 	// Roles lists the play's own roles, and those imported or included so far.
 	Roles []*Role
-	merge bool
+	// Public lists the roles that Defaults and Vars were made of.
+	Public []*Role
+	merge  bool
 }
 
 // With returns a copy that has one more role.
@@ -70,7 +74,7 @@ func (e *Exposed) With(role *Role) *Exposed {
 	if last := len(e.Roles) - 1; last >= 0 && e.Roles[last].roleFiles == role.roleFiles {
 		return e
 	}
-	more := &Exposed{Defaults: e.Defaults.Clone(), Vars: e.Vars.Clone(), Roles: slices.Clip(e.Roles), merge: e.merge}
+	more := &Exposed{Defaults: e.Defaults.Clone(), Vars: e.Vars.Clone(), Roles: slices.Clip(e.Roles), Public: slices.Clip(e.Public), merge: e.merge}
 	more.add(role, true)
 	return more
 }
@@ -81,6 +85,7 @@ func (e *Exposed) add(role *Role, public bool) {
 		return
 	}
 	for _, r := range append(role.AllDependencies(), role) {
+		e.Public = append(e.Public, r)
 		e.Defaults = Combine(e.Defaults, r.Defaults, e.merge)
 		e.Vars = Combine(e.Vars, r.FileVars, e.merge)
 	}

@@ -39,9 +39,9 @@ func (l *loading) roleFiles(use roleUse, ctx *Context) *roleFiles {
 	if files.Collection == "" {
 		l.fail(l.Modules.AddFolder(files.Path))
 	}
-	files.meta = l.roleVars(files, "meta", "", use.pos)
-	files.Defaults = l.roleVars(files, "defaults", use.from.defaults, use.pos)
-	files.FileVars = l.roleVars(files, "vars", use.from.vars, use.pos)
+	files.meta, _ = l.roleVars(files, "meta", "", use.pos)
+	files.Defaults, files.DefaultsFiles = l.roleVars(files, "defaults", use.from.defaults, use.pos)
+	files.FileVars, files.VarsFiles = l.roleVars(files, "vars", use.from.vars, use.pos)
 	files.tasks = l.roleFile(files, "tasks", use.from.tasks, use.pos)
 	files.handlers = l.roleFile(files, "handlers", use.from.handlers, use.pos)
 	l.readMeta(files)
@@ -115,10 +115,10 @@ func (l *loading) entryPath(role *roleFiles, folder, name string, pos diag.Pos) 
 }
 
 // roleVars reads a file of variables, or all those in a folder of its name.
-func (l *loading) roleVars(role *roleFiles, folder, name string, pos diag.Pos) *value.Map {
+func (l *loading) roleVars(role *roleFiles, folder, name string, pos diag.Pos) (all *value.Map, files []*value.Map) {
 	base, ok := l.entryPath(role, folder, name, pos)
 	if !ok {
-		return nil
+		return nil, nil
 	}
 	paths := []string{firstFile(base+".yml", base+".yaml", base+".json", base)}
 	if paths[0] == "" {
@@ -129,13 +129,12 @@ func (l *loading) roleVars(role *roleFiles, folder, name string, pos diag.Pos) *
 	if len(paths) == 0 && name != "" {
 		l.missing(pos, "the role %s has no file %s/%s", role.Name, folder, name)
 	}
-	var all *value.Map
 	for _, path := range paths {
 		vars, err := l.Files.LoadVars(path)
 		l.fail(err)
-		all = Combine(all, vars, l.MergeHashes)
+		all, files = Combine(all, vars, l.MergeHashes), append(files, vars)
 	}
-	return all
+	return all, files
 }
 
 func (l *loading) readMeta(role *roleFiles) {

@@ -144,13 +144,14 @@ type Task struct {
 	// Each list runs from weakest to strongest.
 	defaults, vars, params []*value.Map
 	magic                  *value.Map
+	context                *playbook.Context
 	// SearchPath lists the folders in which the task's files are looked for.
 	SearchPath []string
 }
 
 // Task returns the layers of a context. File is the path of the file that the task stands in, or empty.
 func (p *Play) Task(ctx *playbook.Context, file string) *Task {
-	t := &Task{magic: value.NewMap(8)}
+	t := &Task{magic: value.NewMap(8), context: ctx}
 	if role := ctx.Role; role != nil {
 		t.addRole(role)
 	}

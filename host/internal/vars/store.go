@@ -30,6 +30,8 @@ type Options struct {
 	Warn      diag.Warn
 	// Extra holds the variables from -e, and Magic those that describe the run, such as ansible_check_mode.
 	Extra, Magic *value.Map
+	// ExtraParts holds what Extra was made of.
+	ExtraParts []*value.Map
 }
 
 // Store holds what a run has learned about each host. It is safe for concurrent use.

@@ -17,7 +17,7 @@ type sources struct {
 // Written returns the raw value that the user's files and flags give a variable, and its place. It looks past what a
 // run finds out: facts, results, answers, and the roles that other hosts included. Under hash_behaviour=merge there
 // may be several values, the strongest first.
-func (s *Scope) Written(name string) (values []any, pos diag.Pos) {
+func (s *Scope) Written(name string) (values []any, places []diag.Pos) {
 	p, state := s.play, s.state
 	learned := []*value.Map{state.set, state.facts, state.namespace, p.store.Magic, p.place, p.Magic}
 	for _, layer := range s.layers {
@@ -32,11 +32,11 @@ func (s *Scope) Written(name string) (values []any, pos diag.Pos) {
 			layer = p.play.Exposed.Defaults
 		}
 		if v, ok := layer.Get(name); ok {
-			values, pos = append(values, v), pos.Or(layer.KeyPos(name))
+			values, places = append(values, v), append(places, layer.KeyPos(name))
 			if _, isMap := v.(*value.Map); !isMap || !p.store.merge {
 				break
 			}
 		}
 	}
-	return values, pos
+	return values, places
 }

@@ -1,0 +1,2 @@
+- name: restart
+  shell: echo {{ inventory_hostname }} restart >> {{ log }}
