@@ -83,7 +83,7 @@ func (a *attempt) newCall() *modcall.Call {
 	a.reached = a.target()
 	return &modcall.Call{
 		Args: a.args, Pos: a.task().Pos, Host: a.job.cursor.Name, Target: a.reached, Env: a.environment(),
-		Check: a.check, Diff: a.diff, Verbosity: b.Verbosity,
+		Located: a.job.noteSources(), Check: a.check, Diff: a.diff, Verbosity: b.Verbosity,
 		SearchPath: a.job.wave.step.vars.SearchPath, Templar: a.templar, Dir: b.source.Dir,
 		Invocation: a.loopVars != nil || b.Verbosity >= invocationVerbosity,
 	}

@@ -62,6 +62,9 @@ func (b *batch) revive(c *cursor, steps []*journal.Step) {
 		}
 		if status := j.result.status(); status == abi.StatusOK || status == abi.StatusChanged {
 			b.applyEffects(j)
+			if c.totals.OK++; status == abi.StatusChanged {
+				c.totals.Changed++
+			}
 		}
 		j.register()
 	}

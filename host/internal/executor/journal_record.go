@@ -30,6 +30,8 @@ type notes struct {
 	started, cut, recorded bool
 }
 
+const pauseModule = "ansible.builtin.pause"
+
 // onlyLook lists the modules that change nothing, and so are run again without asking.
 var onlyLook = []string{
 	setupModule, gatherFactsModule, "ansible.builtin.ping", "ansible.builtin.stat", "ansible.builtin.slurp", "ansible.builtin.find",
@@ -195,6 +197,9 @@ func (a *attempt) item() *journal.Item {
 		item.Include, item.LoopVars = store.EncodeLocal(a.includes), store.EncodeLocal(a.loopVars)
 	case slices.Contains(doneAgain, item.Module) && a.effects.Values != nil:
 		item.Again, values = store.EncodeLocal(a.args), without(values, "ansible_facts")
+	case item.Module == pauseModule && values.Value("echo") == false && value.Truth(values.Value("user_input")):
+		// A hidden answer is often a password, so it is asked for again.
+		item.Again, values = store.Encode(a.args), without(values, "user_input")
 	}
 	if forRescue && a.loopVars == nil {
 		item.Args = store.Encode(inertCopy(a.args))
@@ -226,7 +231,7 @@ func (b *batch) noteStep(j *job) {
 		Place: c.past.place, Kind: journal.Ran, Keys: n.keys, Looped: j.looped, Once: j.wave.single, Register: task.Register,
 		Stopped: c.outcome == abi.OutcomeUnreachable || c.outcome == abi.OutcomeFailed && !n.rescued,
 	}
-	if task.Kind != playbook.Gather && !step.Stopped {
+	if task.Kind != playbook.Gather {
 		b.digestUses(step, &n.uses, j.scope)
 	}
 	n.recorded, c.fell, j.wave.stopped = true, c.fell || step.Stopped, j.wave.stopped || step.Stopped

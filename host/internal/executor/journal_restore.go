@@ -98,6 +98,8 @@ func (a *attempt) doAgain(ctx context.Context, name string) error {
 	statement, recorded := statements.Find(strings.TrimPrefix(name, "ansible.builtin.")), a.values
 	if statement == nil {
 		return errors.New("the journal names a statement that does not exist")
+	} else if name == pauseModule && !a.batch().Terminal.Interactive() {
+		return errors.New("a hidden answer is not stored, and there is no terminal to ask on")
 	}
 	if err := a.runStatement(ctx, statement); err != nil {
 		return err

@@ -17,6 +17,8 @@ import (
 type uses struct {
 	mu    sync.Mutex
 	asked map[use]bool
+	// sources has the digests of the files that it sent or rendered.
+	sources map[string]string
 }
 
 // use is a variable of the task's own host, or through hostvars of the named one.
@@ -35,6 +37,23 @@ func (u *uses) add(host, name string) {
 		u.asked = map[use]bool{}
 	}
 	u.asked[use{host, name}] = true
+}
+
+// noteSources returns what a module's call tells of the files that it reads, or nil without a journal.
+func (j *job) noteSources() func(path string) {
+	if j.notes == nil {
+		return nil
+	}
+	return func(path string) {
+		name, digest := j.wave.batch.Journal.Source(path)
+		u := &j.notes.uses
+		u.mu.Lock()
+		defer u.mu.Unlock()
+		if u.sources == nil {
+			u.sources = map[string]string{}
+		}
+		u.sources[name] = digest
+	}
 }
 
 // digestOf returns the digest of what the user wrote for a variable, which is empty if nothing. Of a password there is
@@ -67,6 +86,9 @@ func (b *batch) digestOf(scope *vars.Scope, name string) (digest string, pos dia
 func (b *batch) digestUses(step *journal.Step, u *uses, scope *vars.Scope) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
+	if step.Sources = maps.Clone(u.sources); step.Stopped {
+		return
+	}
 	step.Uses, step.Others = map[string]string{}, map[string]map[string]string{}
 	for asked := range u.asked {
 		from, into := scope, step.Uses

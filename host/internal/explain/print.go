@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -100,6 +101,10 @@ func (p *printer) view(v *View) {
 		p.row("  it is " + v.Value)
 	}
 	for i, d := range v.Definitions {
+		if above := p.viewOf(v, v.Definitions[i:]); i > 0 && above != nil && len(above.Definitions) > 2 {
+			p.row("", "then", "all of "+above.Places[0].What+", above")
+			return
+		}
 		role := "overrides"
 		if i == 0 {
 			role = "set by"
@@ -108,4 +113,14 @@ func (p *printer) view(v *View) {
 		}
 		p.row("", role, d.Level, p.where(d.Pos), d.Written)
 	}
+}
+
+// viewOf returns a view before v that has just these definitions, or nil.
+func (p *printer) viewOf(v *View, definitions []Definition) *View {
+	for _, above := range p.Views[:slices.Index(p.Views, v)] {
+		if len(above.Places) > 0 && slices.EqualFunc(above.Definitions, definitions, sameDefinition) {
+			return above
+		}
+	}
+	return nil
 }

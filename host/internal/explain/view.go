@@ -44,9 +44,11 @@ func (w *walk) view(task *playbook.Task, place Place) (*View, error) {
 }
 
 func (v *View) same(other *View) bool {
-	return v.Value == other.Value && v.Problem == other.Problem && slices.EqualFunc(v.Definitions, other.Definitions, func(a, b Definition) bool {
-		return a.Level == b.Level && a.Pos == b.Pos && a.Written == b.Written
-	})
+	return v.Value == other.Value && v.Problem == other.Problem && slices.EqualFunc(v.Definitions, other.Definitions, sameDefinition)
+}
+
+func sameDefinition(a, b Definition) bool {
+	return a.Level == b.Level && a.Pos == b.Pos && a.Written == b.Written
 }
 
 // render works the value out. It hides one that any secret went into, since a filter may have disguised that.

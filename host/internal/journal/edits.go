@@ -82,6 +82,16 @@ func (h *history) firstStop() (first []int) {
 	return first
 }
 
+// excuse marks the steps that lie past the stop, as the run is resumed.
+func (h *history) excuse() {
+	stop := h.firstStop()
+	for _, t := range h.tracks {
+		for _, s := range t.Steps {
+			s.excused = s.excused || slices.Compare(h.position(s.Place), stop) >= 0
+		}
+	}
+}
+
 func (j *Journal) newReview(include Include) *review {
 	r := &review{
 		Journal: j, include: include, stop: j.firstStop(), later: map[line]bool{}, children: map[int][]*unit{},
@@ -109,7 +119,7 @@ func (r *review) note(t *Track) {
 			continue
 		}
 		before := slices.Compare(at, r.stop) < 0
-		s.Settled = before && !r.overtaken(s.Play, s.Seq)
+		s.Settled = before && !s.excused && !r.overtaken(s.Play, s.Seq)
 		r.finished[e], r.delicate[e] = true, r.delicate[e] || !t.Done || s.Once
 		if r.finished[r.entries[s.Play]], r.delicate[r.entries[s.Play]] = true, true; before {
 			r.settled[e], r.settled[r.entries[s.Play]] = true, true

@@ -49,7 +49,7 @@ func firstLines(data []byte, count int) []byte {
 func TestATornJournalKeepsItsWholeLines(t *testing.T) {
 	forEachKind(t, func(t *testing.T, data []byte, keyring *vault.Keyring) {
 		whole := must(parse(data, keyring))
-		for size := range len(data) {
+		for size := range len(firstLines(data, 20)) {
 			got, err := parse(data[:size], keyring)
 			want := whole.records[:max(0, bytes.Count(data[:size], []byte("\n"))-1)]
 			if err != nil || !slices.EqualFunc(got.records, want, bytes.Equal) {

@@ -46,6 +46,7 @@ func (h *history) add(r *record) error {
 	switch {
 	case r.Run != nil:
 		h.closeRun()
+		h.excuse()
 		if h.flags, h.runs = r.Run.Flags, append(h.runs, r.Run.Time); h.salt == "" {
 			h.salt = r.Run.Salt
 		}

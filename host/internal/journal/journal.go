@@ -50,6 +50,8 @@ type Journal struct {
 	file *file
 	// tags has the function that gives each password its tag.
 	tags sync.Map
+	// sources has the function that reads each file that a task used.
+	sources sync.Map
 	// kept counts the secrets that need no record.
 	kept    int
 	keeping sync.Mutex
@@ -122,6 +124,7 @@ func (j *Journal) resume() error {
 		}
 	}
 	r.compare(cmp.Or(j.units[unitName{}], &unit{}), j.outlinePlays(j.Plays))
+	r.checkSources()
 	if r.checkRaces(); r.problems != nil {
 		return r.problems
 	}

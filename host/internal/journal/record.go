@@ -102,6 +102,9 @@ type Step struct {
 	Uses   map[string]string            `json:"uses,omitempty"`
 	Others map[string]map[string]string `json:"others,omitempty"`
 
+	// Sources holds the digests of the files on the controller that the step sent or rendered.
+	Sources map[string]string `json:"sources,omitempty"`
+
 	// Items holds the items by their keys.
 	Items map[string]*Item `json:"-"`
 	// Aftermath lists the steps that ran because the host had stopped here, or just before.
@@ -111,6 +114,8 @@ type Step struct {
 	Settled bool `json:"-"`
 	// began is the number of the step's first record.
 	began int
+	// excused says that the step lay past the stop when the run was resumed, so that what it rests on could be changed.
+	excused bool
 }
 
 // StepKind says what a host did at a step.

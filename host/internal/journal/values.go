@@ -26,8 +26,8 @@ type encoder struct {
 	// base, if set, is the playbook's folder, which is left out of the paths that start with it.
 	base string
 	// passwords are left out of all texts.
-	passwords []string
-	tag       func(password string) string
+	passwords   []string
+	tag, redact func(string) string
 	// digesting writes what users wrote too, and the keys of a mapping in sorted order.
 	digesting bool
 }
@@ -43,7 +43,7 @@ func (j *Journal) encode(v any, base string) Value {
 		return nil
 	}
 	j.notePasswordsIn(v, 0)
-	e := &encoder{base: base, passwords: j.Secrets.Passwords(), tag: j.tagOf}
+	e := &encoder{base: base, passwords: j.Secrets.Passwords(), tag: j.tagOf, redact: j.Secrets.Redact}
 	e.value(v, 0)
 	return e.out
 }
@@ -161,7 +161,10 @@ func (e *encoder) text(text string) {
 	if local = local && len(e.base) > 1 && (rest == "" || rest[0] == '/'); !local {
 		rest = text
 	}
-	at, password := firstPassword(rest, e.passwords)
+	at, password := -1, ""
+	if len(e.passwords) > 0 && e.redact(rest) != rest { // one look for all of them
+		at, password = firstPassword(rest, e.passwords)
+	}
 	if !local && at < 0 {
 		e.piece(text)
 		return

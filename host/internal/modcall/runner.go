@@ -67,6 +67,8 @@ type Call struct {
 	// Origin is the task's own host, if the task is delegated and the module may use rsync.
 	Origin *conn.Target
 	Env    map[string]string
+	// Located, if set, is told each file or folder on the controller that the module reads.
+	Located func(path string)
 	// Watch, if set, is given the live output of the module's own programs, but not of a module that it hands over to.
 	Watch func(stream int, piece []byte)
 

@@ -37,6 +37,9 @@ func (s *session) locate(option, entry string) (string, error) {
 		problem.Cause = fs.ErrNotExist
 		return "", problem.WithHint("it is not at %s", strings.Join(tried, " or "))
 	}
+	if s.Located != nil {
+		s.Located(filepath.Clean(path))
+	}
 	return filepath.Clean(path), nil
 }
 

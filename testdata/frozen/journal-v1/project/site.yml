@@ -11,6 +11,7 @@
   module_defaults:
     command: {chdir: /}
   tasks:
+    - template: {src: motd.j2, dest: "{{ playbook_dir }}/motd-{{ inventory_hostname }}"}
     - name: values of each type
       set_fact:
         cacheable: true
