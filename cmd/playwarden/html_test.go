@@ -11,7 +11,7 @@ import (
 	"testing"
 )
 
-var reportedTasks = flag.Int("reported-tasks", 20, "how many tasks TestHTMLReport runs on each of its 1,000 hosts")
+var reportedTasks = flag.Int("reported-tasks", 10, "how many tasks TestHTMLReport runs on each of its 1,000 hosts")
 
 const hostile = `</script><!--<script>document.title="owned"</script><img src=x onerror=document.title="owned">`
 

@@ -72,6 +72,7 @@ func TestStatusText(t *testing.T) {
 	p.note(&abi.Event{Type: abi.EventResult, TaskID: 7, Host: "web2", Status: abi.StatusFailed, Ignored: true})
 	for width, want := range map[int]string{
 		119: "1:01:05 | task 1: nginx : Install the packages | 2/40 done | 1 failed | waiting for web1 (1:01:04), web3, web4 +35",
+		65:  "1:01:05 | 2/40 done | 1 failed | waiting for web1 (1:01:04) +37",
 		79:  "1:01:05 | task 1: ngi.. | 2/40 done | 1 failed | waiting for web1 (1:01:04) +37",
 	} {
 		if got := p.text(width, time.Unix(3665, 0)); got != want {

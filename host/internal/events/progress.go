@@ -116,7 +116,10 @@ func (p *progress) text(width int, now time.Time) string {
 	if len(waited) > 0 {
 		tail += p.waitingFor(waited, room-min(terminal.Width(name), room/2), now)
 	}
-	return head + terminal.Shorten(name, width-len(head)-terminal.Width(tail)) + tail
+	if room = width - len(head) - terminal.Width(tail); room < 0 {
+		return clock(now.Sub(p.began)) + tail
+	}
+	return head + terminal.Shorten(name, room) + tail
 }
 
 // longestAtWork returns at most so many hosts, and at least one if any is at work.

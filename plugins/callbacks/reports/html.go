@@ -36,6 +36,7 @@ type table struct {
 
 // add returns a value's place.
 func (t *table) add(v callback.Value) int {
+	v = inert(v) // That may make it six times as large, which must count.
 	place, known := t.places[v]
 	if !known {
 		if t.places == nil {

@@ -47,15 +47,20 @@ func source(text string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-// savePage writes the page. Without a "<", the data cannot end its element. The policy lets only the page's own script
-// and style work, loads nothing, and keeps even that script from turning text into markup.
+// inert returns the same JSON without a "<", so that it cannot end the element that holds it.
+func inert(v callback.Value) callback.Value {
+	return callback.Value(strings.ReplaceAll(string(v), "<", `\u003c`))
+}
+
+// savePage writes the page. Its policy lets only its own script and style work, loads nothing, and keeps even that
+// script from turning text into markup.
 func savePage(data callback.Value) error {
 	script := pageScript()
 	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; " +
 		"script-src " + source(script) + "; style-src " + source(pageStyle)
 	before, after, _ := strings.Cut(pageFrame, "<!-- contents -->")
 	page := strings.Replace(before, "POLICY", policy, 1) + "<style>" + pageStyle + "</style>\n" +
-		`<script type="application/json" id="data">` + strings.ReplaceAll(string(data), "<", `\u003c`) + "</script>\n" +
+		`<script type="application/json" id="data">` + string(inert(data)) + "</script>\n" +
 		`<script type="module">` + script + "</script>" + after
 
 	const part = 8 << 20 // A request takes several times its size in memory.
