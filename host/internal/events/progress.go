@@ -126,6 +126,9 @@ func (p *progress) text(width int, now time.Time) string {
 func (p *progress) longestAtWork(most int) []work {
 	var first []work
 	for _, w := range p.working {
+		if len(first) > most && w.since > first[most].since {
+			continue
+		}
 		at, _ := slices.BinarySearchFunc(first, w, func(a, b work) int {
 			return cmp.Or(cmp.Compare(a.since, b.since), strings.Compare(a.host, b.host))
 		})
