@@ -78,7 +78,7 @@ func (a *attempt) release() { a.settings, a.variables, a.targetTemplar = setting
 // run leaves the result in a.values, whatever goes wrong.
 func (a *attempt) run(ctx context.Context) {
 	a.readKeywords()
-	if a.err == nil && !a.applies() && a.err == nil {
+	if a.err == nil && !a.applies() && a.err == nil && ctx.Err() == nil {
 		if a.loopVars != nil {
 			a.batch().noteSecretArgs(a.task(), &a.settings)
 		}
@@ -88,6 +88,10 @@ func (a *attempt) run(ctx context.Context) {
 		if a.err == nil {
 			prepare()
 		}
+	}
+	if ctx.Err() != nil { // A lookup may have been killed, so neither the values nor an error count.
+		a.err = nil
+		a.interrupt(terminal.ErrInterrupted)
 	}
 	if a.err == nil && a.mayStart() {
 		a.retry(ctx)

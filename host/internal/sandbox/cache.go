@@ -12,8 +12,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"runtime/debug"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tetratelabs/wazero/experimental"
@@ -77,8 +80,21 @@ type cacheEntry struct {
 	dir   string
 }
 
+// compiler tells builds apart whose machine code is of no use to each other, and which would else take turns at
+// replacing one entry.
+var compiler = sync.OnceValue(func() string {
+	if build, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range build.Deps {
+			if module.Path == "github.com/tetratelabs/wazero" {
+				return runtime.GOARCH + module.Version
+			}
+		}
+	}
+	return runtime.GOARCH
+})
+
 func (c *cache) entry(fileSum string) *cacheEntry {
-	key := sha256.Sum256([]byte(fileSum + wasmfile.Revision()))
+	key := sha256.Sum256([]byte(fileSum + wasmfile.Revision() + compiler()))
 	return &cacheEntry{c, filepath.Join(c.dir, fmt.Sprintf("%x", key))}
 }
 
