@@ -92,7 +92,10 @@ func TestLostConnections(t *testing.T) {
 			p.arm(0, nil)
 			l.play(loggedSteps, "-e", "go_on=false").wantExit(0)
 			length, losses := p.arm(0, nil), 0
-			for round := range *rounds {
+			for round := 0; round < *rounds || losses == 0; round++ { // Many a fault is mended unseen.
+				if round == *rounds+30 {
+					l.Fatal("no step is ever lost")
+				}
 				l.shell("rm -f %s/log %s/log", victim.home, bystander.home)
 				p.arm(l.IntN(length), func(t *tunnel) { fault.strike(t, victim) })
 				r := l.play(loggedSteps, "-e", fmt.Sprint("go_on=", round%2 == 0)).wantExit(0, 4)
@@ -102,7 +105,7 @@ func TestLostConnections(t *testing.T) {
 					l.Errorf("the other host did %q:\n%s", done, r.text())
 				}
 			}
-			l.Logf("%d steps were lost in %d rounds", losses, *rounds)
+			l.Logf("%d steps were lost", losses)
 		})
 	}
 }
@@ -121,7 +124,7 @@ func TestNoKeywordRerunsAnUnknownOutcome(t *testing.T) {
     rescue: [shell: echo rescued >>log]
   handlers:
   - {name: dies, shell: DIES, ignore_unreachable: true}`)).
-		wantExit(4).want(`(?m)^(fatal|failed): \[victim\].*the agent ended; `+unknown, 5)
+		wantExit(4).want(`(?m)^(fatal|failed): \[victim\].*the agent ended; `+unknown, 6) // The loop has a summary.
 	if log := l.read(u.home + "/log"); log != "once\na\nb\nonce\nonce\n" {
 		l.Errorf("the log is %q", log)
 	}

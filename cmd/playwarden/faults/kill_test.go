@@ -21,9 +21,12 @@ var oldText = strings.Repeat(strings.Repeat("old ", 255)+"...\n", 256)
 
 var newText = strings.Repeat(strings.Repeat("new ", 255)+"...\n", 1024)
 
+// largeText is more than a connection holds on its way.
+var largeText = strings.Repeat(newText, 8)
+
 // writers are the ways to replace the file, each with the content that it gives.
 var writers = []struct{ task, result string }{
-	{"copy: src={{ dir }}/parts/new dest=FILE", newText},
+	{"copy: src=large dest=FILE", largeText},
 	{"copy: src={{ dir }}/parts/new dest=FILE remote_src=true backup=true", newText},
 	{"template: src=template dest=FILE validate='cksum %s'", newText + "2\n"},
 	{"lineinfile: path=FILE line=added", oldText + "added\n"},
@@ -46,6 +49,7 @@ func TestKilledWritersLeaveWholeFiles(t *testing.T) {
 			k.list("local", "ansible_connection=local")
 			k.shell("mkdir -m 777 parts managed")
 			k.write("parts/new", newText)
+			k.write("large", largeText)
 			k.write("template", newText+"{{ 1 + 1 }}\n")
 			for wanted := *trials * c.percent / 100; k.kills < wanted || k.old == 0; {
 				k.round(max(1, min(c.eachRun, wanted-k.kills)))
@@ -81,7 +85,9 @@ func (k *killer) round(count int) {
 	tasks, results, steps := "", map[string]string{}, map[int]int{}
 	for range count {
 		w, dir := writers[k.IntN(len(writers))], k.path(fmt.Sprint("managed/", k.writes))
-		k.writes++
+		if k.writes++; k.old == 0 && count == 1 {
+			w = writers[0] // the surest to be cut short
+		}
 		k.check(os.Mkdir(dir, 0o755))
 		k.write(dir+"/file", oldText)
 		k.check(errors.Join(os.Chown(dir, k.user.uid, -1), os.Chown(dir+"/file", k.user.uid, -1)))
@@ -91,8 +97,8 @@ func (k *killer) round(count int) {
 		tasks += "\n  - ignore_unreachable: true\n    " + strings.Replace(w.task, "FILE", dir+"/file", 1)
 		results[dir] = w.result
 		// These tell of each step of a write, also to a file that has no name yet.
-		watch := must(unix.InotifyAddWatch(changes, dir, unix.IN_MODIFY|unix.IN_ATTRIB|unix.IN_CREATE|unix.IN_CLOSE_WRITE))
-		steps[watch] = 1 + k.IntN(1+k.IntN(12))
+		watch := must(unix.InotifyAddWatch(changes, dir, unix.IN_OPEN|unix.IN_MODIFY|unix.IN_ATTRIB|unix.IN_CREATE|unix.IN_CLOSE_WRITE))
+		steps[watch] = 1 + k.IntN(1+k.IntN(8))
 	}
 	r := k.play(tasks, "-l", k.host)
 	var striking sync.WaitGroup
@@ -110,20 +116,20 @@ func (k *killer) strike(r *run, changes int, steps map[int]int) {
 	// A write takes a millisecond, so this thread must not wait for its turn. It ends with the goroutine.
 	runtime.LockOSThread()
 	_ = unix.Setpriority(unix.PRIO_PROCESS, unix.Gettid(), -10)
+	pids := []int{r.cmd.Process.Pid}
 	for events := make([]byte, 4096); !r.ended(); {
 		_, _ = unix.Poll([]unix.PollFd{{Fd: int32(changes), Events: unix.POLLIN}}, 10)
 		n, _ := unix.Read(changes, events)
 		for at := 0; at < n; at += unix.SizeofInotifyEvent + int(binary.NativeEndian.Uint32(events[at+12:])) {
-			watch, closed := int(binary.NativeEndian.Uint32(events[at:])), binary.NativeEndian.Uint32(events[at+4:])&unix.IN_CLOSE_WRITE != 0
-			if steps[watch]--; steps[watch] < 0 || steps[watch] > 0 && !closed {
-				continue
+			watch, mask := int(binary.NativeEndian.Uint32(events[at:])), binary.NativeEndian.Uint32(events[at+4:])
+			if mask&unix.IN_OPEN != 0 {
+				if k.agent && (len(pids) != 1 || !strings.Contains(commandLine(pids[0]), serves)) {
+					pids = k.user.agents() // This takes too long to do during the write.
+				}
+			} else if steps[watch]--; steps[watch] == 0 || steps[watch] > 0 && mask&unix.IN_CLOSE_WRITE != 0 {
+				steps[watch] = 0
+				k.kills += killAll(pids)
 			}
-			steps[watch] = 0
-			pids := []int{r.cmd.Process.Pid}
-			if k.agent {
-				pids = k.user.agents()
-			}
-			k.kills += killAll(pids)
 		}
 	}
 }

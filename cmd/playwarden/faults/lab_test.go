@@ -214,7 +214,9 @@ func commandLine(pid int) string {
 	return string(line)
 }
 
-func (u user) agents() []int { return u.processes("\x00serve\x00") }
+const serves = "\x00serve\x00"
+
+func (u user) agents() []int { return u.processes(serves) }
 
 func (l *lab) awaitNoProcess(users ...user) {
 	l.Helper()

@@ -17,6 +17,8 @@ import (
 	"github.com/playwarden/playwarden/host/internal/conn/sshconfig"
 )
 
+var errClosed = errors.New("the connection was closed")
+
 // Client is a connection that has logged in. It is safe for concurrent use.
 type Client struct {
 	User string
@@ -50,7 +52,7 @@ func (h *handshake) newClient(conn *ssh.Client, w *wire) *Client {
 	}
 	go func() {
 		_ = conn.Wait() // Its error is rarely more than EOF.
-		c.end(errors.New("the connection was closed"))
+		c.end(errClosed)
 	}()
 	go c.keepAlive(cmp.Or(h.host.Duration("serveraliveinterval"), h.Timeout), max(h.host.Number("serveralivecountmax", 3), 1))
 	return c
@@ -102,16 +104,20 @@ func (c *Client) end(err error) {
 }
 
 // Close ends the connection.
-func (c *Client) Close() { c.end(errors.New("the connection was closed")) }
+func (c *Client) Close() { c.end(errClosed) }
 
 // Err returns why the connection ended, or nil while it lasts.
 func (c *Client) Err() error {
+	cut := c.wire.cut.Load() // It comes first, since ending for another reason cuts the wire too.
 	select {
 	case <-c.ended:
 		return c.err
 	default:
-		return nil
 	}
+	if cut {
+		return errClosed
+	}
+	return nil
 }
 
 // Files returns how many file descriptors the connection takes.

@@ -20,6 +20,8 @@ type wire struct {
 	// reads counts the times that bytes arrived, and greeted says that a server's greeting was among them.
 	reads   atomic.Int64
 	greeted atomic.Bool
+	// cut is set before any session can learn of a failure, so that none is blamed for it.
+	cut atomic.Bool
 	// complaint, if set, returns what a ProxyCommand said, once the wire is closed.
 	complaint func() string
 	// hurry, if set, is called after each read until the login is over.
@@ -37,7 +39,19 @@ func (w *wire) Read(p []byte) (int, error) {
 			(*hurry)()
 		}
 	}
-	return n, err
+	return n, w.note(err)
+}
+
+func (w *wire) Write(p []byte) (int, error) {
+	n, err := w.Conn.Write(p)
+	return n, w.note(err)
+}
+
+func (w *wire) note(err error) error {
+	if err != nil {
+		w.cut.Store(true)
+	}
+	return err
 }
 
 // busyProxy matches what "ssh -W" says when its own server turns it away. With -q it says nothing.
