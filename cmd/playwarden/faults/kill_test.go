@@ -47,7 +47,10 @@ func TestKilledWritersLeaveWholeFiles(t *testing.T) {
 			k := &killer{lab: newLab(t), host: c.host, agent: c.victim == "agent", fetched: []string{}}
 			k.user = k.addHost("remote")
 			k.list("local", "ansible_connection=local")
-			k.shell("mkdir -m 777 parts managed")
+			// On a real disk, a write takes long enough to be hit.
+			disk := must(os.MkdirTemp("", "managed"))
+			t.Cleanup(func() { os.RemoveAll(disk) })
+			k.shell("mkdir parts; chmod 755 %s; ln -s %[1]s managed", disk)
 			k.write("parts/new", newText)
 			k.write("large", largeText)
 			k.write("template", newText+"{{ 1 + 1 }}\n")
