@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"slices"
 	"strings"
 	"time"
@@ -81,6 +82,8 @@ func (h *handshake) explain(err error, w *wire) error {
 	case strings.Contains(text, "unable to authenticate") || strings.Contains(text, "Too many authentication failures"):
 		notes := strings.Join(append([]string{"Permission denied"}, h.notes...), "; ")
 		return RefusedError{errors.New(notes)}
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, net.ErrClosed):
+		return fmt.Errorf("%w during the login (%w)", errClosed, io.EOF)
 	}
 	return err
 }
