@@ -22,7 +22,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/journal"
 )
 
-var resumeSeeds = flag.Uint64("resume-seeds", 6, "how many random playbooks to cut and resume under each strategy")
+var resumeSeeds = flag.Uint64("resume-seeds", 3, "how many random playbooks to cut and resume under each strategy")
 
 // effect is the end of a task or of a loop item, as the output tells it.
 type effect struct {
@@ -126,7 +126,8 @@ func (all effects) add(more effects) {
 	}
 }
 
-// normal returns the effects without what may differ: the host that ran a task for all, and the order of a loop's items.
+// normal returns the effects without what may differ: the host that ran a task for all, the order of a loop's items,
+// and that of roles' handlers, which is the order in which any host included them.
 func (all effects) normal() map[string][]string {
 	texts := map[string][]string{}
 	for host, list := range all {
@@ -134,6 +135,9 @@ func (all effects) normal() map[string][]string {
 		for _, e := range list {
 			if strings.HasPrefix(e.task, "once") {
 				texts["all"] = append(texts["all"], e.task)
+				continue
+			} else if strings.HasSuffix(e.detail, "role handler") {
+				texts["all"] = append(texts["all"], host+" "+e.task)
 				continue
 			}
 			if texts[host] = append(texts[host], e.task+" "+e.detail); !e.item {

@@ -44,7 +44,7 @@ func openFile(path string, keyring *vault.Keyring, create bool) (*file, error) {
 		f.contents, err = parse(data, keyring)
 	}
 	if err != nil {
-		locked.Close()
+		_ = f.close()
 		return nil, diag.At(diag.In(path), err)
 	}
 	return f, nil
@@ -80,6 +80,11 @@ func lock(path string, create bool) (*os.File, error) {
 		}
 		f.Close()
 	}
+}
+
+// close unlocks first, since a child that is being started shares the lock until it has.
+func (f *file) close() error {
+	return errors.Join(syscall.Flock(int(f.os.Fd()), syscall.LOCK_UN), f.os.Close())
 }
 
 // checkOwner refuses a file that someone else could have written, since a journal sets variables.

@@ -70,7 +70,7 @@ func TestATornLineIsWrittenOver(t *testing.T) {
 		must(0, os.WriteFile(path, data[:len(firstLines(data, 3))-2], 0o640))
 		f := must(openFile(path, keyring, false))
 		must(0, f.append([]byte("{}")))
-		must(0, f.os.Close())
+		must(0, f.close())
 		got := must(parse(must(os.ReadFile(path)), keyring))
 		if len(got.records) != 2 || string(got.records[1]) != "{}" || must(os.Stat(path)).Mode() != 0o600 {
 			t.Errorf("the records are %q, and the mode %v", got.records, must(os.Stat(path)).Mode())

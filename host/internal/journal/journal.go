@@ -77,7 +77,7 @@ func Open(o Options) (*Journal, error) {
 		err = j.begin()
 	}
 	if err != nil {
-		f.os.Close()
+		_ = f.close()
 		if _, several := errors.AsType[diag.List](err); !several {
 			err = diag.At(diag.In(o.Path), err)
 		}
@@ -206,5 +206,5 @@ func (j *Journal) Close(complete bool) (err error) {
 			err = j.file.sync()
 		}
 	}
-	return cmp.Or(err, j.file.os.Close())
+	return cmp.Or(err, j.file.close())
 }
