@@ -78,16 +78,16 @@ func parts(level string, final bool, maps ...*value.Map) []part {
 // partsOf returns what a layer was made of, weakest first.
 func (s *Scope) partsOf(host *Host, layer *value.Map) []part {
 	p, store := s.play, s.play.store
-	switch {
-	case layer == store.Extra:
+	switch layer {
+	case store.Extra:
 		return parts("extra vars", true, store.ExtraParts...)
-	case layer == store.Magic, layer == p.place, layer == p.Magic, layer == s.task.magic:
+	case store.Magic, p.place, p.Magic, s.task.magic:
 		return parts(magicLevel, true, layer)
-	case layer == s.state.facts, layer == s.state.namespace:
+	case s.state.facts, s.state.namespace:
 		return parts("cached facts", false, layer)
-	case layer == p.vars:
+	case p.vars:
 		return slices.Concat(parts("play vars", false, p.play.OwnVars), parts("vars of import_playbook", false, p.play.ImportVars...))
-	case layer == s.roles.Vars, layer == s.roles.Defaults:
+	case s.roles.Vars, s.roles.Defaults:
 		var all []part
 		for _, role := range s.roles.Public {
 			all = append(all, roleParts(role, layer == s.roles.Defaults)...)
