@@ -213,7 +213,19 @@ func (r *review) compareGap(u *unit, g gap, all []*Entry) {
 	}
 	if slices.Compare(at, r.stop) < 0 && !excused {
 		r.refuse(g.fresh[i].pos, "%s is new, and lies before the place where the run stopped", describe(g.fresh[i]))
+	} else if u.parent != nil && r.passed(at) {
+		r.warnings = append(r.warnings, diag.Warning{Pos: g.fresh[i].pos, Msg: describe(g.fresh[i]) + " is new; hosts that are past it do not run it"})
 	}
+}
+
+// passed reports whether any host is beyond a position in its play.
+func (r *review) passed(at []int) bool {
+	for name, t := range r.tracks {
+		if play := r.entries[name.Play]; play != nil && play.index == at[0] && (t.Done || slices.Compare(r.stopOf(t), at) > 0) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *review) refuse(pos diag.Pos, format string, args ...any) {
