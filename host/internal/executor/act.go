@@ -24,6 +24,14 @@ const invocationVerbosity = 3
 // module's own complaint about its arguments, which failed_when may overrule. A fault of the engine, the plugin or the
 // connection never is.
 func (a *attempt) act(ctx context.Context, try int) (judged bool, err error) {
+	if names := a.factsModules(); len(names) > 0 {
+		return false, a.gatherWith(ctx, names)
+	}
+	return a.actAs(ctx, try)
+}
+
+// actAs is act for the one module that the attempt names.
+func (a *attempt) actAs(ctx context.Context, try int) (judged bool, err error) {
 	switch module := a.module.(type) {
 	case *statements.Statement:
 		return false, a.runStatement(ctx, module)

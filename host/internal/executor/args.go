@@ -2,7 +2,6 @@ package executor
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/modcall"
@@ -23,9 +22,6 @@ var defaultsAlsoFrom = map[string]string{gatherFactsModule: setupModule}
 func (a *attempt) findModule() {
 	task := a.task()
 	if a.module = task.Module; task.Chosen == nil {
-		if a.module != nil && a.module.Name() == gatherFactsModule {
-			a.checkFactsModules()
-		}
 		return
 	}
 	name := textOf(a.value("action", &playbook.Setting{Raw: task.Chosen, Pos: task.Chosen.Pos}))
@@ -33,16 +29,6 @@ func (a *attempt) findModule() {
 		module, err := a.batch().Actions.Find(name, task.Collections, task.Chosen.Pos)
 		a.module = module
 		a.fail(err)
-	}
-}
-
-func (a *attempt) checkFactsModules() {
-	v, _, err := a.templar.Var("ansible_facts_modules")
-	a.fail(err)
-	for _, item := range (&playbook.Setting{Raw: v}).Items() {
-		if item.Raw != nil {
-			a.fail(checkFactsModules(strings.Split(value.Str(item.Raw), ",")))
-		}
 	}
 }
 

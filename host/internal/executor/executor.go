@@ -15,7 +15,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -145,7 +144,6 @@ func (e *Executor) emit(event abi.Event) { e.Events.Emit(events.Event{Event: eve
 // compiling the plugins that the playbook needs.
 func (e *Executor) Preflight(book *playbook.Playbook) error {
 	var problems diag.List
-	problems.Add(checkFactsModules(config.FactsModules.Get(e.Config)))
 	for _, source := range book.Plays {
 		if s := source.Setting("strategy"); s == nil || !value.IsRaw(s.Raw) {
 			_, err := e.findStrategy(source, &settings{})
@@ -161,15 +159,6 @@ func (e *Executor) Preflight(book *playbook.Playbook) error {
 		}
 	}
 	return problems.Err()
-}
-
-func checkFactsModules(names []string) error {
-	for _, name := range names {
-		if name != "smart" && name[strings.LastIndex(name, ".")+1:] != "setup" {
-			return fmt.Errorf("facts_modules names %q, and facts can only be gathered with setup", name)
-		}
-	}
-	return nil
 }
 
 func prepare(task *playbook.Task) error {

@@ -86,6 +86,9 @@ func combine(a *args) (any, error) {
 	return result, nil
 }
 
+// Accumulate merges two maps as combine does with recursive and append_rp, which is how several modules' facts add up.
+func Accumulate(base, over *value.Map) *value.Map { return merger{true, "append_rp"}.maps(base, over) }
+
 type merger struct {
 	recursive bool
 	lists     string
