@@ -46,9 +46,7 @@ func namespaceOf(facts *value.Map) *value.Map {
 		if name != "ansible_local" {
 			name = strings.TrimPrefix(name, "ansible_")
 		}
-		if name != gatheredFact {
-			short.Set(name, fact)
-		}
+		short.Set(name, fact)
 	}
 	namespace := value.MapOf("ansible_facts", short)
 	if local, ok := facts.Get("ansible_local"); ok {

@@ -106,7 +106,11 @@ func parseListed(line string) (member, error) {
 	if rest == "" {
 		return member{}, fmt.Errorf("tar listed a member in an unknown form: %s", strings.TrimSpace(line))
 	}
-	return member{name: strings.TrimPrefix(string(name), "/"), folder: line[0] == 'd' || line[0] == 'D'}, nil
+	m := member{name: strings.TrimPrefix(string(name), "/"), folder: line[0] == 'd' || line[0] == 'D'}
+	if m.folder && m.name != "" && !strings.HasSuffix(m.name, "/") { // A name that tar has transformed lacks it here.
+		m.name += "/"
+	}
+	return m, nil
 }
 
 func (f *tarFormat) differences([]member) (lines []string, err error) {

@@ -102,13 +102,20 @@ func (c *call) mkdir(op *abi.Mkdir) (made []string, err error) {
 	if op.Parents {
 		wanted = c.missingFolders(op.Path)
 	}
-	for _, path := range wanted {
-		if err = os.Mkdir(c.abs(path), mode); err == nil {
-			made = append(made, path)
-		} else if !op.Parents || !isFolder(c.abs(path)) {
-			break
+	for i, path := range wanted {
+		if err = os.Mkdir(c.abs(path), mode); err != nil {
+			if !op.Parents || !isFolder(c.abs(path)) {
+				break
+			}
+			err = nil
+			continue
 		}
-		err = nil
+		made = append(made, path)
+		if op.Mode != nil && i < len(wanted)-1 { // Its setgid bit decides the group of the next one.
+			if err = change(c.abs(path), false, abi.Attrs{UID: op.UID, GID: op.GID, Mode: new(*op.Mode | 0o700)}); err != nil {
+				break
+			}
+		}
 	}
 	for _, path := range slices.Backward(made) { // The deepest first, since a mode may close the way to it.
 		err = cmp.Or(err, change(c.abs(path), false, op.Attrs))

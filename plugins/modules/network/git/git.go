@@ -2,10 +2,12 @@
 package git
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 
+	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/sdk/module"
 )
 
@@ -99,7 +101,27 @@ func (g *checkout) create() error {
 		}
 		goal.kind = branch
 	}
+	if err := g.verify(goal); err != nil {
+		g.result.Changed = false
+		return cmp.Or(g.discardClone(), err)
+	}
 	return g.settle(goal, false)
+}
+
+// discardClone empties what the clone has just filled, so that files which are not to be trusted do not stay.
+func (g *checkout) discardClone() error {
+	made, err := g.call.Do(abi.Op{Walk: &abi.Walk{Path: g.Dest, Depth: 1}})
+	if err != nil {
+		return err
+	}
+	b := g.call.Batch()
+	for _, file := range made.Files {
+		b.Add(abi.Op{Remove: &abi.Remove{Path: file.Path, Recursive: true}})
+	}
+	if g.SeparateGitDir != "" {
+		b.Add(abi.Op{Remove: &abi.Remove{Path: g.SeparateGitDir, Recursive: true}})
+	}
+	return b.Send()
 }
 
 func (g *checkout) update() (err error) {
@@ -134,16 +156,14 @@ func (g *checkout) update() (err error) {
 	if err := g.fetch(goal); err != nil {
 		return err
 	}
+	if err := g.verify(goal); err != nil {
+		return err
+	}
 	return g.settle(goal, true)
 }
 
 // settle brings the working tree to a goal that has been fetched.
 func (g *checkout) settle(goal target, reportSubmodules bool) (err error) {
-	if g.VerifyCommit {
-		if err := g.verify(goal); err != nil {
-			return err
-		}
-	}
 	if !g.Bare {
 		if err := g.switchTo(goal); err != nil {
 			return err

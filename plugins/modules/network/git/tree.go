@@ -62,8 +62,11 @@ func (g *checkout) ref(goal target) string {
 	return goal.name
 }
 
-// verify checks the signature of an annotated tag, or else of the commit.
+// verify checks the signature of an annotated tag, or else of the commit, if the task asks for that.
 func (g *checkout) verify(goal target) error {
+	if !g.VerifyCommit {
+		return nil
+	}
 	verb := "verify-commit"
 	if kind, _ := g.try("cat-file", "-t", g.ref(goal)); kind == "tag" {
 		verb = "verify-tag"
