@@ -146,3 +146,22 @@ func TestUploadThatIsCutOff(t *testing.T) {
 		}
 	}
 }
+
+// A jump host keeps a channel open for as long as it has bytes for it that it cannot deliver.
+func TestTransferThatStalls(t *testing.T) {
+	t.Parallel()
+	for name, route := range map[string]string{"direct": "", "behind a jump host": "-J jump"} {
+		t.Run(name, func(t *testing.T) {
+			l := newLab(t)
+			p := l.newProxy()
+			l.write("config", fmt.Sprintf("Host jump\nHostName 127.0.0.1\nUser %s\nIdentityFile /run/client\nUserKnownHostsFile /run/known\n",
+				l.addUser().name))
+			l.addHost("victim", fmt.Sprint("ansible_port=", p.port), "ansible_ssh_common_args='-F "+l.path("config")+" "+route+"'")
+			l.write("large", largeText)
+			l.play("[ping: ]").wantExit(0)
+			p.arm(1<<20+l.IntN(1<<20), func(tunnel *tunnel) { tunnel.stalled = t.Context().Done() })
+			l.play("[copy: src=large dest=large]", "-e", "ansible_ssh_args='-o ServerAliveInterval=1'").
+				wantExit(4).want(`fatal: \[victim\].*has been silent.*`+unknown, 1)
+		})
+	}
+}

@@ -66,6 +66,8 @@ const startServer = `cd /run; for key in host client; do ssh-keygen -q -t ed2551
 echo "* $(cat host.pub)" >known
 printf '%s\n' 'HostKey /run/host' 'AuthorizedKeysFile /run/client.pub' 'StrictModes no' 'MaxStartups 200' >sshd_config
 echo 'ALL ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers
+# As on a real network, a peer that takes nothing soon blocks its sender.
+for side in r w; do echo 4096 131072 131072 >/proc/sys/net/ipv4/tcp_${side}mem; done
 /usr/sbin/sshd -f /run/sshd_config -E /run/sshd.log
 until grep -q listening sshd.log; do sleep 0.01; done`
 

@@ -19,8 +19,10 @@ type proxy struct {
 // tunnel is one connection through a proxy.
 type tunnel struct {
 	client, server *net.TCPConn
-	// silent, which the proxy's mutex guards, has all bytes dropped.
+	// The proxy's mutex guards the rest. silent has all bytes dropped.
 	silent bool
+	// stalled, if set, keeps all bytes waiting until it is closed.
+	stalled <-chan struct{}
 }
 
 func (l *lab) newProxy() *proxy {
@@ -64,8 +66,11 @@ func (p *proxy) pass(t *tunnel, to, from net.Conn) {
 			data, p.strike = data[before:], nil
 		}
 		p.passed += n
-		silent := t.silent
+		silent, stalled := t.silent, t.stalled
 		p.mu.Unlock()
+		if stalled != nil {
+			<-stalled
+		}
 		if !silent {
 			_, _ = to.Write(data)
 		}

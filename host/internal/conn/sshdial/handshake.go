@@ -55,6 +55,9 @@ func (h *handshake) run(ctx context.Context) (*Client, error) {
 	if err != nil {
 		return nil, cmp.Or(context.Cause(ctx), err)
 	}
+	if w.files == 0 {
+		w.Conn = severable(w.Conn)
+	}
 	spare := context.AfterFunc(ctx, func() { w.Close() })
 	conn, channels, requests, err := ssh.NewClientConn(w, h.host.Address(), config)
 	if h.agent != nil {
