@@ -126,7 +126,7 @@ func (r *Run) Execute(ctx context.Context) (outcome executor.Outcome, err error)
 	if err != nil {
 		return outcome, err
 	}
-	defer func() { err = cmp.Or(err, stream.Close()) }()
+	defer func() { err = cmp.Or(err, stream.CloseWith(err)) }()
 	pool := conn.NewPool(conn.Options{
 		Config: r.Config, Agent: builtin.Agent, Terminal: r.Terminal, Log: r.options.Log.Named("conn"), Warn: r.warn,
 		Secret: r.options.Voice.secrets.AddPassword, Defaults: r.Connection,

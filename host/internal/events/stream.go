@@ -14,6 +14,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/config"
+	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/plugin"
 	"github.com/playwarden/playwarden/host/internal/secrets"
 	"github.com/playwarden/playwarden/host/internal/terminal"
@@ -180,11 +181,18 @@ func (s *Stream) Flush() {
 
 // Close delivers what is left and ends the callbacks. It fails if no callback could print the run. Later warnings
 // and errors are still printed.
-func (s *Stream) Close() error {
+func (s *Stream) Close() error { return s.CloseWith(nil) }
+
+// CloseWith is Close for a run that an error may have stopped, which the callbacks are told.
+func (s *Stream) CloseWith(cause error) error {
+	end := abi.Event{Type: abi.EventRunEnd, Time: time.Now().UnixMicro()}
+	if cause != nil {
+		end.Message = s.Shown(diag.Format(cause))
+	}
 	s.closing.Lock()
 	if !s.closed {
 		s.closed = true
-		s.queue <- parcel{event: abi.Event{Type: abi.EventRunEnd, Time: time.Now().UnixMicro()}}
+		s.queue <- parcel{event: end}
 		close(s.queue)
 	}
 	s.closing.Unlock()

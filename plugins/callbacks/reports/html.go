@@ -114,7 +114,7 @@ func (r *report) handle(e *abi.Event) error {
 	case abi.EventRecap:
 		r.recap = r.totals(e.Recap)
 	case abi.EventRunEnd:
-		return savePage(r.data(e.Time))
+		return savePage(r.data(e))
 	}
 	return nil
 }
@@ -231,10 +231,10 @@ func (r *report) totals(recap *abi.Recap) callback.Value {
 	return array(rows)
 }
 
-func (r *report) data(now int64) callback.Value {
+func (r *report) data(end *abi.Event) callback.Value {
 	return object{}.text("title", cmp.Or(strings.Join(r.playbooks, ", "), "Ad hoc command")).flag("check", r.check).
-		with("began", whole(r.began/1000)).with("took", whole((now-r.began)/1000)).with("leftOut", whole(r.leftOut)).
+		with("began", whole(r.began/1000)).with("took", whole((end.Time-r.began)/1000)).with("leftOut", whole(r.leftOut)).
 		with("hosts", array(r.hostNames)).with("tasks", array(r.tasks.values)).with("batches", array(r.batches)).
-		with("recap", r.recap).with("complaints", array(r.complaints.values)).with("notes", array(r.notes.values)).
+		text("stopped", clip(end.Message)).with("recap", r.recap).with("complaints", array(r.complaints.values)).with("notes", array(r.notes.values)).
 		with("steps", array([]string{strings.TrimPrefix(string(r.steps), ",")})).json()
 }

@@ -7,6 +7,7 @@
  * @property {boolean} check
  * @property {number} began
  * @property {number} took
+ * @property {string} stopped What stopped the run, if anything did.
  * @property {number} leftOut How many steps and notes there was no room for.
  * @property {string[]} hosts
  * @property {Task[]} tasks

@@ -48,10 +48,10 @@ function showSummary() {
   fill("totals", ...totals.reverse());
   fill("legend", ...STATUSES.map((name, status) => make("li", "", mark(status), name)));
   const caveats = [
-    data.recap ? "" : "The run was cut short.",
+    data.stopped && `The run was cut short: ${data.stopped}`,
     data.leftOut ? `The run is too large for one page, so ${counted(data.leftOut, "result")} are missing or bare.` : "",
   ].filter(Boolean);
-  fill("caveat", caveats.join(" "));
+  fill("caveat", caveats.join("\n"));
   byId("caveat", HTMLElement).hidden = caveats.length === 0;
 }
 
