@@ -68,7 +68,13 @@ func packageFacts(c *module.Call, a factsArgs) (*module.Result, error) {
 	}
 	r, packages := module.NewResult(), module.NewObject()
 	for _, source := range sources {
-		if which(databases[source].program) == "" || a.Strategy == "first" && packages.Len() > 0 {
+		if a.Strategy == "first" && packages.Len() > 0 {
+			break
+		}
+		if tool := databases[source].program; which(tool) == "" {
+			if slices.Contains(a.Manager, source) {
+				r.Warn("manager names %s, and the target has no %s", source, tool)
+			}
 			continue
 		}
 		err := databases[source].list(c, func(name string, details *module.Object) {
