@@ -147,7 +147,7 @@ tar -c -C dist $(cd dist && ls *_`+runtime.GOARCH+`.deb) -C ../testdata workload
 printf %s "$SCRIPT" | on sh -e`)
 	for _, pattern := range []string{
 		`playwarden version = 0\.0\.1-dev\n  commit = [0-9a-f]{40}\b`, `bash-completion/completions/playwarden\n`, `vendor-completions/_playwarden\n`,
-		`vendor_completions\.d/playwarden\.fish\n`, `--start-at-task`, `== Go's runtime.*LICENSE`, `== github.com/tetratelabs/wazero .*NOTICE`,
+		`vendor_completions\.d/playwarden\.fish\n`, `the first task with this name`, `== Go's runtime.*LICENSE`, `== github.com/tetratelabs/wazero .*NOTICE`,
 		`ok=32 +changed=23 +unreachable=0 +failed=0`, `ok=30 +changed=0 +unreachable=0 +failed=0`,
 	} {
 		wantCount(t, used, pattern, 1)
