@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,7 +52,7 @@ func TestWhereTheStatusLineIsOff(t *testing.T) {
 	dir, env := terminalProject(t)
 	start := func(setting string) *bufio.Reader {
 		command := exec.Command("sh", "-c", playLocally+"--stream -l alpha waits.yml")
-		command.Dir, command.Env = dir, append(env[:len(env):len(env)], "TERM=xterm", "NO_COLOR=1", setting)
+		command.Dir, command.Env = dir, slices.Concat(env, []string{"TERM=xterm", "NO_COLOR=1", setting})
 		terminal, err := pty.Start(command)
 		if err != nil {
 			t.Fatal(err)
