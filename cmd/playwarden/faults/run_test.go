@@ -88,12 +88,17 @@ func (r *run) ended() bool {
 // wait returns the exit code, or -1 after a signal.
 func (r *run) wait() int {
 	r.lab.Helper()
-	select {
-	case <-r.done:
-	case <-time.After(patience):
-		_ = r.cmd.Process.Signal(syscall.SIGQUIT)
-		<-r.done
-		r.lab.Fatalf("the run hangs:\n%.20000s", r.text())
+	for printed := -1; !r.ended(); {
+		before := printed
+		if printed = len(r.text()); printed == before { // A run that still prints is only slow.
+			_ = r.cmd.Process.Signal(syscall.SIGQUIT)
+			<-r.done
+			r.lab.Fatalf("the run hangs:\n%s", r.text())
+		}
+		select {
+		case <-r.done:
+		case <-time.After(patience):
+		}
 	}
 	return r.cmd.ProcessState.ExitCode()
 }
