@@ -9,11 +9,14 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/playwarden/playwarden/internal/testneed"
 )
 
 // TestSecrets runs the scripts that plant canaries. Each starts with CNRY and ends with YRNC, which no quoting or
 // splitting changes, and which base64 turns into one of three texts.
 func TestSecrets(t *testing.T) {
+	testneed.Program(t, "ps")
 	params := scriptsIn("secrets")
 	params.Cmds = map[string]func(*testscript.TestScript, bool, []string){
 		"nocanary":  nowhere(`CNRY|YRNC|Q05SW|NOUl|DTlJZ`),
