@@ -132,7 +132,7 @@ func (g *graph) ensureHost(name string, port int, from origin) *node {
 	if n := g.hostNamed[name]; n != nil {
 		return n
 	}
-	n := &node{Host: g.previous[name], vars: value.NewMap(4)}
+	n := &node{Host: g.previous[name], vars: value.NewMap(6)}
 	if n.Host == nil {
 		n.Host = &Host{Name: name}
 	}

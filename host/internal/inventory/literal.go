@@ -33,6 +33,14 @@ type literal struct {
 }
 
 func parseLiteral(source string, text func(string) any) (any, bool) {
+	// Most values are counts and addresses, which need no parser.
+	if strings.Trim(source, ".0123456789") == "" {
+		if strings.Count(source, ".") > 1 {
+			return nil, false
+		} else if n, err := strconv.Atoi(source); err == nil && source[0] != '0' {
+			return n, true
+		}
+	}
 	p := &literal{rest: source, text: text}
 	if p.atEnd() {
 		return nil, false
@@ -111,7 +119,7 @@ func (p *literal) value() any {
 		return p.number("-")
 	case p.take("+"):
 		return p.number("")
-	case stringOpener.MatchString(p.rest):
+	case strings.ContainsAny(p.rest[:min(3, len(p.rest))], `'"`) && stringOpener.MatchString(p.rest):
 		return p.strings()
 	}
 	return p.number("")

@@ -77,6 +77,11 @@ func (b *builder) compose(text string) ([]*goyaml.Node, error) {
 	if rest, ok := strings.CutPrefix(text, "%YAML 1.2"); ok {
 		text = "%YAML 1.1" + rest // PyYAML accepts the directive and reads 1.1 all the same; the library refuses it
 	}
+	if len(text) >= simpleFrom {
+		if document := readSimple(text); document != nil {
+			return []*goyaml.Node{document}, nil
+		}
+	}
 	nodes, problem := readNodes(text)
 	if problem == nil {
 		return nodes, nil

@@ -28,6 +28,9 @@ func parseBool(text string) (any, bool) {
 }
 
 func parseInt(text string) (any, bool) {
+	if n, err := strconv.Atoi(text); err == nil && text[0] > '0' {
+		return n, true
+	}
 	n := new(big.Int)
 	digits := strings.TrimLeft(strings.ReplaceAll(text, "_", ""), "+-")
 	base := 0
