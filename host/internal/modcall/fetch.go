@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash"
 	"io"
 	"io/fs"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
+	targetops "github.com/playwarden/playwarden/host/internal/agent/ops"
 	"github.com/playwarden/playwarden/host/internal/datafile"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/internal/leftover"
@@ -80,12 +82,16 @@ func (s *session) fetchInto(ctx context.Context, op *abi.Fetch, dir, name string
 		return abi.Reply{}, diag.Errorf(s.argPos(op.Option), "%s exists on the controller, and is not a regular file", path).
 			WithHint("to fetch into a folder with flat, end its path with a slash")
 	}
-	if !op.Peek {
-		if err := replace(root, name, func(w io.Writer) error { return s.download(ctx, op.Path, w) }); err != nil {
-			return abi.Reply{}, fmt.Errorf("cannot fetch %s to %s: %w", op.Path, path, err)
-		}
+	sums := &fetchSums{sha1: sha1.New(), md5: md5.New()}
+	if op.Peek {
+		err = sums.read(ctx, root, name)
+	} else if err = replace(root, name, func(w io.Writer) error { return s.download(ctx, op.Path, io.MultiWriter(w, sums)) }); err != nil {
+		err = fmt.Errorf("cannot fetch %s to %s: %w", op.Path, path, err)
 	}
-	return describeFetched(root, name, path)
+	if err != nil {
+		return abi.Reply{}, err
+	}
+	return sums.describe(root, name, path)
 }
 
 // replace gives a file new content in one step, so that a failure leaves the old file whole.
@@ -103,7 +109,7 @@ func replace(root *os.Root, name string, fill func(io.Writer) error) (err error)
 	if err != nil {
 		return err
 	}
-	if err = fill(file); err == nil && statErr == nil {
+	if err = fill(targetops.WriteBack(file)); err == nil && statErr == nil {
 		err = file.Chmod(old.Mode().Perm())
 	}
 	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
@@ -115,21 +121,39 @@ func replace(root *os.Root, name string, fill func(io.Writer) error) (err error)
 	return nil
 }
 
-func describeFetched(root *os.Root, name, path string) (abi.Reply, error) {
+// fetchSums takes a file's checksums as it passes. It gives up MD5 on a large one, where that is slower than the line.
+type fetchSums struct {
+	sha1, md5 hash.Hash
+	size      int64
+}
+
+const md5Limit = 32 << 20
+
+func (f *fetchSums) Write(p []byte) (int, error) {
+	if f.size += int64(len(p)); f.size <= md5Limit {
+		f.md5.Write(p)
+	}
+	return f.sha1.Write(p)
+}
+
+func (f *fetchSums) read(ctx context.Context, root *os.Root, name string) error {
 	file, err := root.Open(name)
 	if err != nil {
-		return abi.Reply{}, err
+		return err
 	}
 	defer file.Close()
-	info, err := file.Stat()
+	return targetops.Copy(ctx, f, file)
+}
+
+func (f *fetchSums) describe(root *os.Root, name, path string) (abi.Reply, error) {
+	info, err := root.Stat(name)
 	if err != nil {
 		return abi.Reply{}, err
 	}
-	sha1Sum, md5Sum := sha1.New(), md5.New()
-	if _, err := io.Copy(io.MultiWriter(sha1Sum, md5Sum), file); err != nil {
-		return abi.Reply{}, err
+	reply := abi.Reply{File: new(describe(path, info))}
+	reply.File.Checksum = hex.EncodeToString(f.sha1.Sum(nil))
+	if f.size <= md5Limit {
+		reply.Data = hex.AppendEncode(nil, f.md5.Sum(nil))
 	}
-	described := describe(path, info)
-	described.Checksum = hex.EncodeToString(sha1Sum.Sum(nil))
-	return abi.Reply{File: &described, Data: hex.AppendEncode(nil, md5Sum.Sum(nil))}, nil
+	return reply, nil
 }

@@ -65,7 +65,10 @@ func (a fetchArgs) fetch(c *module.Call) (*module.Result, error) {
 		}
 		r.Set("remote_md5sum", nil).Set("remote_checksum", found.File.Checksum)
 	}
-	r.Set("md5sum", string(local.Data)).Set("file", a.Src).Set("dest", local.File.Path).Set("checksum", local.File.Checksum)
+	if r.Set("md5sum", nil); len(local.Data) > 0 {
+		r.Set("md5sum", string(local.Data))
+	}
+	r.Set("file", a.Src).Set("dest", local.File.Path).Set("checksum", local.File.Checksum)
 	if a.ValidateChecksum && local.File.Checksum != found.File.Checksum {
 		return r, errors.New("checksum mismatch: the file changed while it was fetched; set validate_checksum to false to accept that")
 	}

@@ -43,7 +43,7 @@ func newDraft(destination string) (d *draft, err error) {
 
 // fill writes the content and the attributes to disk. What attrs leave out comes from old, if that is a file.
 func (d *draft) fill(ctx context.Context, content io.Reader, old *abi.File, attrs abi.Attrs) error {
-	if err := Copy(ctx, d.file, content); err != nil {
+	if err := Copy(ctx, WriteBack(d.file), content); err != nil {
 		if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == d.file.Name() {
 			return pathError("write", d.destination, err)
 		}

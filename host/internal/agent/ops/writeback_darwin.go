@@ -1,0 +1,5 @@
+package ops
+
+import "os"
+
+func startWriteBack(*os.File, int64, int64) {}
