@@ -82,7 +82,7 @@ func NewPool(o Options) *Pool {
 	if o.Log == nil {
 		o.Log = hclog.NewNullLogger()
 	}
-	p := &Pool{options: o, run: rand.Text()[:10], slots: map[endpoint]*slot{}, fileBudget: fileBudget()}
+	p := &Pool{options: o, run: rand.Text()[:10], slots: map[endpoint]*slot{}, fileBudget: fileBudget(config.Forks.Get(o.Config))}
 	p.ctx, p.cancel = context.WithCancel(context.Background())
 	p.programs = map[bool]func() []*program{}
 	for _, web := range []bool{false, true} {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"sync"
-	"syscall"
 	"time"
 
 	"golang.org/x/crypto/ssh"
@@ -79,16 +78,6 @@ func (l *link) dialSSH(retries int) (transport, error) {
 			return nil, err
 		}
 	}
-}
-
-// fileBudget is how many file descriptors connections may take. The rest is for all else that a run opens.
-func fileBudget() int {
-	var limit syscall.Rlimit
-	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) != nil {
-		limit.Cur = 256
-	}
-	total := int(min(limit.Cur, 1<<30))
-	return total - min(total*2/3, 512)
 }
 
 // reserveFile waits until the budget allows one more connection, and closes idle ones to that end.

@@ -231,7 +231,7 @@ func TestJumpHosts(t *testing.T) {
 	bastion.wantLogged("Accepted publickey", 1)
 	reach(2, fmt.Sprintf("-J bastion,ssh://%s@bastion:%d", bastion.user, bastion.port))
 	bastion.wantLogged("Accepted publickey", 3)
-	reach(4, `-o ProxyCommand="ssh -F DIR/ssh_config -o KexAlgorithms=curve25519-sha256 -q -W %h:%p bastion"`)
+	reach(4, `-o ProxyCommand="env ssh -F DIR/ssh_config -o KexAlgorithms=curve25519-sha256 -q -W %h:%p bastion"`)
 	bastion.wantLogged("Accepted publickey", 7)
 	wantUnreachable(t, pingError(t, s.fresh(vars{"ansible_ssh_common_args": "-J 127.0.0.1:1"})), "the jump host: cannot log in to 127.0.0.1:1")
 }

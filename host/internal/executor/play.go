@@ -7,6 +7,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/config"
+	"github.com/playwarden/playwarden/host/internal/conn"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/playbook"
 	"github.com/playwarden/playwarden/host/internal/plugin"
@@ -107,6 +108,7 @@ func (p *play) prepare() (sizes []any, err error) {
 	if spec.Forks > 0 && !config.Forks.IsSet(p.Config) {
 		p.forks = spec.Forks
 	}
+	p.forks = min(p.forks, conn.MaxForks())
 
 	p.about = abi.Play{ID: p.playID, Name: pattern, Pattern: pattern, Path: fileAndLine(p.source.Pos), Lockstep: spec.Lockstep}
 	if name := p.source.Setting("name"); name != nil {

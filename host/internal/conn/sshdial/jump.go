@@ -8,13 +8,14 @@ import (
 	"strings"
 )
 
+const maxJumps = 8
+
 // jumpHost returns the connection to the last host of ProxyJump, which all hosts behind it share, or nil if there
 // is none. As for ssh, only the configuration files hold for a jump host, not the arguments.
 func (h *handshake) jumpHost(ctx context.Context) (*Client, error) {
-	const maxJumps = 8
 	route := h.host.Expand(h.host.Text("proxyjump"))
 	if route == "" {
-		return nil, nil
+		return h.forwarder(ctx)
 	}
 	login := Login{Executable: h.Executable, Timeout: h.Timeout, jumps: h.jumps + 1}
 	if h.host.File != "" {
@@ -37,8 +38,9 @@ func (h *handshake) jumpHost(ctx context.Context) (*Client, error) {
 	return h.shared(ctx, login)
 }
 
-func (d *Dialer) shared(ctx context.Context, login Login) (*Client, error) {
-	key := fmt.Sprintf("%q %q", login.Args, login.Destination)
+func (h *handshake) shared(ctx context.Context, login Login) (*Client, error) {
+	d := h.Dialer
+	key := fmt.Sprint(login.key(), d.bastions.lane(login, h.host.User+"@"+h.host.Address()))
 	// The depth is in the flight's name so that a circle of jumps does not wait for itself.
 	flight := d.jumping.DoChan(fmt.Sprint(login.jumps, key), func() (any, error) {
 		if open, ok := d.jumpHosts.Load(key); ok && open.(*Client).Err() == nil {

@@ -40,6 +40,7 @@ type Dialer struct {
 
 	jumpHosts sync.Map // by their arguments, *Client
 	jumping   singleflight.Group
+	bastions  bastions
 	progress  atomic.Int64 // when a login last succeeded
 }
 

@@ -71,10 +71,13 @@ func (w *wire) turnedAway() error {
 func (h *handshake) connect(ctx context.Context, via *Client) (*wire, error) {
 	if via != nil {
 		conn, err := via.ssh.DialContext(ctx, "tcp", h.host.Address())
-		if err != nil {
+		if err == nil {
+			return &wire{Conn: conn}, nil
+		}
+		// A bastion that allows each connection only one host still lets the command through.
+		if h.host.Text("proxycommand") == "" || ctx.Err() != nil {
 			return nil, fmt.Errorf("the jump host cannot reach it: %w", err)
 		}
-		return &wire{Conn: conn}, nil
 	}
 	if command := h.host.Text("proxycommand"); command != "" {
 		return startProxy(h.host.Expand(command))
