@@ -38,6 +38,7 @@ type Runner struct {
 	digests digestCache
 	jobs    jobSet
 	turns   turns
+	gate    *gate
 }
 
 // New returns a runner.
@@ -48,7 +49,7 @@ func New(opts Options) *Runner {
 	if opts.Secret == nil {
 		opts.Secret = func(string) {}
 	}
-	r := &Runner{opts: opts}
+	r := &Runner{opts: opts, gate: newGate()}
 	r.jobs.stopped, r.jobs.stop = context.WithCancel(context.Background())
 	return r
 }
@@ -105,6 +106,11 @@ func (r *Runner) Run(ctx context.Context, call *Call) (*value.Map, error) {
 		}
 		defer end()
 	}
+	leave, err := r.gate.enter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
 	return s.run(ctx)
 }
 
