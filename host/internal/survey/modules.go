@@ -123,6 +123,8 @@ func (at *site) parameters(module actions.Wasm, layer any, pos diag.Pos) {
 		option := argspec.Lookup(spec.Options, name)
 		switch {
 		case name == keyvalue.Rest || value.HasMarkup(name):
+		case option == nil && mayBeOmitted(raw):
+			at.gap(here, fmt.Sprintf("%s has no parameter %q, so the task works only while its value is omit", module.Name(), name), "")
 		case option == nil:
 			var known []string
 			for _, option := range spec.Options {
@@ -139,4 +141,9 @@ func (at *site) parameters(module actions.Wasm, layer any, pos diag.Pos) {
 			}
 		}
 	}
+}
+
+func mayBeOmitted(raw any) bool {
+	template, ok := raw.(*value.Template)
+	return ok && strings.Contains(template.Text, "omit")
 }
