@@ -41,6 +41,8 @@ func collectionModules(t testing.TB) func(command ...string) collectionRun {
 		t.Helper()
 		command := exec.Command(words[0], append(words[1:], "../../testdata/workloads/collection-modules.yml", "-e", "root="+dir)...)
 		command.Env = append(command.Environ(), "HOME="+dir, "XDG_CACHE_HOME="+cacheHome(), "ANSIBLE_PIPELINING=1", "PLAYWARDEN_ANSIBLE_CORE="+*reference)
+		// An installation without bytecode would slow the reference down most.
+		command.Env = append(command.Env, "PYTHONDONTWRITEBYTECODE=", "PYTHONPYCACHEPREFIX="+filepath.Join(dir, "bytecode"))
 		took, output, err := timeTasks(command)
 		if err != nil {
 			t.Fatalf("%s: %v\n%s", words[0], err, output)
@@ -68,10 +70,11 @@ func TestCollectionModulesMatchTheReference(t *testing.T) {
 }
 
 // BenchmarkCollectionModules runs the engines in turn, so that both meet the same load, and reports each module's median
-// for both. It starts from a target that has the files, as every run but the first does.
+// for both. It starts from a target that has the files and the bytecode, as every run but the first does.
 func BenchmarkCollectionModules(b *testing.B) {
 	run := collectionModules(b)
 	run("playwarden", "playbook")
+	run(*reference)
 	ours, theirs := map[string][]time.Duration{}, map[string][]time.Duration{}
 	for b.Loop() {
 		got, want := run("playwarden", "playbook"), run(*reference)
