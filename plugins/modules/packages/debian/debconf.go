@@ -61,6 +61,7 @@ func debconf(c *module.Call, a debconfArgs) (*module.Result, error) {
 	previous, known := answers.Get(a.Question)
 	if !known {
 		previous = ""
+		answers.Set(a.Question, previous)
 	}
 	before, diff := module.NewObject().Set(a.Question, previous), module.Diff{}
 	after := module.NewObject().Set(a.Question, value)
