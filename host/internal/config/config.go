@@ -70,6 +70,9 @@ func Load(o Options) (*Config, error) {
 		if c.file, err = readINI(path); err != nil {
 			return nil, err
 		}
+		if err := c.file.checkOwnKeys(); err != nil {
+			return nil, err
+		}
 	}
 	if err := c.resolveAll(); err != nil {
 		return nil, err

@@ -21,6 +21,20 @@ func (d *Definition) answersTo(pattern string) bool {
 	})
 }
 
+func TestManualListsOurOwnSettings(t *testing.T) {
+	manual, err := os.ReadFile("../../../docs/configuration.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, d := range definitions {
+		for _, name := range d.Ini {
+			if key, ours := strings.CutPrefix(name, "playwarden."); ours && !strings.Contains(string(manual), "| `"+key+"` | `"+d.Name+"` |") {
+				t.Errorf("%s has no row", key)
+			}
+		}
+	}
+}
+
 func TestManualListsWhatDoesNotWork(t *testing.T) {
 	manual, err := os.ReadFile("../../../docs/configuration.md")
 	if err != nil {

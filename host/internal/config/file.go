@@ -3,6 +3,7 @@ package config
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -53,6 +54,27 @@ func (f *iniFile) get(section, key string) (given, bool) {
 		return given{}, false
 	}
 	return given{text: entry.Value, name: key + " under [" + section + "]", pos: entry.Pos}, true
+}
+
+// checkOwnKeys refuses the unknown keys of Playwarden's own section. Any other may hold those of any plugin.
+func (f *iniFile) checkOwnKeys() error {
+	const section = "playwarden"
+	var known []string
+	for _, d := range definitions {
+		for _, name := range d.Ini {
+			if key, ok := strings.CutPrefix(name, section+"."); ok {
+				known = append(known, key)
+			}
+		}
+	}
+	var problems diag.List
+	for _, entry := range f.Entries(section) {
+		if _, inherited := f.Get("DEFAULT", entry.Key); !inherited && !slices.Contains(known, entry.Key) {
+			problems.Add(diag.Errorf(entry.Pos, "there is no setting %s under [%s]", entry.Key, section).
+				WithHint("its keys are %s", strings.Join(known, ", ")).Suggest(entry.Key, known))
+		}
+	}
+	return problems.Err()
 }
 
 func unquote(text string) string {
