@@ -75,7 +75,12 @@ func (s *Stream) extras() []*plugin.Plugin {
 			chosen = append(chosen, p)
 		}
 	}
-	for _, name := range config.CallbacksEnabled.Get(s.options.Config) {
+	enabled := config.CallbacksEnabled.Get(s.options.Config)
+	for _, name := range s.options.Registry.UnaskedCallbacks(enabled) {
+		path, _ := s.options.Registry.Foreign(abi.KindCallback, name)
+		s.warnNow(notWasm(path).Msg + "; the run goes on without it")
+	}
+	for _, name := range enabled {
 		switch p, problem := s.find(name); {
 		case name == "" || slices.Contains(chosen, p):
 		case problem != nil:
@@ -94,10 +99,14 @@ func (s *Stream) find(name string) (*plugin.Plugin, *diag.Error) {
 	}
 	problem := diag.Errorf(diag.Pos{}, "there is no callback named %q", name)
 	if path, ok := registry.Foreign(abi.KindCallback, name); ok {
-		problem = diag.Errorf(diag.Pos{}, "the callback %s is not Wasm, and cannot run here", path)
+		problem = notWasm(path)
 	}
 	return nil, problem.WithHint("to print with the built-in one, set ANSIBLE_STDOUT_CALLBACK=default").
 		Suggest(name, registry.Names(abi.KindCallback))
+}
+
+func notWasm(path string) *diag.Error {
+	return diag.Errorf(diag.Pos{}, "the callback %s is not Wasm, and cannot run here", path)
 }
 
 // configure reads a plugin's options from the settings.

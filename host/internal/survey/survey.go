@@ -9,7 +9,6 @@ import (
 	"errors"
 	"path/filepath"
 
-	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/actions"
 	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/diag"
@@ -113,19 +112,7 @@ func (s *Survey) Settings() {
 	at.variables(s.ExtraVars)
 	at.connection(playbook.Setting{Raw: config.Transport.Get(s.Config), Pos: pos})
 	at.becomeMethod(playbook.Setting{Raw: config.BecomeMethod.Get(s.Config), Pos: pos})
-	at.choice("callback", playbook.Setting{Raw: config.StdoutCallback.Get(s.Config), Pos: pos}, s.findCallback)
-}
-
-func (s *Survey) findCallback(name string) error {
-	err := s.Actions.AddCollection(name)
-	for _, dir := range config.CallbackPluginPath.Get(s.Config) {
-		_ = s.Actions.Registry.AddDir(abi.KindCallback, dir, "") // A run goes on without a file that it cannot use.
-	}
-	if _, ok := s.Actions.Registry.Find(abi.KindCallback, name); ok || err != nil {
-		return err
-	}
-	return diag.Errorf(diag.Pos{}, "stdout_callback names %s, and there is no such Wasm callback", name).
-		WithHint("set ANSIBLE_STDOUT_CALLBACK=default; callback_result_format = yaml gives results in YAML")
+	at.callbacks(pos)
 }
 
 // problems records what the loader has found. What is merely out of sight does not count as unsupported.
