@@ -100,8 +100,15 @@ const (
 	builtinOrigin     = "built in"
 )
 
+// structures are what ansible-doc lists as modules, though they only shape a run.
+var structures = []string{"import_playbook", "import_role", "import_tasks", "include_role", "include_tasks", "meta"}
+
+func shortName(name string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(name, builtinCollection), "ansible.legacy.")
+}
+
 func (f *docFlags) find(registry *plugin.Registry, name string) (topic, bool) {
-	short := strings.TrimPrefix(strings.TrimPrefix(name, builtinCollection), "ansible.legacy.")
+	short := shortName(name)
 	if statement := statements.Find(short); statement != nil && abi.Kind(f.kind) == abi.KindModule {
 		spec := statement.Spec
 		spec.Kind, spec.Module.CheckMode = abi.KindModule, true
@@ -174,6 +181,9 @@ func (f *docFlags) printPages(a *app, registry *plugin.Registry, names []string)
 func (f *docFlags) notFound(registry *plugin.Registry, name string) string {
 	if path, ok := registry.Foreign(abi.Kind(f.kind), name); ok {
 		return fmt.Sprintf("%s is not a Wasm plugin, so it has no page here: see %s", name, path)
+	}
+	if abi.Kind(f.kind) == abi.KindModule && slices.Contains(structures, shortName(name)) {
+		return name + " is part of the playbook language, so it has no page here: see Ansible's documentation"
 	}
 	if nearest := diag.Nearest(name, f.names(registry)); nearest != "" {
 		return fmt.Sprintf("%s was not found; did you mean %q?", name, nearest)

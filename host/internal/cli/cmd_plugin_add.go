@@ -47,8 +47,8 @@ func pluginAddCommand(a *app) *cobra.Command {
 		Short: "Pin a plugin in playwarden.lock, and grant it capabilities",
 		Long: "Show what a Wasm file asks for, and record its source, its SHA-256 and what you grant in playwarden.lock.\n" +
 			"A file stays where it is; a URL is saved in " + downloads + "/. Adding a file again replaces its grants.\n\n" +
-			"The grants are read[:PATH], write[:PATH], execute[:PROGRAM], network[:HOST[:PORT]], controller, env:NAME and\n" +
-			"config:SECTION.KEY, or all, or none.",
+			"The grants are read[:PATH], write[:PATH], execute[:PROGRAM], network[:HOST[:PORT]], controller, rsync,\n" +
+			"env:NAME and config:SECTION.KEY, or all, or none.",
 		Example: "  playwarden plugin add library/motd.wasm --grant read:/etc/motd,write:/etc/motd",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
