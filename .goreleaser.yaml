@@ -23,7 +23,7 @@ archives:
   - wrap_in_directory: true
     files:
       - README.md
-      - docs/**/*
+      - docs
       - {src: .release/THIRD-PARTY-NOTICES.txt, strip_parent: true}
       - {src: .release/completions/*, dst: completions}
       - {src: .release/man/man1/*, dst: man/man1}

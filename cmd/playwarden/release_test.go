@@ -135,7 +135,7 @@ func TestTheReleaseInstallsAndRuns(t *testing.T) {
 	built := run("sh", "-ec", buildRelease)
 	for _, pattern := range []string{
 		`\.tar\.gz: OK\n`, `/playwarden\n`, `/completions/playwarden\.bash\n`, `/completions/_playwarden\n`, `/completions/playwarden\.fish\n`,
-		`/man/man1/playwarden-vault-edit\.1\.gz\n`, `/THIRD-PARTY-NOTICES\.txt\n`,
+		`/man/man1/playwarden-vault-edit\.1\.gz\n`, `/THIRD-PARTY-NOTICES\.txt\n`, `/docs/installing\.md\n`, `/docs/images/html-report\.png\n`,
 	} {
 		wantCount(t, built, pattern, len(targets))
 	}
