@@ -26,7 +26,10 @@ import (
 
 var record = flag.String("record", "", "rewrite the conformance cases' want sections from this ansible-playbook")
 
-const casesDir = "../../testdata/conformance/cases"
+const (
+	casesDir     = "../../testdata/conformance/cases"
+	recordedFrom = "2.20."
+)
 
 var (
 	headerLine = regexp.MustCompile(`(?m)^([a-z-]+): (.*)$`)
@@ -38,6 +41,11 @@ var (
 // TestConformance runs the cases whose answers were recorded from ansible-core. testdata/conformance/README.md has
 // their format.
 func TestConformance(t *testing.T) {
+	if *record != "" {
+		if version, err := exec.Command(*record, "--version").Output(); !strings.Contains(string(version), "[core "+recordedFrom) {
+			t.Fatalf("the cases are recorded from ansible-core %sx, and %s is %.40q (%v)", recordedFrom, *record, version, err)
+		}
+	}
 	syscall.Umask(0o022)
 	count := 0
 	err := filepath.WalkDir(casesDir, func(path string, _ fs.DirEntry, err error) error {
