@@ -166,6 +166,9 @@ func (s *Stream) warnNow(message string) {
 // Secret keeps text out of all later events.
 func (s *Stream) Secret(text string) { s.secrets.Add(text) }
 
+// Secrets returns all that is kept out of events.
+func (s *Stream) Secrets() *secrets.Set { return s.secrets }
+
 // Redact returns text without the secrets in it.
 func (s *Stream) Redact(text string) string { return s.secrets.Redact(text) }
 

@@ -81,6 +81,8 @@ func (a *attempt) runStatement(ctx context.Context, statement *statements.Statem
 	a.values, a.noLog = a.effects.Values, a.noLog || a.effects.Secret
 	if err != nil {
 		a.effects = statements.Result{}
+	} else if a.effects.Included != nil {
+		a.job.cursor.passwordsNoted = false
 	}
 	return err
 }

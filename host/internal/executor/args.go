@@ -50,6 +50,7 @@ func (a *attempt) resolveArgs() {
 		layers = []any{a.job.editedArgs}
 	}
 	a.mergeArgs(layers, lazy)
+	a.noteArgs()
 }
 
 // handOverDefaults works out the module_defaults of the modules that the task's own may hand over to.
@@ -142,6 +143,7 @@ func (a *attempt) environment() map[string]string {
 					env = map[string]string{}
 				}
 				env[name] = value.Str(setting)
+				a.batch().Events.Secrets().AddLogins(setting)
 			}
 		}
 	}

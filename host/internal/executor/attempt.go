@@ -80,7 +80,7 @@ func (a *attempt) run(ctx context.Context) {
 	a.readKeywords()
 	if a.err == nil && !a.applies() && a.err == nil && ctx.Err() == nil {
 		if a.loopVars != nil {
-			a.batch().noteSecretArgs(a.task(), &a.settings)
+			a.batch().noteSecretArgs(a.task(), unwatched(a.variables))
 		}
 		return
 	}
@@ -97,7 +97,7 @@ func (a *attempt) run(ctx context.Context) {
 		a.retry(ctx)
 	}
 	if a.err != nil {
-		a.batch().noteSecretArgs(a.task(), &a.settings)
+		a.batch().noteSecretArgs(a.task(), unwatched(a.variables))
 		a.failWith(a.err)
 	}
 }

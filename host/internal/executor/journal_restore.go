@@ -29,6 +29,7 @@ func (j *job) restore(ctx context.Context, recorded *journal.Step) (err error) {
 			return err
 		}
 	}
+	j.recallPasswords()
 	local := value.NewMap(4)
 	scope := j.scope.With(local)
 	for _, key := range recorded.Keys {
@@ -108,17 +109,34 @@ func (a *attempt) doAgain(ctx context.Context, name string) error {
 	return nil
 }
 
+// recallPasswords notes the passwords that a finished step's variables and items name, as far as a glance can tell
+// them. What later steps stored may have held them.
+func (j *job) recallPasswords() {
+	t, loop := j.scope.Templar(), j.wave.step.task.Loop
+	if t.NotePasswords(); loop == nil {
+		return
+	}
+	glanced := t.Glance(loop.Raw)
+	j.wave.batch.Events.Secrets().AddVariablesIn(glanced)
+	if items, _ := value.Seq(glanced); hasTemplatedPassword(j.scope) {
+		control, list := j.newAttempt(j.scope, nil).loopControl(j.scope), value.NewList(items...)
+		for i := range items {
+			j.scope.With(control.variables(list, i)).Templar().NotePasswords()
+		}
+	}
+}
+
 // findPasswords looks for the passwords that a recorded value held: among the host's variables, and in what the task
 // gives to a password's variable, as set_fact and add_host may.
 func (a *attempt) findPasswords(index int) {
-	store, task := a.batch().Journal, a.task()
+	known, task := a.batch().Events.Secrets(), a.task()
 	if a.variables == nil {
 		return
 	}
 	probe := a.job.newAttempt(a.variables, nil)
 	for _, name := range secrets.Variables {
 		if v, found, err := probe.templar.Var(name); found && err == nil {
-			store.NotePasswords(value.MapOf(name, v))
+			known.AddVariable(name, v)
 		}
 	}
 	statement, _ := task.Module.(*statements.Statement)
@@ -127,11 +145,11 @@ func (a *attempt) findPasswords(index int) {
 	}
 	if task.Loop != nil {
 		if items, err := loopItems(task, probe.templar); err == nil && index >= 0 && index < len(items.Items) {
-			store.NotePasswords(items)
+			known.AddVariablesIn(items)
 			probe.templar = a.variables.With(probe.loopControl(a.variables).variables(items, index)).Templar()
 		}
 	}
 	for _, layer := range task.Args {
-		store.NotePasswords(probe.templar.ResolveLoose(layer))
+		known.AddVariablesIn(probe.templar.ResolveLoose(layer))
 	}
 }

@@ -39,6 +39,7 @@ func (j *job) runLoop(ctx context.Context, scope *vars.Scope) {
 	// Each item sees what those before it set and registered.
 	local := value.NewMap(4)
 	scope = scope.With(local)
+	passwordsVary := hasTemplatedPassword(scope)
 	for i := range items.Items {
 		wait := seconds(control.pause, 0)
 		if i > 0 && j.attempts[i-1].recalled {
@@ -52,6 +53,9 @@ func (j *job) runLoop(ctx context.Context, scope *vars.Scope) {
 		local.Update(loopVars)
 		a := j.newAttempt(scope, local)
 		a.loopVars = loopVars
+		if a.noteItem(items.Items[i]); passwordsVary {
+			unwatched(scope).NotePasswords()
+		}
 		stop := a.runItem(ctx, items.Items[i])
 		j.attempts = append(j.attempts, a)
 		if a.release(); stop {

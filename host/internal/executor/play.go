@@ -112,6 +112,7 @@ func (p *play) prepare() (sizes []any, err error) {
 
 	p.about = abi.Play{ID: p.playID, Name: pattern, Pattern: pattern, Path: fileAndLine(p.source.Pos), Lockstep: spec.Lockstep}
 	if name := p.source.Setting("name"); name != nil {
+		s.templates().NotePasswords()
 		p.about.Name = looseText(name.Raw, s)
 	}
 	p.about.Check = p.Check

@@ -29,6 +29,8 @@ func (a *attempt) runPython(ctx context.Context, module *pymodule.Module) (err e
 	default:
 		a.values, err = b.Python.Run(ctx, call)
 	}
+	invocation, _ := a.values.Value("invocation").(*value.Map)
+	a.noteHidden(a.args, invocation.Value("module_args"))
 	if err == nil && !call.Invocation {
 		a.values.Delete("invocation")
 	}

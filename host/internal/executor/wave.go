@@ -54,7 +54,8 @@ func (b *batch) startWave(cursors []*cursor) {
 	}
 	first := b.hostSettings(cursors[0], s)
 	if value.IsRaw(s.task.Name) {
-		b.noteSecretArgs(s.task, first)
+		first.templates().NotePasswords()
+		b.noteSecretArgs(s.task, first.templates())
 	}
 	w.title = s.task.Title(strings.TrimSpace(looseText(s.task.Name, first)))
 	if !b.confirm(w.title) {

@@ -7,9 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/playwarden/playwarden/host/internal/secrets"
-	"github.com/playwarden/playwarden/host/internal/value"
 )
 
 const (
@@ -23,29 +20,6 @@ const (
 func (j *Journal) IsPassword(v any) bool {
 	text, ok := v.(string)
 	return ok && slices.Contains(j.Secrets.Passwords(), text)
-}
-
-// NotePasswords makes a password of what v holds under the name of a password's variable.
-func (j *Journal) NotePasswords(v any) { j.notePasswordsIn(v, 0) }
-
-func (j *Journal) notePasswordsIn(v any, depth int) {
-	if depth > deepest {
-		return
-	}
-	items, _ := value.Seq(v)
-	for _, item := range items {
-		j.notePasswordsIn(item, depth+1)
-	}
-	m, _ := v.(*value.Map)
-	for key, item := range m.All() {
-		name, _ := key.(string)
-		if text, ok := item.(string); ok && secrets.IsVariable(name) {
-			j.Secrets.AddPassword(text)
-		} else if value.IsNumber(item) && secrets.IsVariable(name) {
-			j.Secrets.AddPassword(value.Str(item))
-		}
-		j.notePasswordsIn(item, depth+1)
-	}
 }
 
 // tagOf returns what stands in a stored text in place of a password.

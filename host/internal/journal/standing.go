@@ -71,10 +71,13 @@ func (h *history) stand(s *Standing, t *Track, play *Entry) {
 		s.State, s.At = "stopped after", play
 	case t.Open != nil:
 		s.State, s.At = "stopped in", h.entries[t.Open.Task]
+		if t.Open.Stopped { // An include of a missing file fails with no failed item.
+			s.State = "failed"
+		}
 		for _, key := range slices.Sorted(maps.Keys(t.Open.Items)) {
 			if item := t.Open.Items[key]; item.failed() && t.Open.Stopped {
 				s.State = item.Status
-			} else if !item.failed() && !item.Unknown {
+			} else if key != "" && !item.failed() && !item.Unknown {
 				s.Items++
 			}
 		}

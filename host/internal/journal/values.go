@@ -42,7 +42,7 @@ func (j *Journal) encode(v any, base string) Value {
 	if m, ok := v.(*value.Map); ok && m == nil {
 		return nil
 	}
-	j.notePasswordsIn(v, 0)
+	j.Secrets.AddVariablesIn(v)
 	e := &encoder{base: base, passwords: j.Secrets.Passwords(), tag: j.tagOf, redact: j.Secrets.Redact}
 	e.value(v, 0)
 	return e.out

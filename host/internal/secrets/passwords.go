@@ -3,6 +3,8 @@ package secrets
 import (
 	"slices"
 	"strings"
+
+	"github.com/playwarden/playwarden/host/internal/value"
 )
 
 // AddPassword is Add for what a login or become needs, which is not stored anywhere either.
@@ -24,6 +26,16 @@ func (s *Set) AddPassword(text string) {
 	s.mu.Unlock()
 	s.Add(text)
 }
+
+// AddVariable makes a password of a variable's final value, if its name is among Variables.
+func (s *Set) AddVariable(name string, v any) {
+	if _, isText := v.(string); IsVariable(name) && (isText || value.IsNumber(v)) {
+		s.AddPassword(value.Str(v))
+	}
+}
+
+// AddVariablesIn is AddVariable for each entry of each mapping in a value.
+func (s *Set) AddVariablesIn(v any) { walk(v, s.AddVariable) }
 
 // Passwords returns what AddPassword was given.
 func (s *Set) Passwords() []string {
