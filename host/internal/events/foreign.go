@@ -30,7 +30,8 @@ func tame(printed []printout, color bool) []printout {
 				out = append(out, p.text[at[0]:at[1]]...)
 			}
 		}
-		joined[i].text = append(out, printable.Text(string(p.text[done:]))...)
+		out = append(out, printable.Text(string(p.text[done:]))...)
+		joined[i].text = out
 	}
 	return joined
 }
