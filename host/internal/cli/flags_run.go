@@ -27,8 +27,10 @@ type runFlags struct {
 
 // The flags that override a setting, by the setting's type.
 var (
-	textSettings = map[string]config.Setting[string]{
-		"user": config.RemoteUser, "connection": config.Transport, "become-method": config.BecomeMethod, "become-user": config.BecomeUser,
+	textSettings = map[string][]config.Setting[string]{
+		"user": {config.RemoteUser}, "connection": {config.Transport}, "become-method": {config.BecomeMethod},
+		// Each become method reads a setting of its own.
+		"become-user": {config.BecomeUser, config.SudoUser, config.SuUser},
 	}
 	flagSettings = map[string]config.Setting[bool]{
 		"become": config.Become, "force-handlers": config.ForceHandlers, "allow-empty": config.AllowEmpty,
@@ -68,9 +70,11 @@ func (f *runFlags) add(flags *pflag.FlagSet) {
 }
 
 func (f *runFlags) overrideSettings(c *config.Config) error {
-	for name, setting := range textSettings {
+	for name, settings := range textSettings {
 		if text, _ := f.flags.GetString(name); f.flags.Changed(name) {
-			setting.Set(c, text)
+			for _, setting := range settings {
+				setting.Set(c, text)
+			}
 		}
 	}
 	for name, setting := range flagSettings {
