@@ -53,8 +53,8 @@ func (f *runFlags) add(flags *pflag.FlagSet) {
 
 	flags.StringP("user", "u", "", "the user to log in as")
 	flags.StringP("connection", "c", "", "ssh or local (default ssh)")
-	flags.StringVar(&o.Connection.PrivateKey, "private-key", "", "the key to log in with")
-	flags.IntVarP(&o.Connection.Timeout, "timeout", "T", 0, "how many seconds a login may take (default 10)")
+	flags.String("private-key", "", "the key to log in with")
+	flags.IntP("timeout", "T", 0, "how many seconds a login may take (default 10)")
 	flags.StringVar(&o.Connection.SSHCommonArgs, "ssh-common-args", "", "options as for ssh, such as ProxyJump")
 	flags.StringVar(&o.Connection.SSHExtraArgs, "ssh-extra-args", "", "more options as for ssh")
 	flags.String("scp-extra-args", "", "has no effect: scp is never run")
@@ -81,6 +81,12 @@ func (f *runFlags) overrideSettings(c *config.Config) error {
 		if set, _ := f.flags.GetBool(name); f.flags.Changed(name) {
 			setting.Set(c, set)
 		}
+	}
+	if key, _ := f.flags.GetString("private-key"); key != "" {
+		config.PrivateKeyFile.Set(c, c.Path(key))
+	}
+	if seconds, _ := f.flags.GetInt("timeout"); seconds != 0 {
+		config.Timeout.Set(c, seconds)
 	}
 	if forks, _ := f.flags.GetInt("forks"); f.flags.Changed("forks") {
 		if config.Forks.Set(c, forks); forks < 1 {

@@ -34,13 +34,10 @@ type Options struct {
 	Defaults Defaults
 }
 
-// Defaults are the command line's flags. They beat settings, and lose to keywords and variables.
+// Defaults are the command line's passwords and SSH arguments. They beat settings, and lose to keywords and variables.
 type Defaults struct {
 	Password, BecomePassword    string
-	PrivateKey                  string
 	SSHCommonArgs, SSHExtraArgs string
-	// Timeout is in seconds.
-	Timeout int
 }
 
 var errPoolClosed = errors.New("the run has closed its connections")

@@ -85,7 +85,7 @@ func (p *Pool) Target(k Keywords, vars func(name string) (v any, found bool, err
 		return nil, err
 	}
 	t := &Target{pool: p, touched: new(atomic.Bool)}
-	e := endpoint{local: true, timeout: time.Duration(cmp.Or(p.options.Defaults.Timeout, config.Timeout.Get(c))) * time.Second}
+	e := endpoint{local: true, timeout: time.Duration(config.Timeout.Get(c)) * time.Second}
 	if connections[shortName(connection)] {
 		t.dir = k.Dir
 	} else {
@@ -124,7 +124,7 @@ func (p *Pool) sshEndpoint(k Keywords, v *variables, timeout time.Duration) endp
 		user:         v.text(cmp.Or(k.RemoteUser, config.RemoteUser.Get(c)), "ansible_ssh_user", "ansible_user"),
 		port:         v.integer(cmp.Or(k.Port, config.RemotePort.Get(c)), "ansible_ssh_port", "ansible_port"),
 		password:     v.text(flags.Password, "ansible_ssh_password", "ansible_ssh_pass", "ansible_password"),
-		keyFile:      v.text(cmp.Or(flags.PrivateKey, config.PrivateKeyFile.Get(c)), "ansible_ssh_private_key_file", "ansible_private_key_file"),
+		keyFile:      v.text(config.PrivateKeyFile.Get(c), "ansible_ssh_private_key_file", "ansible_private_key_file"),
 		key:          v.text(config.SSHPrivateKey.Get(c), "ansible_ssh_private_key", "ansible_private_key"),
 		passphrase:   v.text(config.SSHPrivateKeyPassphrase.Get(c), "ansible_ssh_private_key_passphrase", "ansible_private_key_passphrase"),
 		checkHostKey: v.boolean(config.HostKeyChecking.Get(c), "ansible_ssh_host_key_checking", "ansible_host_key_checking"),

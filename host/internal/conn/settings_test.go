@@ -12,9 +12,9 @@ func TestPrecedence(t *testing.T) {
 	var secrets []string
 	p := newPool(t, Options{
 		Config: settings(t, map[string]string{
-			"ANSIBLE_REMOTE_USER": "setting", "ANSIBLE_BECOME": "1", "ANSIBLE_SUDO_USER": "db", "ANSIBLE_TIMEOUT": "5", "ANSIBLE_BECOME_PASS": "setting",
+			"ANSIBLE_REMOTE_USER": "setting", "ANSIBLE_BECOME": "1", "ANSIBLE_SUDO_USER": "db", "ANSIBLE_TIMEOUT": "7", "ANSIBLE_BECOME_PASS": "setting",
 		}),
-		Defaults: Defaults{Timeout: 7, BecomePassword: "flag"},
+		Defaults: Defaults{BecomePassword: "flag"},
 		Secret:   func(text string) { secrets = append(secrets, text) },
 	})
 	keywords := Keywords{Host: "web", RemoteUser: "keyword", Port: 1, BecomeUser: "keyword2", Connection: "ansible.builtin.paramiko"}

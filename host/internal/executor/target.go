@@ -162,6 +162,8 @@ func ConnectionVariable(c *config.Config, task *playbook.Task, host, name string
 		return keyword(playbook.Port, config.RemotePort.Get(c))
 	case "ansible_private_key_file", "ansible_ssh_private_key_file":
 		return config.PrivateKeyFile.Get(c), config.PrivateKeyFile.Get(c) != ""
+	case "ansible_timeout", "ansible_ssh_timeout":
+		return config.Timeout.Get(c), true
 	case "environment":
 		levels := value.NewList()
 		for _, item := range task.Get(playbook.Environment).Items() {
