@@ -31,8 +31,10 @@ type program struct {
 	Env     environment
 	Stdin   []byte
 	Timeout time.Duration
-	wire    func(*exec.Cmd)
-	watch   Watcher
+	// Sbin lets it be found in the sbin folders too.
+	Sbin  bool
+	wire  func(*exec.Cmd)
+	watch Watcher
 }
 
 func (c *call) exec(op *abi.Exec, reply *abi.Reply) (err error) {
@@ -41,7 +43,7 @@ func (c *call) exec(op *abi.Exec, reply *abi.Reply) (err error) {
 	}
 	p := program{
 		Argv: slices.Clone(op.Argv), Dir: cmp.Or(c.abs(op.Dir), c.Dir), Env: c.environment(op.Env), Stdin: op.Stdin,
-		Timeout: milliseconds(op.TimeoutMS), wire: c.wire,
+		Timeout: milliseconds(op.TimeoutMS), Sbin: !op.Live && op.Terminal == nil, wire: c.wire,
 	}
 	if op.Live {
 		p.watch = c.Watch
@@ -88,7 +90,13 @@ func guardOf(op *abi.Exec, dir string) (string, error) {
 	return "", nil
 }
 
-func (p *program) find() (string, error) { return findProgram(p.Dir, p.Env.path(), p.Argv[0]) }
+func (p *program) find() (string, error) {
+	folders := p.Env.path()
+	if p.Sbin {
+		folders = append(folders, sbinFolders...)
+	}
+	return findProgram(p.Dir, folders, p.Argv[0])
+}
 
 // run waits for the program. One that timed out has both an Exit and an error.
 func (p *program) run(ctx context.Context) (*abi.Exit, error) {

@@ -26,6 +26,14 @@ func TestExec(t *testing.T) {
 	f.fails(abi.Op{Exec: &abi.Exec{}}, abi.CodeFailed)
 }
 
+func TestOnlyAModulesOwnProgramIsFoundInSbin(t *testing.T) {
+	f := newFolder(t, "true")
+	op := &abi.Exec{Argv: []string{"chroot", "--version"}, Env: map[string]string{"PATH": "/nowhere"}}
+	f.want(f.do(abi.Op{Exec: op}).Exit.Code, 0)
+	op.Live = true
+	f.fails(abi.Op{Exec: op}, abi.CodeNotFound)
+}
+
 func TestTimeoutKillsTheGroup(t *testing.T) {
 	f := newFolder(t, "mkfifo held")
 	op := shellOp("echo begun; sleep 600 3<>held & wait")
