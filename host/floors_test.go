@@ -11,7 +11,7 @@ const module = "github.com/playwarden/playwarden/"
 
 // floors lists the packages of host/internal from the bottom. A folder's own folders are on its floor.
 var floors = [][]string{
-	{"atomicfile", "diag", "ini", "ipnet", "jsonquery", "passhash", "pyformat", "pyrandom", "pystr", "secrets", "terminal", "value"},
+	{"atomicfile", "bounded", "diag", "ini", "ipnet", "jsonquery", "passhash", "pyformat", "pyrandom", "pystr", "secrets", "terminal", "value"},
 	{"config", "datafile", "jinja", "keyvalue", "vault", "yaml"},
 	{"ansiblecore", "argspec", "collection", "factcache", "filters", "handlers", "inventory", "journal", "lookups", "playbook", "pyplugin", "selection", "templar", "vars"},
 	{"agent", "builtin", "conn", "plugin", "pluginbuild", "sandbox", "scaffold"},

@@ -173,6 +173,9 @@ func (re *Regexp) FindAll(s string) (matches []*Match, err error) {
 	return matches, err
 }
 
+// maxGrowth bounds what Sub adds to a text.
+const maxGrowth = 64 << 20
+
 // Sub replaces the first count matches, or all if count is zero, with the template repl, which is as for
 // Match.Expand. It also returns how many it replaced.
 func (re *Regexp) Sub(s, repl string, count int) (string, int, error) {
@@ -183,11 +186,17 @@ func (re *Regexp) Sub(s, repl string, count int) (string, int, error) {
 	var out []byte
 	from, replaced := 0, 0
 	err = re.each(s, count, func(m *Match) {
+		if len(out)-from > maxGrowth {
+			return
+		}
 		start, end := m.Span(0)
 		out = m.appendPieces(append(out, s[from:start]...), pieces)
 		from = end
 		replaced++
 	})
+	if len(out)-from > maxGrowth {
+		return "", 0, fmt.Errorf("the text would be longer than %d MiB", maxGrowth>>20)
+	}
 	if replaced == 0 {
 		return s, 0, err
 	}

@@ -17,20 +17,31 @@ func (c *Call) Stat(path string) (*abi.File, error) {
 	return reply.File, err
 }
 
-// ReadFile returns a file's content. To move content without looking at it, use abi.Write's Handle or From.
+// maxFile is the largest file that leaves a plugin the memory to work on it.
+const maxFile = 128 << 20
+
+// ReadFile returns a file's content, up to 128 MiB. To move content without looking at it, use abi.Write's Handle or From.
 func (c *Call) ReadFile(path string) ([]byte, error) {
 	reply, err := c.Do(abi.Op{Read: &abi.Read{Path: path}})
 	if !Is(err, abi.CodeTooLarge) {
 		return reply.Data, err
 	}
+	file, err := c.Stat(path)
+	if err != nil {
+		return nil, err
+	}
 	var data []byte
-	for {
+	if file.Size <= maxFile {
+		data = make([]byte, 0, file.Size)
+	}
+	for file.Size <= maxFile && len(data) <= maxFile {
 		reply, err := c.Do(abi.Op{Read: &abi.Read{Path: path, Offset: int64(len(data)), Length: readChunk}})
 		if err != nil || len(reply.Data) == 0 {
 			return data, err
 		}
 		data = append(data, reply.Data...)
 	}
+	return nil, &abi.Error{Code: abi.CodeTooLarge, Message: path + " is larger than 128 MiB, the most that a module reads whole"}
 }
 
 // WriteFile replaces or creates a file atomically. An old file's owner and mode are kept, unless attrs set them.

@@ -3,13 +3,13 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/playwarden/playwarden/host/internal/bounded"
 	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/engine"
 	"github.com/playwarden/playwarden/host/internal/executor"
@@ -156,11 +156,11 @@ func readPassword(a *app, flag, setting string) (string, error) {
 	case path == "":
 		return "", nil
 	}
-	data, err := os.ReadFile(path)
+	data, err := bounded.ReadFile(path)
 	if _, notScript := exec.LookPath(path); notScript == nil {
 		script := exec.Command(path)
 		script.Stderr = a.stderr
-		data, err = script.Output()
+		data, err = bounded.Output(script)
 	}
 	password := strings.Trim(string(data), "\r\n")
 	if err == nil && password == "" {

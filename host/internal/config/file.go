@@ -1,12 +1,12 @@
 package config
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/playwarden/playwarden/host/internal/bounded"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/ini"
 )
@@ -30,7 +30,7 @@ func readINI(path string) (*iniFile, error) {
 	if ext := filepath.Ext(path); ext != ".cfg" && ext != ".ini" {
 		return nil, diag.Errorf(diag.In(path), "a configuration file's name must end in .cfg or .ini")
 	}
-	data, err := os.ReadFile(path)
+	data, err := bounded.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/playwarden/playwarden/host/internal/bounded"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/secrets"
 	"github.com/playwarden/playwarden/host/internal/value"
@@ -58,7 +59,7 @@ func (l *Loader) Read(path string) ([]byte, error) {
 }
 
 func (l *Loader) read(path string) (data []byte, secret bool, err error) {
-	if data, err = os.ReadFile(path); err != nil {
+	if data, err = bounded.ReadFile(path); err != nil {
 		return nil, false, unreadable(path, err)
 	}
 	return l.open(path, data)

@@ -13,7 +13,7 @@ import (
 
 // maxSize limits the items or characters that one call may make out of a number, so that a slip is an error and
 // not the end of the machine's memory.
-const maxSize = 1 << 24
+const maxSize = value.MaxItems
 
 // args reads a call's arguments by their place. A reader that fails returns a zero value and keeps its error,
 // and the first such error replaces whatever the function returns.
@@ -136,7 +136,7 @@ func printed(v any) (string, error) {
 	if text, ok := v.(string); ok {
 		return value.Unmarked(text), nil
 	}
-	return value.Str(v), complete(v)
+	return value.Printed(v)
 }
 
 // itemsOf returns what a loop over v yields, none of which may be undefined. The caller must not change the slice.
@@ -199,6 +199,12 @@ func (a *args) optionalText(i int) string {
 		return ""
 	}
 	return a.text(i)
+}
+
+// made returns a text that may have come out too long.
+func (a *args) made(text string, err error) string {
+	a.note(err)
+	return text
 }
 
 // str returns an argument that must be a string.

@@ -26,8 +26,10 @@ func textOrBytes(v any) string {
 
 // content is textOrBytes for an argument.
 func (a *args) content(i int) string {
-	a.note(complete(a.values[i]))
-	return textOrBytes(a.values[i])
+	if data, ok := a.values[i].(value.Bytes); ok {
+		return string(data)
+	}
+	return a.made(value.Printed(a.values[i]))
 }
 
 // data returns an argument that must be a string or bytes.

@@ -18,8 +18,6 @@ func combinationFilters() table {
 	}
 }
 
-var errTooMany = fmt.Errorf("the result would hold more than %d items", maxSize)
-
 // lists returns the items of the subject and of each further argument, and the least and greatest of their lengths.
 func (a *args) lists() (lists [][]any, shortest, longest int) {
 	lists = [][]any{a.items(0)}
@@ -61,13 +59,16 @@ func transpose(lists [][]any, count int, fill any) *value.List {
 
 func product(a *args) (any, error) {
 	lists, _, _ := a.lists()
+	if len(lists)*a.size(1) > maxSize {
+		return nil, value.ErrTooManyItems
+	}
 	lists = slices.Repeat(lists, a.size(1))
 	count := 1
 	for _, items := range lists {
 		count = min(count*len(items), maxSize+1)
 	}
 	if count*len(lists) > maxSize {
-		return nil, errTooMany
+		return nil, value.ErrTooManyItems
 	}
 	rows := make([]any, count)
 	for i := range rows {
@@ -99,7 +100,7 @@ func choose(items []any, size int, everyOrder bool) (any, error) {
 		}
 	}
 	if count*float64(size) > maxSize {
-		return nil, errTooMany
+		return nil, value.ErrTooManyItems
 	}
 	rows, taken := value.NewList(), make([]bool, len(items))
 	var extend func(row value.Tuple, from int)

@@ -41,13 +41,13 @@ func comment(a *args) (any, error) {
 		out.WriteString(beginning + newline)
 	}
 	if prefix := stringOr(6, bare); prefix == newline {
-		out.WriteString(strings.Repeat(newline, count(7)))
+		out.WriteString(a.made(value.Repeat(newline, count(7))))
 	} else if prefix != "" {
-		out.WriteString(strings.Repeat(prefix+newline, count(7)))
+		out.WriteString(a.made(value.Repeat(prefix+newline, count(7))))
 	}
-	body := decoration + strings.ReplaceAll(a.str(0), newline, newline+decoration)
+	body := decoration + a.made(value.Replace(a.str(0), newline, newline+decoration, -1))
 	out.WriteString(strings.ReplaceAll(body, decoration+newline, bare+newline))
-	out.WriteString(strings.Repeat(newline+stringOr(8, bare), count(9)))
+	out.WriteString(a.made(value.Repeat(newline+stringOr(8, bare), count(9))))
 	if end := stringOr(5, style.end); end != "" {
 		out.WriteString(newline + end)
 	}

@@ -78,6 +78,9 @@ func combine(a *args) (any, error) {
 	var result *value.Map
 	for _, term := range slices.Backward(terms) {
 		base, err := mappingOf("each value to combine", term)
+		if err == nil && how.recursive {
+			err = value.CheckSize(base)
+		}
 		if err != nil {
 			return nil, err
 		}

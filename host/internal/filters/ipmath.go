@@ -169,7 +169,7 @@ func usableRange(a *args) (any, error) {
 	case n != n.Network():
 		return nil, fmt.Errorf("%s is a host's address; its network is %s", n, n.Network())
 	case n.Size().Cmp(big.NewInt(maxSize)) > 0:
-		return nil, errTooMany
+		return nil, value.ErrTooManyItems
 	}
 	for ip := n.First(); n.Contains(ip); ip = ip.Next() {
 		addresses.Append(ip.String())

@@ -25,9 +25,9 @@ func jsonFilters() table {
 // jsonOptions returns Python's defaults for the indent that argument 1 gives.
 func (a *args) jsonOptions() value.JSONOptions {
 	if !a.given(1) {
-		return value.JSONOptions{ItemSep: ", ", KeySep: ": ", ASCII: true}
+		return value.JSONOptions{ItemSep: ", ", KeySep: ": ", ASCII: true, Bounded: true}
 	}
-	return value.JSONOptions{Multiline: true, Indent: a.indentation(1), ItemSep: ",", KeySep: ": ", ASCII: true}
+	return value.JSONOptions{Multiline: true, Indent: a.indentation(1), ItemSep: ",", KeySep: ": ", ASCII: true, Bounded: true}
 }
 
 func toJSON(a *args) (any, error) {

@@ -30,8 +30,12 @@ func (a *args) indentation(i int) string {
 
 func indent(a *args) (any, error) {
 	margin, lines := a.indentation(1), pystr.SplitLines(a.str(0)+"\n", false)
+	added := 0
 	for i, line := range lines {
 		if i == 0 && a.truth(2) || i > 0 && (line != "" || a.truth(3)) {
+			if added += len(margin); added > value.MaxText {
+				return nil, value.ErrTextTooLong
+			}
 			lines[i] = margin + line
 		}
 	}
@@ -76,15 +80,18 @@ func wordwrap(a *args) (any, error) {
 	if w.width < 1 {
 		return nil, errors.New("width must be at least 1")
 	}
-	paragraphs := pystr.SplitLines(a.str(0), false)
-	for i, paragraph := range paragraphs {
+	var lines []string
+	for _, paragraph := range pystr.SplitLines(a.str(0), false) {
 		chunks, err := findAll(breaks, paragraph)
 		if err != nil {
 			return nil, err
 		}
-		paragraphs[i] = strings.Join(w.wrap(chunks), newline)
+		wrapped := w.wrap(chunks)
+		if lines = append(lines, wrapped...); len(wrapped) == 0 {
+			lines = append(lines, "")
+		}
 	}
-	return strings.Join(paragraphs, newline), nil
+	return value.Join(lines, newline)
 }
 
 func findAll(pattern, text string) ([]string, error) {
@@ -152,7 +159,10 @@ func prettyPrint(v any) (string, error) {
 	text, isString := v.(string)
 	fits := func(text string, room int) bool { return utf8.RuneCountInString(value.Repr(text)) <= room }
 	if !isString || fits(text, width) {
-		return value.Repr(v), complete(v)
+		if err := value.Printable(v); err != nil {
+			return "", err
+		}
+		return value.Repr(v), nil
 	}
 	var pieces []string
 	lines := pystr.SplitLines(text, true)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/value"
 )
@@ -78,19 +77,25 @@ func (a *args) itemsAt(i int) []any {
 func join(a *args) (any, error) { return joinItems(a.itemsAt(2), a.text(1)) }
 
 func joinItems(items []any, separator string) (joined string, err error) {
-	parts := make([]string, len(items))
+	parts, size := make([]string, len(items)), 0
 	for i, item := range items {
 		if parts[i], err = printed(item); err != nil {
 			return "", err
 		}
+		if size += len(parts[i]); size > value.MaxText && i > 0 {
+			return "", value.ErrTextTooLong
+		}
 	}
-	return strings.Join(parts, separator), nil
+	return value.Join(parts, separator)
 }
 
 // deepest is more levels than any list has, unless it holds itself.
 const deepest = 1000
 
 func flatten(a *args) (any, error) {
+	if err := value.CheckSize(a.values[0]); err != nil {
+		return nil, err
+	}
 	flat, err := appendFlat(nil, a.items(0), min(a.integerOr(1, deepest), deepest), a.truth(2))
 	return value.NewList(flat...), err
 }
@@ -101,6 +106,8 @@ func appendFlat(flat, items []any, levels int, skipNulls bool) ([]any, error) {
 		switch inner, nested := sequence(item); {
 		case err != nil:
 			return nil, err
+		case len(flat) >= value.MaxItems:
+			return nil, value.ErrTooManyItems
 		case nested && levels > 0:
 			flat, err = appendFlat(flat, inner, levels-1, skipNulls)
 		case !skipNulls || item != nil && item != "None" && item != "null":

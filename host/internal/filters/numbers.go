@@ -113,12 +113,19 @@ func sum(a *args) (any, error) {
 }
 
 func concatenate(parts []any) (any, error) {
-	var all []any
+	count := 0
 	for _, part := range parts {
 		items, ok := value.Seq(part)
 		if !ok {
 			return nil, wrongType("each item to add to a list", "a list", part)
 		}
+		if count += len(items); count > value.MaxItems {
+			return nil, value.ErrTooManyItems
+		}
+	}
+	all := make([]any, 0, count)
+	for _, part := range parts {
+		items, _ := value.Seq(part)
 		all = append(all, items...)
 	}
 	if _, ok := parts[0].(value.Tuple); ok {

@@ -76,10 +76,16 @@ func mapFilter(c *jinja.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	results := make([]any, len(items))
+	results, grown := make([]any, len(items)), 0
 	for i, item := range items {
 		if results[i], err = convert(item); err != nil {
 			return nil, err
+		}
+		before, wasText := item.(string)
+		if after, ok := results[i].(string); ok && len(c.Args) > 1 && (wasText || value.IsNumber(item)) {
+			if grown += len(after) - len(before); grown > value.MaxText {
+				return nil, value.ErrTextTooLong
+			}
 		}
 	}
 	return value.NewList(results...), nil

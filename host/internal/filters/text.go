@@ -65,7 +65,7 @@ func trim(a *args) (any, error) {
 }
 
 func replace(a *args) (any, error) {
-	return strings.Replace(a.text(0), a.text(1), a.text(2), a.integerOr(3, -1)), nil
+	return value.Replace(a.text(0), a.text(1), a.text(2), a.integerOr(3, -1))
 }
 
 func split(a *args) (any, error) {

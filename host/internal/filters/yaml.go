@@ -37,6 +37,9 @@ func toYAML(a *args) (any, error) {
 		o.Style = a.choice(5, `'`, `"`, "|", ">")[0]
 	}
 	a.unsupported(9, 10)
+	if err := value.Printable(a.values[0]); err != nil {
+		return nil, err
+	}
 	text, err := yaml.Dump(a.values[0], o)
 	if a.truth(8) {
 		text = strings.ReplaceAll(text, "\n", a.choice(8, "\n", "\r\n", "\r"))

@@ -9,8 +9,10 @@ import (
 	"strings"
 )
 
-// maxRange bounds the hosts of one entry, so that a typing mistake does not fill the memory.
-const maxRange = 1 << 20
+// maxRange bounds the hosts that ranges can bring an inventory to, so that a typing mistake does not fill the memory.
+const maxRange = 500_000
+
+var errManyHosts = fmt.Errorf("would take the inventory to more than %d hosts", maxRange)
 
 const (
 	letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -58,6 +60,23 @@ func isIP(text string) bool {
 	return err == nil && address.Zone() == ""
 }
 
+// expand is expandEntry for an entry that is to be added to g.
+func (g *graph) expand(entry string) (names []string, port int, err error) {
+	names, port, err = expandEntry(entry)
+	if len(names) > 1 && len(g.hosts)+len(names) > maxRange {
+		total := len(g.hosts)
+		for _, name := range names {
+			if g.hostNamed[name] == nil {
+				total++
+			}
+		}
+		if total > maxRange {
+			return nil, 0, fmt.Errorf("%s %w", entry, errManyHosts)
+		}
+	}
+	return names, port, err
+}
+
 // expandEntry returns the hosts and the port that an entry such as web[01:20]:2222 stands for.
 func expandEntry(entry string) (names []string, port int, err error) {
 	if entry == "" {
@@ -81,7 +100,7 @@ func expandEntry(entry string) (names []string, port int, err error) {
 			}
 		}
 		if len(names)*len(values) > maxRange {
-			return nil, 0, fmt.Errorf("%s stands for more than %d hosts", entry, maxRange)
+			return nil, 0, fmt.Errorf("%s %w", entry, errManyHosts)
 		}
 		if names = extend(names, head, values); !found {
 			return names, port, nil
@@ -116,7 +135,7 @@ func expandRange(text string) ([]string, error) {
 		return nil, err
 	}
 	if (last-first)/step >= maxRange {
-		return nil, fmt.Errorf("has more than %d values", maxRange)
+		return nil, errManyHosts
 	}
 	var values []string
 	for i := first; i <= last; i += step {

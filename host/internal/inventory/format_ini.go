@@ -3,7 +3,6 @@ package inventory
 import (
 	"bytes"
 	"errors"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/playwarden/playwarden/host/internal/bounded"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/value"
 	"github.com/playwarden/playwarden/host/internal/vault"
@@ -66,7 +66,7 @@ func (s *source) readINI() error {
 func (s *source) text() (text string, file *diag.File, err error) {
 	data := s.piped
 	if data == nil {
-		if data, err = os.ReadFile(s.path); err != nil {
+		if data, err = bounded.ReadFile(s.path); err != nil {
 			return "", nil, errors.Unwrap(err)
 		}
 	}

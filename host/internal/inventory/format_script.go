@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/playwarden/playwarden/host/internal/bounded"
 	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/value"
@@ -48,15 +49,15 @@ func (s *source) readScript() error {
 
 // isProgram tells a script or a binary from a file that merely may be executed.
 func isProgram(path string) bool {
-	content, _ := os.ReadFile(path) // What cannot be read cannot be run as a script.
+	content := bounded.Head(path, 1<<16) // What cannot be read cannot be run as a script.
 	return bytes.HasPrefix(content, []byte("#!")) || bytes.IndexByte(content, 0) >= 0
 }
 
 func (s *source) runScript(args ...string) (*value.Map, error) {
-	var stderr bytes.Buffer
+	var stderr bounded.Remarks
 	cmd := exec.Command(s.path, args...)
 	cmd.Stderr = &stderr
-	output, err := cmd.Output()
+	output, err := bounded.Output(cmd)
 	call, said := strings.Join(args, " "), strings.TrimSpace(stderr.String())
 	switch {
 	case errors.Is(err, syscall.ENOEXEC), errors.Is(err, syscall.EACCES):

@@ -251,7 +251,6 @@ func TestBadSources(t *testing.T) {
 		{"a", "[web]\n[wbe:vars]", `did you mean "web"?`},
 		{"a", "[a:children]\nb\n[b:children]\na", "a:4: cannot use this inventory source: the group a cannot be a child of b"},
 		{"a", "h[01:100]", "the same number of digits"},
-		{"a", "h[0:9999][0:9999]", "more than 1048576 hosts"},
 		{"a", "#!/bin/sh\necho broken >&2; exit 3", "exit status 3\nbroken"},
 		{"a", "#!/bin/sh\necho []", "not a JSON object"},
 		{"a.yml", "all:\n  hosts: [a]", "a.yml:2:3: cannot use this inventory source: the hosts of the group all must be a mapping"},

@@ -3,9 +3,9 @@ package inventory
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"strings"
 
+	"github.com/playwarden/playwarden/host/internal/bounded"
 	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/diag"
 )
@@ -63,7 +63,7 @@ func limitTerms(limit string, c *config.Config) ([]string, error) {
 			terms = append(terms, term)
 			continue
 		}
-		data, err := os.ReadFile(c.Path(path))
+		data, err := bounded.ReadFile(c.Path(path))
 		if failure, ok := errors.AsType[*fs.PathError](err); ok {
 			return nil, diag.Errorf(diag.Pos{}, "cannot read the limit %s: %w", term, failure.Err).
 				WithHint("what follows @ must be a file with one host or pattern on each line")

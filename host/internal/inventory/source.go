@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/playwarden/playwarden/host/internal/bounded"
 	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/value"
@@ -105,6 +106,10 @@ func read(sources []string, o Options, previous map[string]*Host) (*graph, error
 func (g *graph) readEach(sources []string) (parsed bool, err error) {
 	for _, path := range sources {
 		failure := g.readOne(path)
+		// Ansible has no such limits, so to go on would be to run on other hosts than it does.
+		if errors.Is(failure, errManyHosts) || errors.Is(failure, bounded.ErrTooLarge) {
+			failure = refusal{diag.At(diag.In(path), failure)}
+		}
 		if _, refused := errors.AsType[refusal](failure); refused {
 			if err := g.stop(failure); err != nil {
 				return false, err
@@ -150,7 +155,7 @@ func (g *graph) readOne(path string) error {
 			return g.readFolder(path)
 		}
 		if !info.Mode().IsRegular() {
-			if s.piped, err = os.ReadFile(path); err != nil {
+			if s.piped, err = bounded.ReadFile(path); err != nil {
 				return err
 			}
 		}
@@ -236,7 +241,7 @@ func (s *source) trust(text string, pos diag.Pos) any {
 
 // addHosts adds the hosts of an entry, which may have ranges and a port, to a group.
 func (s *source) addHosts(in *group, entry string, vars *value.Map) error {
-	names, port, err := expandEntry(entry)
+	names, port, err := s.expand(entry)
 	for _, name := range names {
 		s.addHost(in, name, port, vars)
 	}
@@ -264,7 +269,7 @@ func (s *source) readHostList(withRanges bool) error {
 		names, port := []string{entry}, 0
 		if withRanges {
 			var err error
-			if names, port, err = expandEntry(entry); err != nil {
+			if names, port, err = s.expand(entry); err != nil {
 				return err
 			}
 		} else if name, given, err := ParseAddress(entry); err == nil {

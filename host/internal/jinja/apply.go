@@ -167,7 +167,22 @@ func (s *state) apply(fn Func, c *Call) (any, error) {
 			return missing, nil
 		}
 	}
-	return s.deferred(fn.Do(c))
+	result, err := s.deferred(fn.Do(c))
+	if len(c.Args) > 0 && overgrown(result, c.Args[0]) {
+		return nil, value.ErrTextTooLong
+	}
+	return result, err
+}
+
+// overgrown reports whether a result is text past the limit. One that was already that long, such as a file's, may pass.
+func overgrown(result, subject any) bool {
+	return textSize(result) > max(value.MaxText, textSize(subject)) && textSize(subject) > 0
+}
+
+func textSize(v any) int {
+	text, _ := v.(string)
+	data, _ := v.(value.Bytes)
+	return len(text) + len(data)
 }
 
 // find returns a filter or a test.

@@ -170,15 +170,17 @@ func (e concatExpr) eval(f *frame) (any, error) {
 	text := make([]byte, 0, 64)
 	for _, part := range e {
 		v, err := part.eval(f)
-		if err == nil {
-			err = whole(v)
-		}
 		if err != nil {
 			return nil, err
 		}
-		if text = append(text, value.Str(v)...); len(text) > maxText {
-			return nil, errTextTooLong
+		piece, err := value.Printed(v)
+		if err != nil {
+			return nil, err
 		}
+		if len(text)+len(piece) > value.MaxText {
+			return nil, value.ErrTextTooLong
+		}
+		text = append(text, piece...)
 	}
 	return string(text), nil
 }

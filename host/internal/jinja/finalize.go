@@ -12,13 +12,13 @@ import (
 // into maps. It fails on an undefined value, and on what exists only inside templates, such as a range or a macro.
 // What needs no change is shared with v, and a map keeps its positions.
 func Finalize(v any) (any, error) {
-	v, _, err := (&finisher{purpose: forUse}).finish(v, 0)
+	v, _, err := (&finisher{purpose: forUse}).start(v)
 	return v, err
 }
 
 // FinalizeLoosely is Finalize, but leaves a *value.Undefined in the place of each thing that fails.
 func FinalizeLoosely(v any) any {
-	v, _, _ = (&finisher{purpose: forDisplay}).finish(v, 0)
+	v, _, _ = (&finisher{purpose: forDisplay}).start(v)
 	return v
 }
 
@@ -30,17 +30,22 @@ const (
 	forText
 )
 
-// maxValues bounds a result. A list that holds another twice, level upon level, is small only until it is walked.
-const maxValues = 3 * maxItems
-
 type finisher struct {
 	purpose purpose
 	visited int
 }
 
+// start measures v first, so that nothing is copied of a value that is too large.
+func (p *finisher) start(v any) (result any, changed bool, err error) {
+	if err := value.CheckSize(v); err != nil {
+		return p.refuse(err)
+	}
+	return p.finish(v, 0)
+}
+
 func (p *finisher) finish(v any, depth int) (result any, changed bool, err error) {
-	if p.visited++; depth > maxNesting || p.visited > maxValues {
-		return p.refuse(errors.New("a value is too large, or nested too deeply"))
+	if p.visited++; depth > maxNesting || p.visited > value.MaxValues { // by way of a Mapping
+		return p.refuse(errors.New("the value is too large to use, or nested too deeply"))
 	}
 	switch v := v.(type) {
 	case nil, string, int, bool, float64, value.Time:
@@ -59,6 +64,9 @@ func (p *finisher) finish(v any, depth int) (result any, changed bool, err error
 		return p.dict(v, value.IsRaw(v), depth)
 	case value.Mapping:
 		m, _ := value.AsMap(v)
+		if err := value.CheckSize(m); err != nil {
+			return p.refuse(err)
+		}
 		return p.dict(m, true, depth)
 	case value.Object, value.Duration:
 		if p.purpose != forText {

@@ -11,14 +11,9 @@ import (
 // Limits that turn a runaway template into an error.
 const (
 	maxCallDepth = 300
-	maxText      = 256 << 20
-	maxItems     = 10_000_000
+	maxCalls     = 5_000_000
+	maxRounds    = 30_000_000
 	maxIntBits   = 1 << 20
-)
-
-var (
-	errTextTooLong  = fmt.Errorf("the text would be longer than %d MiB", maxText>>20)
-	errTooManyItems = fmt.Errorf("there would be more than %d items", maxItems)
 )
 
 // state is one rendering of a template, with the files that it pulls in.
@@ -26,6 +21,8 @@ type state struct {
 	host    Host
 	library Library
 	depth   int
+	// calls and rounds count what is nested, and the rounds of all loops.
+	calls, rounds int
 	// private is set when the template may change containers, and so works on copies. See private.go.
 	private  bool
 	copies   map[variable]any
@@ -85,10 +82,22 @@ func (s *state) nested(run func() error) error {
 		return diag.Errorf(diag.Pos{}, "macros, loops or files are nested more than %d deep", maxCallDepth).
 			WithHint("look for one that uses itself without end")
 	}
+	if s.calls++; s.calls > maxCalls {
+		return fmt.Errorf("the template makes more than %d calls of macros, recursive loops or files", maxCalls)
+	}
 	s.depth++
 	err := run()
 	s.depth--
 	return err
+}
+
+// round counts one round of a loop.
+func (s *state) round() error {
+	if s.rounds++; s.rounds > maxRounds {
+		return diag.Errorf(diag.Pos{}, "the template's loops make more than %d rounds", maxRounds).
+			WithHint("in place of a loop within a loop, look the item up in a dictionary, or use selectattr or groupby")
+	}
+	return nil
 }
 
 // place gives an error the position of a statement, unless it has one.

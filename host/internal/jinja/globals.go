@@ -73,7 +73,7 @@ func newSpan(a *params) any {
 	switch {
 	case s.step == 0:
 		return a.fail("the step cannot be zero")
-	case (float64(s.stop)-float64(s.start))/float64(s.step) > maxItems:
+	case (float64(s.stop)-float64(s.start))/float64(s.step) > value.MaxItems:
 		return &value.Undefined{Broken: longRange(s)}
 	}
 	return s
@@ -82,7 +82,9 @@ func newSpan(a *params) any {
 // longRange is a range with too many items to list. All that works with it is to draw one at random.
 type longRange span
 
-func (r longRange) Error() string { return fmt.Sprintf("%s has more than %d items", span(r), maxItems) }
+func (r longRange) Error() string {
+	return fmt.Sprintf("%s has more than %d items", span(r), value.MaxItems)
+}
 
 // drawFromLongRange returns a filter's arguments. For random on a longRange, they are those that draw the same number.
 func drawFromLongRange(c *Call) []any {

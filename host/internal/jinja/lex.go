@@ -79,7 +79,13 @@ type lexer struct {
 	ahead [tagKinds]tag
 }
 
+// maxTokens bounds the memory that parsing takes. All the text between two tags is one token.
+const maxTokens = 1_000_000
+
 func (l *lexer) emit(kind tokenKind, at int, text string) {
+	if len(l.tokens) >= maxTokens {
+		panic(syntaxError{at, fmt.Sprintf("the template has more than %d names, numbers and signs", maxTokens), "split it with include"})
+	}
 	l.tokens = append(l.tokens, token{kind: kind, at: at, text: text})
 }
 

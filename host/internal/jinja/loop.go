@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -54,7 +55,7 @@ func (s *forStmt) iterate(f *frame, over any, depth int, out *output) error {
 	inner.vars = make([]binding, 0, 4)
 	for ; ; l.index++ {
 		item, more, err := l.item(l.index)
-		switch {
+		switch err = cmp.Or(err, f.round()); {
 		case err != nil:
 			return err
 		case !more && l.index == 0:
@@ -104,7 +105,7 @@ func (l *loop) item(i int) (item any, ok bool, err error) {
 func (l *loop) filterUpTo(i int) error {
 	for ; len(l.kept) <= i && l.read < len(l.source.Items); l.read++ {
 		item, f := l.source.Items[l.read], l.outer.child()
-		if err := l.stmt.target.assign(f, item); err != nil {
+		if err := cmp.Or(f.round(), l.stmt.target.assign(f, item)); err != nil {
 			return err
 		}
 		keep, err := f.truth(l.stmt.filter)

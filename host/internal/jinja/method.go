@@ -56,7 +56,13 @@ func (m methods[T]) bind(self T, name string) (any, bool) {
 	if !ok {
 		return nil, false
 	}
-	return &boundMethod{name: name, signature: method.signature, do: func(a *params) any { return method.do(self, a) }}, true
+	return &boundMethod{name: name, signature: method.signature, do: func(a *params) any {
+		result := method.do(self, a)
+		if textSize(result) > value.MaxText && overgrown(result, self) {
+			return a.or(nil, value.ErrTextTooLong)
+		}
+		return result
+	}}, true
 }
 
 // containerMethod binds a method of a container whose contents may be raw. They are resolved when it is called,

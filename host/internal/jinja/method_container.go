@@ -87,8 +87,8 @@ var listMethods = methods[*value.List]{
 }
 
 func extend(l *value.List, items []any, a *params) any {
-	if len(l.Items)+len(items) > maxItems {
-		return a.or(nil, errTooManyItems)
+	if len(l.Items)+len(items) > value.MaxItems {
+		return a.or(nil, value.ErrTooManyItems)
 	}
 	if s := a.state; !s.grown[l] {
 		if s.grown == nil {

@@ -35,7 +35,7 @@ var intMethods = methods[*big.Int]{
 	"as_integer_ratio": {"", func(n *big.Int, _ *params) any { return value.Tuple{value.Shrink(n), 1} }},
 	"to_bytes": {"length? byteorder?", func(n *big.Int, a *params) any {
 		length := a.int(0, 1)
-		if n.Sign() < 0 || length < 0 || length > maxText || n.BitLen() > length*8 {
+		if n.Sign() < 0 || length < 0 || length > value.MaxText || n.BitLen() > length*8 {
 			return a.fail("%s does not fit in %d bytes", n, length)
 		}
 		b := n.FillBytes(make([]byte, length))

@@ -169,11 +169,7 @@ func countText(s string, a *params) any {
 }
 
 func replace(s string, a *params) any {
-	old, with := a.string(0), a.string(1)
-	if len(s)+strings.Count(s, old)*(len(with)-len(old)) > maxText {
-		return a.or(nil, errTextTooLong)
-	}
-	return strings.Replace(s, old, with, a.int(2, -1))
+	return a.or(value.Replace(s, a.string(0), a.string(1), a.int(2, -1)))
 }
 
 func split(cut func(s, separator string, limit int) []string) stringMethod {
@@ -222,8 +218,8 @@ func joinStrings(separator string, a *params) any {
 		if i > 0 {
 			joined.WriteString(separator)
 		}
-		if joined.WriteString(text); joined.Len() > maxText {
-			return a.or(nil, errTextTooLong)
+		if joined.WriteString(text); joined.Len() > value.MaxText {
+			return a.or(nil, value.ErrTextTooLong)
 		}
 	}
 	return joined.String()
@@ -237,7 +233,7 @@ func pad(left func(room, width int) int) stringMethod {
 		if utf8.RuneCountInString(fill) != 1 {
 			return a.fail("the fill must be one character")
 		}
-		filling, err := repeatText(fill, room)
+		filling, err := value.Repeat(fill, room)
 		if err != nil {
 			return a.or(nil, err)
 		}
@@ -247,7 +243,7 @@ func pad(left func(room, width int) int) stringMethod {
 }
 
 func zeroFill(s string, a *params) any {
-	zeros, err := repeatText("0", max(a.int(0, 0), 0)-utf8.RuneCountInString(s))
+	zeros, err := value.Repeat("0", max(a.int(0, 0), 0)-utf8.RuneCountInString(s))
 	if strings.HasPrefix(s, "-") || strings.HasPrefix(s, "+") {
 		return a.or(s[:1]+zeros+s[1:], err)
 	}
@@ -256,8 +252,8 @@ func zeroFill(s string, a *params) any {
 
 func expandTabs(s string, a *params) any {
 	size, column := a.int(0, 8), 0
-	if size > maxText/(strings.Count(s, "\t")+1) {
-		return a.or(nil, errTextTooLong)
+	if size > value.MaxText/(strings.Count(s, "\t")+1) {
+		return a.or(nil, value.ErrTextTooLong)
 	}
 	var out strings.Builder
 	for _, char := range characters(s) {

@@ -3,7 +3,6 @@ package jinja
 import (
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/playwarden/playwarden/host/internal/diag"
@@ -80,15 +79,15 @@ func join(left, right any) (any, error) {
 }
 
 func joinText[T ~string](a, b T) (any, error) {
-	if len(a)+len(b) > maxText {
-		return nil, errTextTooLong
+	if len(a)+len(b) > value.MaxText {
+		return nil, value.ErrTextTooLong
 	}
 	return a + b, nil
 }
 
 func joinItems(a, b []any) ([]any, error) {
-	if len(a)+len(b) > maxItems {
-		return nil, errTooManyItems
+	if len(a)+len(b) > value.MaxItems {
+		return nil, value.ErrTooManyItems
 	}
 	return slices.Concat(a, b), nil
 }
@@ -110,29 +109,22 @@ func repeat(sequence, times any) (any, error) {
 	n = max(n, 0)
 	switch s := sequence.(type) {
 	case string:
-		return repeatText(value.Unmarked(s), n)
+		return value.Repeat(value.Unmarked(s), n)
 	case value.Bytes:
-		text, err := repeatText(string(s), n)
+		text, err := value.Repeat(string(s), n)
 		return value.Bytes(text), err
 	}
 	items, ok := value.Seq(sequence)
 	switch {
 	case !ok:
 		return nil, nil
-	case len(items) > 0 && n > maxItems/len(items):
-		return nil, errTooManyItems
+	case len(items) > 0 && n > value.MaxItems/len(items):
+		return nil, value.ErrTooManyItems
 	}
 	if _, ok := sequence.(value.Tuple); ok {
 		return value.Tuple(slices.Repeat(items, n)), nil
 	}
 	return &value.List{Items: slices.Repeat(items, n)}, nil
-}
-
-func repeatText(text string, n int) (string, error) {
-	if text != "" && n > maxText/len(text) {
-		return "", errTextTooLong
-	}
-	return strings.Repeat(text, max(n, 0)), nil
 }
 
 func interpolate(format, args any) (any, error) {

@@ -38,8 +38,8 @@ func (o *output) appendText(v any) error {
 		return nil
 	}
 	text, err := Text(v)
-	if len(o.text)+len(text) > maxText {
-		return errTextTooLong
+	if len(o.text)+len(text) > value.MaxText {
+		return value.ErrTextTooLong
 	}
 	o.text = append(o.text, text...)
 	return err
@@ -62,9 +62,9 @@ func Text(v any) (string, error) {
 	case nil, value.Omitted:
 		return "", nil
 	}
-	v, _, err := (&finisher{purpose: forText}).finish(v, 0)
+	v, _, err := (&finisher{purpose: forText}).start(v)
 	if err != nil {
 		return "", err
 	}
-	return value.Str(v), nil
+	return value.Printed(v)
 }

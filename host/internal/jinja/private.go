@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -82,18 +83,51 @@ func (s *state) detach(v any) any {
 	if s.literals == nil {
 		return v
 	}
+	if s.roomAfter(v, value.MaxValues, 0) < 0 {
+		return &value.Undefined{Broken: value.ErrTooLarge}
+	}
+	return s.copyLiterals(v)
+}
+
+// roomAfter takes from room the values that copyLiterals would copy, and stops when none is left.
+func (s *state) roomAfter(v any, room, depth int) int {
+	var items []any
 	switch v := v.(type) {
 	case value.Tuple:
-		return mapItems(v, s.detach)
+		items = v
 	case *value.List:
 		if s.literals[v] {
-			return mapItems(v, s.detach)
+			items = v.Items
+		}
+	case *value.Map:
+		if s.literals[v] {
+			for _, item := range v.All() {
+				items = append(items, item)
+			}
+		}
+	}
+	if depth > maxNesting {
+		return -1
+	}
+	for i := 0; i < len(items) && room >= 0; i++ {
+		room = s.roomAfter(items[i], room-1, depth+1)
+	}
+	return room
+}
+
+func (s *state) copyLiterals(v any) any {
+	switch v := v.(type) {
+	case value.Tuple:
+		return mapItems(v, s.copyLiterals)
+	case *value.List:
+		if s.literals[v] {
+			return mapItems(v, s.copyLiterals)
 		}
 	case *value.Map:
 		if s.literals[v] {
 			m := value.NewMap(v.Len())
 			for key, item := range v.All() {
-				m.Set(key, s.detach(item))
+				m.Set(key, s.copyLiterals(item))
 			}
 			return m
 		}
@@ -105,6 +139,9 @@ func (s *state) detach(v any) any {
 func (s *state) checkMutation(container any, c *Call) error {
 	if !s.private {
 		return errors.New("the method " + c.Name + " changes its container, so its name cannot come from a variable")
+	}
+	if err := cmp.Or(value.CheckSize(value.Tuple(c.Args)), value.CheckSize(c.Kwargs)); err != nil {
+		return err
 	}
 	inside := func(v any) bool { return holds(v, container) }
 	if c.Name == "extend" || c.Name == "update" {

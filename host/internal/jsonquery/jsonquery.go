@@ -27,8 +27,14 @@ type Query struct {
 
 var quotedToken = regexp.MustCompile(`(?s)"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|` + "`(?:\\\\.|[^`\\\\])*`")
 
+// maxLength bounds a query, and so how deep the parser recurses.
+const maxLength = 64 << 10
+
 // Parse reads a query.
 func Parse(text string) (*Query, error) {
+	if len(text) > maxLength {
+		return nil, fmt.Errorf("the query is longer than %d KiB", maxLength>>10)
+	}
 	q := &Query{}
 	// The parser gets a number in place of each literal, so that we can read those ourselves.
 	numbered := quotedToken.ReplaceAllStringFunc(text, func(token string) string {

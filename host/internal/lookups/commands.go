@@ -1,23 +1,20 @@
 package lookups
 
 import (
-	"bytes"
 	"fmt"
-	"os"
 	"os/exec"
-	"strconv"
 	"strings"
-	"syscall"
 
+	"github.com/playwarden/playwarden/host/internal/bounded"
 	"github.com/playwarden/playwarden/host/internal/pystr"
 )
 
 // run gives a command to the shell, in the playbook's folder.
 func (c *call) run(command string) (string, error) {
-	var stderr bytes.Buffer
+	var stderr bounded.Remarks
 	cmd := c.shell(command)
 	cmd.Dir, cmd.Stderr = c.playbookDir(), &stderr
-	output, err := cmd.Output()
+	output, err := bounded.Output(cmd)
 	if err != nil {
 		return "", fmt.Errorf("the command %q failed: %s", command, strings.TrimSpace(err.Error()+"\n"+stderr.String()))
 	}
@@ -31,20 +28,8 @@ func (c *call) shell(command string) *exec.Cmd {
 		return exec.Command("/bin/sh", "-c", command)
 	}
 	cmd := exec.CommandContext(c.Running(), "/bin/sh", "-c", "trap '' INT; "+command)
-	cmd.Cancel = func() error { return killFamily(cmd.Process.Pid) }
+	cmd.Cancel = func() error { return bounded.KillFamily(cmd.Process.Pid) }
 	return cmd
-}
-
-// killFamily kills a process and, where /proc lists them, its descendants.
-func killFamily(pid int) error {
-	_ = syscall.Kill(pid, syscall.SIGSTOP) // It must start no more of them.
-	children, _ := os.ReadFile(fmt.Sprintf("/proc/%d/task/%[1]d/children", pid))
-	for text := range strings.FieldsSeq(string(children)) {
-		if child, err := strconv.Atoi(text); err == nil {
-			_ = killFamily(child)
-		}
-	}
-	return syscall.Kill(pid, syscall.SIGKILL)
 }
 
 func pipe(c *call) ([]any, error) {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/playwarden/playwarden/host/internal/atomicfile"
+	"github.com/playwarden/playwarden/host/internal/bounded"
 	"github.com/playwarden/playwarden/host/internal/passhash"
 	"github.com/playwarden/playwarden/host/internal/pystr"
 )
@@ -134,7 +135,7 @@ func (r passwordRequest) obtain(path string) (stored, error) {
 
 // complete reads path, and makes up what it lacks.
 func (r passwordRequest) complete(path string) (s stored, changed bool, err error) {
-	data, err := os.ReadFile(path)
+	data, err := bounded.ReadFile(path)
 	s = parseStored(strings.TrimRightFunc(string(data), pystr.IsSpace))
 	if changed = path == os.DevNull || errors.Is(err, fs.ErrNotExist); changed {
 		s.password, err = r.generate()

@@ -6,10 +6,11 @@ import (
 	"regexp"
 
 	"github.com/playwarden/playwarden/host/internal/pyformat"
+	"github.com/playwarden/playwarden/host/internal/value"
 )
 
 // maxItems bounds what a lookup makes from nothing, so that a typing mistake does not fill the memory.
-const maxItems = 10_000_000
+const maxItems = value.MaxItems
 
 var (
 	errTooMany      = fmt.Errorf("it would give more than %d items", maxItems)

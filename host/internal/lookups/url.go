@@ -7,13 +7,13 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"os"
 	"strings"
 	"time"
 
+	"github.com/playwarden/playwarden/host/internal/bounded"
 	"github.com/playwarden/playwarden/host/internal/value"
 )
 
@@ -180,7 +180,7 @@ func (c *call) get(client *http.Client, address string) (string, error) {
 	if response.StatusCode >= http.StatusMultipleChoices {
 		return "", fmt.Errorf("%s answered %s", request.URL.Redacted(), response.Status)
 	}
-	body, err := io.ReadAll(response.Body)
+	body, err := bounded.ReadAll(response.Body)
 	return string(body), err
 }
 

@@ -133,6 +133,9 @@ func (l *loading) useRole(task *Task, args *value.Map, ctx *Context, loopVars *v
 
 // role loads a role's dependencies and tasks, and adds its handlers to the play's.
 func (l *loading) role(use roleUse, outer, handlerOuter *Context) (*Role, *Block) {
+	if !l.admit(use.pos) {
+		return nil, nil
+	}
 	files := l.roleFiles(use, outer)
 	if files == nil {
 		return nil, nil

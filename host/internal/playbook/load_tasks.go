@@ -124,6 +124,9 @@ func (l *loading) handlerBlock(source *value.Map, pos diag.Pos, ctx *Context, in
 }
 
 func (l *loading) task(source *value.Map, pos diag.Pos, outer *Context) *Task {
+	if !l.admit(pos) {
+		return nil
+	}
 	defer l.unquoteIfNoLog(source, outer, len(l.problems))
 	task := &Task{Context: outer, Pos: pos, Own: source, Name: source.Value("name"), Handler: outer.inHandlers}
 	if s := settingOf(source, "collections"); s != nil {

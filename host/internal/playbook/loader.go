@@ -34,6 +34,9 @@ func (l *loading) err() error {
 // maxDepth bounds how deeply imports, includes and roles nest. Recursive includes are a common way to retry.
 const maxDepth = 1000
 
+// maxParts bounds the tasks, roles and imports of one load. Files that each import the next twice soon make millions.
+const maxParts = 100_000
+
 // Modules finds what tasks call.
 type Modules interface {
 	// AddFolder makes the plugins beside a playbook or in a role known.
@@ -78,6 +81,16 @@ type loading struct {
 	exposed  func(role *Role, public bool)
 	// playbooks lists the files that are being imported.
 	playbooks []string
+	parts     int
+}
+
+// admit counts a task, a role or an imported playbook, and reports whether there is room for it.
+func (l *loading) admit(pos diag.Pos) bool {
+	if l.parts++; l.parts == maxParts+1 {
+		l.failf(pos, "with its imports and roles, the playbook has more than %d tasks", maxParts).
+			hint("an include is loaded only when it is reached, and a role's dependencies once for each use")
+	}
+	return l.parts <= maxParts
 }
 
 func (l *loading) fail(err error) { l.problems.Add(err) }
@@ -145,6 +158,9 @@ func (l *loading) findPlaybook(name, dir string) string {
 
 // playbookFile loads the plays of a file. Imports lists the import_playbook entries that led to it, outermost first.
 func (l *loading) playbookFile(name, dir string, pos diag.Pos, imports []*value.Map) []*Play {
+	if !l.admit(pos) {
+		return nil
+	}
 	path := l.findPlaybook(name, dir)
 	if info, err := os.Stat(path); err != nil || info.IsDir() {
 		l.missing(pos, "the playbook %s could not be found", name).hint("there is no file %s", path)

@@ -44,6 +44,9 @@ func (f *formatter) fill(format string, depth int) (string, error) {
 		if err != nil {
 			return "", err
 		}
+		if out.Len()+len(text) > value.MaxText {
+			return "", value.ErrTextTooLong
+		}
 		out.WriteString(text)
 		format = format[end+1:]
 	}

@@ -30,6 +30,9 @@ func Percent(format string, args any) (string, error) {
 		if err != nil {
 			return "", err
 		}
+		if out.Len()+len(text) > value.MaxText {
+			return "", value.ErrTextTooLong
+		}
 		out.WriteString(text)
 	}
 	switch args.(type) {

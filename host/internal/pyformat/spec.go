@@ -38,8 +38,8 @@ var specSyntax = regexp.MustCompile(`^(?s)(?:(.)?([<>=^]))?([-+ ])?(#)?(0)?(\d*)
 
 // Spec is Python's format(v, text).
 func Spec(v any, text string) (string, error) {
-	if missing := value.FindUndefined(v); missing != nil {
-		return "", missing
+	if err := value.Printable(v); err != nil {
+		return "", err
 	}
 	if text == "" {
 		return value.Str(v), nil
@@ -238,8 +238,8 @@ func (s spec) general(f float64, digits int) string {
 
 // convert applies str, repr or ascii, by their first letter.
 func convert(v any, how byte) (string, error) {
-	if missing := value.FindUndefined(v); missing != nil {
-		return "", missing
+	if err := value.Printable(v); err != nil {
+		return "", err
 	}
 	switch how {
 	case 's':

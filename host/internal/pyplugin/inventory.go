@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/playwarden/playwarden/host/internal/bounded"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/inventory"
 	"github.com/playwarden/playwarden/host/internal/value"
@@ -53,9 +54,9 @@ func (p *Plugins) list(program string, r inventory.Request) (*value.Map, error) 
 		defer os.Remove(path)
 		cmd.Args = append(cmd.Args, "--extra-vars=@"+path)
 	}
-	var stderr bytes.Buffer
+	var stderr bounded.Remarks
 	cmd.Env, cmd.Stderr = p.inventoryEnvironment(r), &stderr
-	printed, err := cmd.Output()
+	printed, err := bounded.Output(cmd)
 	said := strings.TrimSpace(stderr.String())
 	if err != nil {
 		return nil, fmt.Errorf("ansible-inventory failed (%w): %s", err, said)

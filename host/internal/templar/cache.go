@@ -1,9 +1,9 @@
 package templar
 
 import (
-	"os"
 	"sync"
 
+	"github.com/playwarden/playwarden/host/internal/bounded"
 	"github.com/playwarden/playwarden/host/internal/jinja"
 	"github.com/playwarden/playwarden/host/internal/value"
 	"github.com/playwarden/playwarden/host/internal/vault"
@@ -59,8 +59,8 @@ func isVault(path string) bool {
 	if path == "" {
 		return false
 	}
-	data, _ := os.ReadFile(path)
-	return vault.IsVault(data)
+	const headerSize = 64
+	return vault.IsVault(bounded.Head(path, headerSize))
 }
 
 // inline returns the parse that a template carries.

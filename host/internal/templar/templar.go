@@ -6,10 +6,10 @@ package templar
 
 import (
 	"cmp"
-	"os"
 	"strings"
 	"sync/atomic"
 
+	"github.com/playwarden/playwarden/host/internal/bounded"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/jinja"
 	"github.com/playwarden/playwarden/host/internal/value"
@@ -28,7 +28,7 @@ type Options struct {
 	// Wrote reports whether the user wrote exactly this plain string. Only then may it be evaluated as an expression
 	// when a template gives it.
 	Wrote func(text string) bool
-	// ReadFile reads a template file. The default is os.ReadFile.
+	// ReadFile reads a template file. The default is bounded.ReadFile.
 	ReadFile func(path string) ([]byte, error)
 	// Managed is the default of the variable ansible_managed.
 	Managed string
@@ -47,7 +47,7 @@ type Engine struct {
 // New returns an Engine.
 func New(options Options) *Engine {
 	if options.ReadFile == nil {
-		options.ReadFile = os.ReadFile
+		options.ReadFile = bounded.ReadFile
 	}
 	options.Managed = cmp.Or(options.Managed, "Ansible managed")
 	env := &jinja.Env{Library: options.Library}

@@ -10,13 +10,33 @@ import (
 	"strings"
 )
 
-// maxDepth is how deep containers may nest. It also stops the walk of a container that holds itself.
-const maxDepth = 1000
-
 // Equal is Python's ==. An *Undefined equals only itself, so look for one with FindUndefined first.
-func Equal(a, b any) bool { return equal(a, b, 0) }
+func Equal(a, b any) bool { return new(comparer).equal(a, b, 0) }
 
-func equal(a, b any, depth int) bool {
+// comparer remembers the large containers that it has found equal, since a value may hold one very many times.
+type comparer struct {
+	steps int
+	same  map[containers]bool
+}
+
+// containers identifies two maps, or two sequences by their first items.
+type containers struct {
+	a, b   any
+	length int
+}
+
+// remember notes two equal containers, if they took many steps from start on.
+func (c *comparer) remember(pair containers, start int) {
+	if c.steps-start < 1000 {
+		return
+	}
+	if c.same == nil {
+		c.same = map[containers]bool{}
+	}
+	c.same[pair] = true
+}
+
+func (c *comparer) equal(a, b any, depth int) bool {
 	switch a := a.(type) {
 	case nil:
 		return b == nil
@@ -24,7 +44,7 @@ func equal(a, b any, depth int) bool {
 		text, ok := Source(b)
 		return ok && a == text
 	case *Template:
-		return equal(a.Text, b, depth)
+		return c.equal(a.Text, b, depth)
 	case bool, int, float64, *big.Int:
 		order, ok := compareNumbers(a, b)
 		return ok && order == 0
@@ -33,47 +53,66 @@ func equal(a, b any, depth int) bool {
 		return ok && a.DateOnly == b.DateOnly && a.Zoned == b.Zoned && a.Equal(b.Time)
 	case *List:
 		b, ok := b.(*List)
-		return ok && (a == b || equalItems(a.Items, b.Items, depth))
+		return ok && (a == b || c.equalItems(a.Items, b.Items, depth))
 	case Tuple:
 		b, ok := b.(Tuple)
-		return ok && equalItems(a, b, depth)
+		return ok && c.equalItems(a, b, depth)
 	case *Map, Mapping:
-		return equalMaps(a, b, depth)
+		return c.equalMaps(a, b, depth)
 	case Iterable:
 		b, ok := b.(Iterable)
-		return ok && equalIterables(a, b, depth)
+		return ok && c.equalIterables(a, b, depth)
 	}
 	return reflect.ValueOf(a).Comparable() && a == b
 }
 
-func equalItems(a, b []any, depth int) bool {
-	return depth < maxDepth && slices.EqualFunc(a, b, func(x, y any) bool { return equal(x, y, depth+1) })
+func (c *comparer) equalItems(a, b []any, depth int) bool {
+	if len(a) != len(b) || depth >= maxDepth {
+		return false
+	}
+	if len(a) == 0 {
+		return true
+	}
+	pair, start := containers{&a[0], &b[0], len(a)}, c.steps
+	if c.same != nil && c.same[pair] {
+		return true
+	}
+	for i := range a {
+		if c.steps++; !c.equal(a[i], b[i], depth+1) {
+			return false
+		}
+	}
+	c.remember(pair, start)
+	return true
 }
 
-func equalMaps(a, b any, depth int) bool {
+func (c *comparer) equalMaps(a, b any, depth int) bool {
 	right, ok := AsMap(b)
 	if !ok || depth >= maxDepth {
 		return false
 	}
 	left, _ := AsMap(a)
-	if left == right {
+	pair, start := containers{a: left, b: right}, c.steps
+	if left == right || c.same != nil && c.same[pair] {
 		return true
 	}
 	if left.Len() != right.Len() {
 		return false
 	}
 	for key, item := range left.All() {
-		if other, found := right.GetKey(key); !found || !equal(item, other, depth+1) {
+		c.steps++
+		if other, found := right.GetKey(key); !found || !c.equal(item, other, depth+1) {
 			return false
 		}
 	}
+	c.remember(pair, start)
 	return true
 }
 
-func equalIterables(a, b Iterable, depth int) bool {
+func (c *comparer) equalIterables(a, b Iterable, depth int) bool {
 	left, right := a.Items(), b.Items()
 	if !isSetLike(a) || !isSetLike(b) {
-		return a.TypeName() == b.TypeName() && equalItems(left, right, depth)
+		return a.TypeName() == b.TypeName() && c.equalItems(left, right, depth)
 	}
 	set := NewSet(left...)
 	return len(left) == len(right) && !slices.ContainsFunc(right, func(item any) bool { return !set.Has(item) })
@@ -135,7 +174,7 @@ func compareItems(a, b []any, depth int) (int, error) {
 		return 0, errTooDeep
 	}
 	for i := range min(len(a), len(b)) {
-		if !equal(a[i], b[i], depth+1) {
+		if !new(comparer).equal(a[i], b[i], depth+1) {
 			return compare(a[i], b[i], depth+1)
 		}
 	}

@@ -1,14 +1,11 @@
 package value
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 )
-
-var errTooDeep = errors.New("the value is nested too deeply, or holds itself")
 
 // Iterable is an Object that can be looped over, such as a range, a view of a dictionary or a set.
 type Iterable interface {
@@ -27,10 +24,13 @@ func Iterate(v any) ([]any, error) {
 	case *Map:
 		return v.Keys(), nil
 	case string:
-		return characters(v), nil
+		return characters(v)
 	case *Template:
-		return characters(v.Text), nil
+		return characters(v.Text)
 	case Bytes:
+		if len(v) > MaxItems {
+			return nil, ErrTooManyItems
+		}
 		items := make([]any, len(v))
 		for i := range items {
 			items[i] = int(v[i])
@@ -46,14 +46,17 @@ func Iterate(v any) ([]any, error) {
 	return nil, fmt.Errorf("a value of the type %s is not iterable", TypeName(v))
 }
 
-func characters(text string) []any {
+func characters(text string) ([]any, error) {
+	if len(text) > MaxItems && utf8.RuneCountInString(text) > MaxItems {
+		return nil, ErrTooManyItems
+	}
 	items := make([]any, 0, len(text))
 	for text != "" {
 		_, size := utf8.DecodeRuneInString(text)
 		items = append(items, text[:size])
 		text = text[size:]
 	}
-	return items
+	return items, nil
 }
 
 // Length is Python's len. It reports false for a value that has none. An Object may give its own through Len() int.
@@ -123,35 +126,6 @@ func mappingHas(m Mapping, key any) bool {
 	return ok && slices.Contains(m.Names(), name)
 }
 
-// FindUndefined returns the first *Undefined that v is or holds, or nil. It works a Mapping out in full.
-func FindUndefined(v any) *Undefined { return findUndefined(v, 0) }
-
-func findUndefined(v any, depth int) *Undefined {
-	if depth > maxDepth {
-		return &Undefined{Broken: errTooDeep}
-	}
-	switch v := v.(type) {
-	case string:
-	case *Undefined:
-		return v
-	case *List, Tuple, Iterable:
-		items, _ := Iterate(v)
-		for _, item := range items {
-			if missing := findUndefined(item, depth+1); missing != nil {
-				return missing
-			}
-		}
-	case *Map, Mapping:
-		m, _ := AsMap(v)
-		for i := range m.Len() {
-			if missing := findUndefined(m.entries[i].value, depth+1); missing != nil {
-				return missing
-			}
-		}
-	}
-	return nil
-}
-
 // Merge returns base with over's entries on top. Where both hold a map under one key, those are merged in turn.
 // It changes neither, and the result shares their values.
 func Merge(base, over *Map) *Map {
@@ -170,32 +144,35 @@ func Merge(base, over *Map) *Map {
 	return merged
 }
 
-// DeepCopy returns v with each of its lists, tuples and maps copied, positions included.
-func DeepCopy(v any) any { return deepCopy(v, 0) }
-
-func deepCopy(v any, depth int) any {
-	if depth > maxDepth {
-		return &Undefined{Broken: errTooDeep}
+// DeepCopy returns v with each of its lists, tuples and maps copied, positions included. If v is too large to use, it
+// returns a broken *Undefined.
+func DeepCopy(v any) any {
+	if err := CheckSize(v); err != nil {
+		return &Undefined{Broken: err}
 	}
+	return deepCopy(v)
+}
+
+func deepCopy(v any) any {
 	switch v := v.(type) {
 	case *List:
-		return &List{Items: copyItems(v.Items, depth), pos: slices.Clone(v.pos), raw: v.raw}
+		return &List{Items: copyItems(v.Items), pos: slices.Clone(v.pos), raw: v.raw}
 	case Tuple:
-		return Tuple(copyItems(v, depth))
+		return Tuple(copyItems(v))
 	case *Map:
 		m := v.Clone()
 		for i := range m.entries {
-			m.entries[i].value = deepCopy(m.entries[i].value, depth+1)
+			m.entries[i].value = deepCopy(m.entries[i].value)
 		}
 		return m
 	}
 	return v
 }
 
-func copyItems(items []any, depth int) []any {
+func copyItems(items []any) []any {
 	copied := make([]any, len(items))
 	for i, item := range items {
-		copied[i] = deepCopy(item, depth+1)
+		copied[i] = deepCopy(item)
 	}
 	return copied
 }

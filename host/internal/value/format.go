@@ -2,6 +2,7 @@ package value
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math"
 	"math/big"
@@ -70,8 +71,14 @@ func Str(v any) string {
 	return Repr(v)
 }
 
-// Repr is Python's repr. An Object may give its own through Repr() string.
-func Repr(v any) string { return string(appendRepr(nil, v, nil)) }
+// Repr is Python's repr. An Object may give its own through Repr() string. What is too large to use prints as a note,
+// like an *Undefined.
+func Repr(v any) string {
+	if err := CheckSize(v); errors.Is(err, ErrTooLarge) {
+		v = &Undefined{Broken: err}
+	}
+	return string(appendRepr(nil, v, nil))
+}
 
 // appendRepr prints v, which lies inside the containers in open.
 func appendRepr(buf []byte, v any, open []any) []byte {

@@ -21,6 +21,8 @@ type JSONOptions struct {
 	Finite bool
 	// ItemSep defaults to ",". KeySep defaults to ":", or to ": " under Multiline.
 	ItemSep, KeySep string
+	// Bounded makes it an error to write more than MaxText.
+	Bounded bool
 }
 
 // AppendJSON appends v as Python's json.dumps writes it. A date becomes its ISO form, a *Template its text, and an
@@ -35,6 +37,8 @@ func AppendJSON(buf []byte, v any, o JSONOptions) ([]byte, error) {
 	e := jsonEncoder{JSONOptions: o, buf: buf}
 	if err := e.value(v, 0); err != nil {
 		return buf, err
+	} else if e.full() {
+		return buf, ErrTextTooLong
 	}
 	return e.buf, nil
 }
@@ -44,9 +48,14 @@ type jsonEncoder struct {
 	buf []byte
 }
 
+func (e *jsonEncoder) full() bool { return e.Bounded && len(e.buf) > MaxText }
+
 func (e *jsonEncoder) value(v any, depth int) error {
 	if depth > maxDepth {
 		return errTooDeep
+	}
+	if e.full() {
+		return ErrTextTooLong
 	}
 	switch x := v.(type) {
 	case string:
@@ -158,7 +167,7 @@ func (e *jsonEncoder) separate(i, depth int) {
 	}
 	if e.Multiline {
 		e.buf = append(e.buf, '\n')
-		for range depth {
+		for i := 0; i < depth && !e.full(); i++ {
 			e.buf = append(e.buf, e.Indent...)
 		}
 	}
@@ -197,8 +206,10 @@ func (e *jsonEncoder) text(text string) {
 		default:
 			buf = appendCodeUnit(buf, r)
 		}
-		i += size
-		from = i
+		if i, from = i+size, i+size; e.Bounded && len(buf) > MaxText {
+			e.buf = buf
+			return
+		}
 	}
 	buf = append(append(buf, text[from:]...), '"')
 	e.buf = buf

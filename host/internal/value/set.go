@@ -49,18 +49,33 @@ func hashKey(v any) (any, bool) {
 		return timeKey{x.UnixMicro(), x.DateOnly, x.Zoned}, true
 	case Tuple:
 		var text strings.Builder
-		for _, item := range x {
-			key, ok := hashKey(item)
-			if !ok {
-				return nil, false
-			}
-			fmt.Fprintf(&text, "%T%#v,", key, key)
+		if CheckSize(x) != nil || !writeTupleKey(&text, x) {
+			return nil, false
 		}
 		return tupleKey(text.String()), true
 	case *List, *Map, Mapping, Iterable:
 		return nil, false
 	}
 	return v, reflect.ValueOf(v).Comparable()
+}
+
+func writeTupleKey(text *strings.Builder, tuple Tuple) bool {
+	text.WriteByte('(')
+	for _, item := range tuple {
+		if inner, nested := item.(Tuple); nested {
+			if !writeTupleKey(text, inner) {
+				return false
+			}
+			continue
+		}
+		key, ok := hashKey(item)
+		if !ok {
+			return false
+		}
+		fmt.Fprintf(text, "%T%#v,", key, key)
+	}
+	text.WriteByte(')')
+	return true
 }
 
 // Set is Python's set, except that it keeps insertion order and takes unhashable items too. The zero value is empty.

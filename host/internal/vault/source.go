@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/playwarden/playwarden/host/internal/bounded"
 	"github.com/playwarden/playwarden/host/internal/diag"
 )
 
@@ -40,7 +41,7 @@ func (k *Keyring) AddFile(id, path string) error {
 }
 
 func (k *Keyring) readFile(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
+	data, err := bounded.ReadFile(path)
 	if data = bytes.Trim(data, " \t\r\n\v\f"); IsVault(data) {
 		return k.Decrypt(data)
 	}
@@ -56,7 +57,7 @@ func runScript(id, path string) ([]byte, error) {
 	if client {
 		script.Args = append(script.Args, "--vault-id", id)
 	}
-	password, err := script.Output()
+	password, err := bounded.Output(script)
 	switch {
 	case err == nil:
 		return password, nil

@@ -16,7 +16,9 @@ const (
 	// maxDepth bounds nesting, aliases included, so that code that walks a value cannot run out of stack.
 	maxDepth = 500
 	// aliasBudget bounds the values that aliases add. They are shared, but whatever walks them pays for each.
-	aliasBudget = 5_000_000
+	// A scalar counts once more for every textPerValue bytes.
+	aliasBudget  = 5_000_000
+	textPerValue = 64
 )
 
 // builder makes values of one text's nodes.
@@ -94,7 +96,7 @@ func (b *builder) shared(node *goyaml.Node, use diag.Pos, trusted bool) (any, er
 }
 
 func (b *builder) construct(node *goyaml.Node, trusted bool) (any, error) {
-	b.size++
+	b.size += 1 + len(node.Value)/textPerValue
 	tag := ""
 	if node.Style&goyaml.TaggedStyle != 0 {
 		tag = node.Tag
