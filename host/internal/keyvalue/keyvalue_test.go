@@ -5,6 +5,7 @@ import (
 
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/value"
+	"github.com/playwarden/playwarden/internal/testfuzz"
 )
 
 func TestParse(t *testing.T) {
@@ -38,8 +39,9 @@ func TestParseRefusesWhatIsLeftOpen(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add(`a="b c" {{ d }} \ e=\x4`)
-	f.Fuzz(func(t *testing.T, text string) {
+	testfuzz.Seed(f, `a="b c" {{ d }} \ e=\x4`, `chdir=/tmp echo 'x=1' {% if a %}b=c{% endif %}`, "a=1\nb='2\\'' {# c #} d=\\u00e9")
+	f.Fuzz(func(t *testing.T, data []byte) {
+		text := string(data)
 		pairs, err := Parse(text, diag.Pos{}, nil)
 		if (pairs == nil) == (err == nil) {
 			t.Errorf("Parse(%q) = %v, %v", text, pairs, err)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/value"
+	"github.com/playwarden/playwarden/internal/testfuzz"
 )
 
 // TestGarbledTemplates swaps, drops and adds words in the recorded templates. Each must give a value or an error that
@@ -43,4 +44,20 @@ func TestGarbledTemplates(t *testing.T) {
 	if rendered == 0 || value.Repr(vars) != before {
 		t.Errorf("%d rendered; the variables are now %s", rendered, value.Repr(vars))
 	}
+}
+
+func FuzzTemplate(f *testing.F) {
+	testfuzz.Seed(f,
+		"#jinja2:trim_blocks:False\n{%- for k, v in d | dictsort if v -%} {{ loop.index }}:{{ k | upper ~ '\\x41' }} {%+ else %}{% endfor %}",
+		`{% macro m(a, b=[1, 2.5e3, 0x1f]) %}{{ a[1:-1:2] }}{{ caller() }}{% endmacro %}{% call m("abc") %}{# c #}{% endcall %}`,
+		`{% set n = namespace(a=(1,)) %}{% set n.a = n.a * 2 %}{% raw %}{{{% endraw %}{{ '%5.2f' % 1 if l is not none else {'a': 1} }}`,
+		`{{ l.append(1) }}{{ '{0:>4}{x!r}'.format(l[0], x=d) | regex_replace('(?P<a>.)', '\\g<a>') | from_yaml }}{% filter trim %} {% endfilter %}`)
+	vars := parse(f, "d: {a: 1, b: '{{ l }}'}\nl: [1, two]")
+	before := value.Repr(vars)
+	f.Fuzz(func(t *testing.T, text []byte) {
+		_, err := onHost(options(), value.MapOf("localhost", vars)).Resolve(value.Trust(string(text), diag.Pos{}))
+		if err != nil && strings.Contains(diag.Format(err), "internal error") || value.Repr(vars) != before {
+			t.Errorf("%q gave %v, and the variables are now %s", text, err, value.Repr(vars))
+		}
+	})
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/playwarden/playwarden/internal/testfuzz"
 )
 
 // ansible-vault wrote this into both fixtures: 1.1 with the password "pw", and 1.2 with "other pw" and the salt "salty".
@@ -74,4 +76,21 @@ func TestDamageIsNoticed(t *testing.T) {
 			t.Errorf("%q gave %q", data, got)
 		}
 	}
+}
+
+func FuzzDecrypt(f *testing.F) {
+	const plain = "the plain text"
+	for _, id := range []string{"", "prod"} {
+		sealed, err := Encrypt([]byte(plain), []byte("pw"), id, []byte("salt"))
+		if err != nil {
+			f.Fatal(err)
+		}
+		testfuzz.Seed(f, string(sealed))
+	}
+	k := keyring("pw")
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if got, err := k.Decrypt(data); err == nil && string(got) != plain {
+			t.Errorf("%q opens as %q", data, got)
+		}
+	})
 }
