@@ -108,6 +108,9 @@ func (a commandArgs) run(c *module.Call, r *module.Result, exec *abi.Exec) (*mod
 	switch {
 	case ran.Error != nil:
 		r.Set("cmd", shellwords.Join(exec.Argv)).Set("rc", cmp.Or(ran.Error.Errno, 1))
+		if ran.Error.Code == abi.CodeTooLarge || ran.Error.Code == abi.CodeTimeout {
+			return r, ran.Error
+		}
 		return r, fmt.Errorf("the command could not be started: %w", ran.Error)
 	case ran.Exit != nil && ran.Exit.Guard != "":
 		return a.guarded(r, "Did", ran.Exit.Guard), nil
