@@ -48,7 +48,8 @@ func (l *lexer) code(t tag) {
 
 // leave moves past the end of a tag, if it is here.
 func (l *lexer) leave(t tag) bool {
-	after, ok := l.pos, false
+	var ok bool
+	after := l.pos
 	switch t.kind {
 	case tagPrint:
 		after, ok = l.closing(l.pos, l.VariableEnd, false)
