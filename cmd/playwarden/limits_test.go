@@ -87,7 +87,7 @@ func excessiveFiles() []excess {
 		template("large lookup", tooLarge, "{{ lookup('file', 'huge') }}"),
 		template("endless pipe", tooLarge, "{{ lookup('pipe', 'yes | cat') }}"),
 		inventory("endless script", tooLarge, "hosts.sh", "#!/bin/sh\nyes"),
-		{name: "endless output", want: `\d: the command was stopped after 64 MiB`, tasks: "- command: 'yes'"},
+		{name: "endless output", want: `"the command was stopped after 64 MiB`, tasks: "- command: 'yes'"},
 		{name: "endless raw output", want: `64 MiB`, tasks: "- raw: 'yes'"},
 		{name: "large slurp", want: `128 MiB`, tasks: "- slurp: {src: huge}"},
 		{name: "large file to edit", want: `128 MiB`, tasks: "- lineinfile: {path: huge, line: x}"},

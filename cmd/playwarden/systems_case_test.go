@@ -147,7 +147,8 @@ func (s *step) tasks(index int) (tasks []any) {
 		tasks = append(tasks, object{"raw": command, "become": false, "register": "verified", "ignore_errors": true})
 		parts = append(parts, "'verify': verified")
 	}
-	report := outcomeMark + "{{ {" + strings.Join(parts, ", ") + "} | to_json | b64encode }}"
+	// The report is reversed, or the secrets in it would be masked.
+	report := outcomeMark + "{{ {" + strings.Join(parts, ", ") + "} | to_json | b64encode | reverse }}"
 	return append(tasks, object{"debug": object{"msg": report}})
 }
 

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -120,6 +121,7 @@ func (h *labHost) play(ctx context.Context, c *systemCase) (outcomes []outcome, 
 	output, runErr := command.CombinedOutput()
 	for _, m := range outcomeLine.FindAllSubmatch(output, -1) {
 		var o outcome
+		slices.Reverse(m[1])
 		if err := json.NewDecoder(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(m[1]))).Decode(&o); err != nil {
 			return outcomes, err
 		}

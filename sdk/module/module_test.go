@@ -53,7 +53,8 @@ func TestServe(t *testing.T) {
 		{"a large file is read in parts", func(c *Call, _ named) (*Result, error) {
 			data, err := c.ReadFile("big")
 			return NewResult().Set("data", string(data)), err
-		}, []string{`{"replies":[{"error":{"code":"too_large"}}]}`, `{"replies":[{"data":"YQ=="}]}`, `{"replies":[{"data":"Yg=="}]}`, `{"replies":[{}]}`},
+		}, []string{`{"replies":[{"error":{"code":"too_large"}}]}`, `{"replies":[{"file":{"size":2}}]}`,
+			`{"replies":[{"data":"YQ=="}]}`, `{"replies":[{"data":"Yg=="}]}`, `{"replies":[{}]}`},
 			`{"changed":false,"data":"ab"}`},
 		{"another module's result passes through", func(c *Call, a named) (*Result, error) { return c.HandOver("other", a) },
 			[]string{handedOver(`{"z":1.0,"changed":true,"ansible_facts":{"b":1,"a":2},"failed":true}`)},
