@@ -31,6 +31,25 @@ become variable --become-user other -e ansible_become_user=root
 export ANSIBLE_BECOME_USER=daemon ANSIBLE_SUDO_USER=daemon ANSIBLE_SU_USER=daemon
 become 'sudo over settings' --become-user other
 become 'su over settings' --become-user other --become-method su
+
+# A blank keyword drops the one around it and the flag. An empty text drops the setting too.
+cat >"$LAB/blank.yml" <<'END'
+- hosts: all
+  gather_facts: false
+  become_user: guest
+  vars: {report: {cmd: 'echo "$WHAT: $(id -un) $PWD" >>/run/seen'}}
+  module_defaults: {shell: "{{ report }}"}
+  tasks:
+    - {shell: , environment: {WHAT: null become}, become: ~}
+    - {shell: , environment: {WHAT: null user}, become_user: ~}
+    - {shell: , environment: {WHAT: none user}, become_user: "{{ none }}"}
+    - {shell: , environment: {WHAT: empty user}, become_user: ""}
+    - {shell: , environment: {WHAT: sudo login}, become_flags: -i}
+    - {shell: , environment: {WHAT: su login}, become_method: su, become_flags: -l}
+END
+install -m 666 /dev/null /run/seen
+playwarden playbook -i local, "$LAB/blank.yml" -b --become-user other >&2
+sed "s|$LAB|LAB|" /run/seen
 `
 
 func TestFlagsChooseTheLoginAndTheUser(t *testing.T) {
@@ -42,7 +61,9 @@ func TestFlagsChooseTheLoginAndTheUser(t *testing.T) {
 	command := exec.CommandContext(t.Context(), "../../testdata/lab/scratch-machine", "sh", "testdata/terminal/with-sshd", "sh", "-ec", loginFlags)
 	command.Env, command.Stderr = append(command.Environ(), "XDG_CACHE_HOME="+cacheHome()), t.Output()
 	got, err := command.Output()
-	const want = "key: guest\npassword: guest\ndefault: root\nsudo: other\nsu: other\nvariable: root\nsudo over settings: other\nsu over settings: other\n"
+	const want = "key: guest\npassword: guest\ndefault: root\nsudo: other\nsu: other\nvariable: root\nsudo over settings: other\nsu over settings: other\n" +
+		"null become: root LAB\nnull user: daemon LAB\nnone user: daemon LAB\nempty user: root LAB\n" +
+		"sudo login: guest /home/guest\nsu login: guest /home/guest\n"
 	if err != nil || string(got) != want {
 		t.Errorf("got %v and:\n%s\nwant:\n%s", err, got, want)
 	}

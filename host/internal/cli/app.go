@@ -72,8 +72,6 @@ func (a *app) start() error {
 		return &exit{exitOptions, err}
 	}
 	a.voice.Configure(a.config)
-	if a.verbosity == 0 {
-		a.verbosity = config.Verbosity.Get(a.config)
-	}
+	a.verbosity += config.Verbosity.Get(a.config)
 	return nil
 }

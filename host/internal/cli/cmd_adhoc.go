@@ -114,7 +114,7 @@ func (f *adhocFlags) task(run *engine.Run) (*value.Map, error) {
 	if f.flags.Changed("poll") {
 		task.Set("poll", f.poll)
 	}
-	if f.taskTimeout > 0 {
+	if f.flags.Changed("task-timeout") {
 		task.Set("timeout", f.taskTimeout)
 	}
 	return task, nil

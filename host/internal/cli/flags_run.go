@@ -29,6 +29,7 @@ type runFlags struct {
 var (
 	textSettings = map[string][]config.Setting[string]{
 		"user": {config.RemoteUser}, "connection": {config.Transport}, "become-method": {config.BecomeMethod},
+		"ssh-common-args": {config.SSHCommonArgs}, "ssh-extra-args": {config.SSHExtraArgs},
 		// Each become method reads a setting of its own.
 		"become-user": {config.BecomeUser, config.SudoUser, config.SuUser},
 	}
@@ -55,8 +56,8 @@ func (f *runFlags) add(flags *pflag.FlagSet) {
 	flags.StringP("connection", "c", "", "ssh or local (default ssh)")
 	flags.String("private-key", "", "the key to log in with")
 	flags.IntP("timeout", "T", 0, "how many seconds a login may take (default 10)")
-	flags.StringVar(&o.Connection.SSHCommonArgs, "ssh-common-args", "", "options as for ssh, such as ProxyJump")
-	flags.StringVar(&o.Connection.SSHExtraArgs, "ssh-extra-args", "", "more options as for ssh")
+	flags.String("ssh-common-args", "", "options as for ssh, such as ProxyJump")
+	flags.String("ssh-extra-args", "", "more options as for ssh")
 	flags.String("scp-extra-args", "", "has no effect: scp is never run")
 	flags.String("sftp-extra-args", "", "has no effect: sftp is never run")
 	flags.BoolVarP(&f.askPass, "ask-pass", "k", false, "ask for the login password")
@@ -85,7 +86,7 @@ func (f *runFlags) overrideSettings(c *config.Config) error {
 	if key, _ := f.flags.GetString("private-key"); key != "" {
 		config.PrivateKeyFile.Set(c, c.Path(key))
 	}
-	if seconds, _ := f.flags.GetInt("timeout"); seconds != 0 {
+	if seconds, _ := f.flags.GetInt("timeout"); f.flags.Changed("timeout") {
 		config.Timeout.Set(c, seconds)
 	}
 	if forks, _ := f.flags.GetInt("forks"); f.flags.Changed("forks") {

@@ -75,12 +75,24 @@ func (s Setting[T]) Get(c *Config) T {
 func (s Setting[T]) IsSet(c *Config) bool { return c.orDefaults().values[s.d.index].origin != "" }
 
 // Set overrides the value, as a flag does. Call it before c is shared.
-func (s Setting[T]) Set(c *Config, v T) { c.values[s.d.index] = resolved{v, "command line"} }
+func (s Setting[T]) Set(c *Config, v T) {
+	c.values[s.d.index] = resolved{value: v, origin: "command line", configured: s.Configured(c)}
+}
+
+// Configured returns the value that the setting had before any Set.
+func (s Setting[T]) Configured(c *Config) T {
+	if v, ok := c.orDefaults().values[s.d.index].configured.(T); ok {
+		return v
+	}
+	return s.Get(c)
+}
 
 type resolved struct {
 	value any
 	// origin is empty for the default.
 	origin string
+	// configured is the value that Set replaced.
+	configured any
 }
 
 func (c *Config) resolveAll() error {
@@ -116,9 +128,9 @@ func (c *Config) resolve(d *Definition) (resolved, error) {
 		return resolved{}, diag.Errorf(source.pos, "the setting %s is not supported", source.name).WithHint("%s", d.hint)
 	}
 	if source.pos.Known() {
-		return resolved{v, c.File()}, nil
+		return resolved{value: v, origin: c.File()}, nil
 	}
-	return resolved{v, "env: " + source.name}, nil
+	return resolved{value: v, origin: "env: " + source.name}, nil
 }
 
 func emptyMeansUnset(d *Definition) bool {

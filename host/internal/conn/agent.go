@@ -83,7 +83,7 @@ func (a *agent) boot(l *link, how launch) error {
 
 func (a *agent) try(l *link, how launch, useCache bool) error {
 	b := bootstrap{launch: how, programs: l.pool.programs[how.web](), user: l.transport.user(), useCache: useCache}
-	s, err := l.open(l.ctx, how.become, script{text: b.script, shell: how.posixShell(), fallback: binaryTTY, keepErrors: 1 << 10})
+	s, err := l.open(l.ctx, how.become, script{text: b.script, shell: how.posixShell(), dir: how.dir, fallback: binaryTTY, keepErrors: 1 << 10})
 	if err != nil {
 		return err
 	}

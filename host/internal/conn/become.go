@@ -49,6 +49,11 @@ func (b become) wrap(shell, script string) (string, error) {
 	return fmt.Sprintf("%s %s -u %s %s", b.exe, text, shellwords.Quote(b.user), line), nil
 }
 
+// mayMove reports whether the user's own options may end in another working folder, as sudo -i does.
+func (b become) mayMove() bool {
+	return b.chdir != "" || b.exe != b.method || b.flags != "" && b.flags != "-H -S -n"
+}
+
 var bundledFlags = regexp.MustCompile(`^-[ABEHKNPSbikns]+$`)
 
 // interactive removes the flag that forbids sudo to ask for a password.

@@ -34,10 +34,9 @@ type Options struct {
 	Defaults Defaults
 }
 
-// Defaults are the command line's passwords and SSH arguments. They beat settings, and lose to keywords and variables.
+// Defaults are the command line's passwords. They beat settings, and lose to variables.
 type Defaults struct {
-	Password, BecomePassword    string
-	SSHCommonArgs, SSHExtraArgs string
+	Password, BecomePassword string
 }
 
 var errPoolClosed = errors.New("the run has closed its connections")

@@ -61,7 +61,7 @@ func (t *Target) raw(ctx context.Context, op *abi.Raw, watch ops.Watcher) (abi.R
 func (t *Target) startRaw(ctx context.Context, l *link, op *abi.Raw, relay *ops.Relay) (s *session, err error) {
 	sc := script{
 		text: func(string) string { return op.Command }, shell: cmp.Or(op.Executable, t.launch.shell),
-		dir: t.dir, fallback: textTTY, keepErrors: ops.MaxData + 1, relay: relay,
+		dir: cmp.Or(t.dir, t.launch.dir), fallback: textTTY, keepErrors: ops.MaxData + 1, relay: relay,
 	}
 	if t.useTTY {
 		sc.tty = textTTY

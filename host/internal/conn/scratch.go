@@ -1,6 +1,7 @@
 package conn
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -13,7 +14,7 @@ import (
 // WithoutBecome returns the same target as its login user reaches it.
 func (t *Target) WithoutBecome() *Target {
 	login := *t
-	login.launch.become = become{}
+	login.dir, login.launch.dir, login.launch.become = cmp.Or(t.dir, t.launch.dir), "", become{}
 	return &login
 }
 

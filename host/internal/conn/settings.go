@@ -25,8 +25,30 @@ type Keywords struct {
 	Become                                           *bool
 	BecomeMethod, BecomeUser, BecomeFlags, BecomeExe string
 
+	// Blank holds, by name, the text keywords that are set to null or to "".
+	Blank map[string]any
+
 	// Dir is the working folder of a local connection.
 	Dir string
+}
+
+// text returns a keyword, or else its setting. One that is null drops the flag, and one that is "" the setting too.
+func (k Keywords) text(name, given string, setting config.Setting[string], c *config.Config) string {
+	switch v, blank := k.Blank[name]; {
+	case !blank:
+		return cmp.Or(given, setting.Get(c))
+	case v == nil:
+		return setting.Configured(c)
+	}
+	return ""
+}
+
+// plugin returns a keyword that names a plugin, or else its setting. One that is blank names none.
+func (k Keywords) plugin(name, given, setting string) string {
+	if _, blank := k.Blank[name]; blank {
+		return ""
+	}
+	return cmp.Or(given, setting)
 }
 
 // endpoint holds everything that decides a login.
@@ -50,12 +72,17 @@ type launch struct {
 	remoteTmp string
 	// systemTmp holds folders, one a line.
 	systemTmp string
+	// dir is where a local become starts that may move on to another folder.
+	dir string
 	// web asks for the larger agent, which can make HTTP requests.
 	web bool
 }
 
 // connections maps each connection's name to whether it is local.
 var connections = map[string]bool{"local": true, "ssh": false, "smart": false, "paramiko": false, "paramiko_ssh": false}
+
+// shellTypes are the kinds of login shell that can start a POSIX one.
+var shellTypes = []string{"", "sh", "csh", "fish"}
 
 func shortName(name string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
@@ -80,7 +107,7 @@ func CheckBecomeMethod(name string) error {
 // Target resolves how a task reaches its host, without any I/O. vars gives the host's variables, resolved.
 func (p *Pool) Target(k Keywords, vars func(name string) (v any, found bool, err error)) (*Target, error) {
 	v, c := &variables{lookup: vars}, p.options.Config
-	connection := v.text(cmp.Or(k.Connection, config.Transport.Get(c)), "ansible_connection")
+	connection := v.text(k.plugin("connection", k.Connection, config.Transport.Get(c)), "ansible_connection")
 	if err := cmp.Or(v.err, CheckConnection(connection)); err != nil {
 		return nil, err
 	}
@@ -97,11 +124,14 @@ func (p *Pool) Target(k Keywords, vars func(name string) (v any, found bool, err
 	}
 	t.launch = launch{
 		become:    p.become(k, v, &e),
-		shell:     v.text(config.Executable.Get(c), "ansible_shell_executable"),
+		shell:     cmp.Or(v.text(config.Executable.Get(c), "ansible_shell_executable"), "/bin/sh"),
 		remoteTmp: v.text(config.RemoteTmp.Get(c), "ansible_remote_tmp"),
 		systemTmp: v.lines(config.SystemTmpdirs.Get(c), "ansible_system_tmpdirs"),
 	}
-	if shell := shortName(v.text("", "ansible_shell_type")); shell == "powershell" || shell == "cmd" {
+	if t.launch.become.mayMove() {
+		t.launch.dir, t.dir = t.dir, ""
+	}
+	if shell := shortName(v.text("", "ansible_shell_type")); !slices.Contains(shellTypes, strings.TrimPrefix(shell, "ansible.posix.")) {
 		v.fail(fmt.Errorf("ansible_shell_type %s is not supported: a target needs a POSIX shell", shell))
 	}
 	if v.err != nil {
@@ -121,7 +151,7 @@ func (p *Pool) sshEndpoint(k Keywords, v *variables, timeout time.Duration) endp
 	c, flags := p.options.Config, p.options.Defaults
 	e := endpoint{
 		host:         cmp.Or(v.text("", "ansible_ssh_host", "ansible_host"), k.Host),
-		user:         v.text(cmp.Or(k.RemoteUser, config.RemoteUser.Get(c)), "ansible_ssh_user", "ansible_user"),
+		user:         v.text(k.text("remote_user", k.RemoteUser, config.RemoteUser, c), "ansible_ssh_user", "ansible_user"),
 		port:         v.integer(cmp.Or(k.Port, config.RemotePort.Get(c)), "ansible_ssh_port", "ansible_port"),
 		password:     v.text(flags.Password, "ansible_ssh_password", "ansible_ssh_pass", "ansible_password"),
 		keyFile:      v.text(config.PrivateKeyFile.Get(c), "ansible_ssh_private_key_file", "ansible_private_key_file"),
@@ -130,8 +160,8 @@ func (p *Pool) sshEndpoint(k Keywords, v *variables, timeout time.Duration) endp
 		checkHostKey: v.boolean(config.HostKeyChecking.Get(c), "ansible_ssh_host_key_checking", "ansible_host_key_checking"),
 		executable:   v.text(config.SSHExecutable.Get(c), "ansible_ssh_executable"),
 		args:         v.text(config.SSHArgs.Get(c), "ansible_ssh_args"),
-		commonArgs:   v.text(cmp.Or(flags.SSHCommonArgs, config.SSHCommonArgs.Get(c)), "ansible_ssh_common_args"),
-		extraArgs:    v.text(cmp.Or(flags.SSHExtraArgs, config.SSHExtraArgs.Get(c)), "ansible_ssh_extra_args"),
+		commonArgs:   v.text(config.SSHCommonArgs.Get(c), "ansible_ssh_common_args"),
+		extraArgs:    v.text(config.SSHExtraArgs.Get(c), "ansible_ssh_extra_args"),
 		timeout:      time.Duration(v.integer(int(timeout/time.Second), "ansible_ssh_timeout")) * time.Second,
 		retries:      v.integer(config.SSHRetries.Get(c), "ansible_ssh_retries"),
 	}
@@ -143,6 +173,9 @@ func (p *Pool) sshEndpoint(k Keywords, v *variables, timeout time.Duration) endp
 			WithHint("reach the host with a ProxyCommand instead"))
 	case v.text("", "ansible_ssh_pkcs11_provider") != "":
 		v.fail(diag.Errorf(diag.Pos{}, "ansible_ssh_pkcs11_provider is not supported").WithHint("load the token into your agent with ssh-add -s"))
+	case !slices.Contains([]string{"ssh_askpass", "sshpass"}, v.text("sshpass", "ansible_ssh_password_mechanism")):
+		v.fail(diag.Errorf(diag.Pos{}, "ansible_ssh_password_mechanism must be ssh_askpass or sshpass").
+			WithHint("to log in without a password, give none"))
 	}
 	return e
 }
@@ -174,7 +207,7 @@ func (p *Pool) become(k Keywords, v *variables, e *endpoint) become {
 	if !v.boolean(wanted, "ansible_become") {
 		return become{}
 	}
-	name := v.text(cmp.Or(k.BecomeMethod, config.BecomeMethod.Get(c)), "ansible_become_method")
+	name := cmp.Or(v.text("", "ansible_become_method"), k.plugin("become_method", k.BecomeMethod, config.BecomeMethod.Get(c)))
 	m := becomeMethods[shortName(name)]
 	if m == nil {
 		v.fail(CheckBecomeMethod(name))
@@ -182,9 +215,9 @@ func (p *Pool) become(k Keywords, v *variables, e *endpoint) become {
 	}
 	b := become{
 		method:   shortName(name),
-		user:     cmp.Or(v.text(cmp.Or(k.BecomeUser, m.user.Get(c)), m.userVars...), "root"),
-		exe:      cmp.Or(v.text(cmp.Or(k.BecomeExe, m.exe.Get(c)), m.exeVars...), shortName(name)),
-		flags:    v.text(cmp.Or(k.BecomeFlags, m.flags.Get(c)), m.flagsVars...),
+		user:     cmp.Or(v.text(k.text("become_user", k.BecomeUser, m.user, c), m.userVars...), "root"),
+		exe:      cmp.Or(v.text(k.text("become_exe", k.BecomeExe, m.exe, c), m.exeVars...), shortName(name)),
+		flags:    v.text(k.text("become_flags", k.BecomeFlags, m.flags, c), m.flagsVars...),
 		password: v.text(cmp.Or(p.options.Defaults.BecomePassword, m.password.Get(c)), m.passwordVars...),
 	}
 	if b.method == "sudo" {

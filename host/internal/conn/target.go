@@ -40,6 +40,9 @@ type Batch struct {
 // Local reports whether the target is the controller.
 func (t *Target) Local() bool { return t.slot.local }
 
+// Shell returns the shell that runs command lines.
+func (t *Target) Shell() string { return t.launch.shell }
+
 // Key is equal for targets that have the same connection and become user.
 func (t *Target) Key() any {
 	return struct {

@@ -29,7 +29,7 @@ import (
 type RunOptions struct {
 	Stdout, Stderr io.Writer
 	Terminal       *terminal.Terminal
-	// Callback, if set, is the one that prints. AdHoc leaves the others out, as for an ad hoc command.
+	// Callback, if set, is the one that prints. AdHoc leaves out the others, and the settings for tags.
 	Callback string
 	AdHoc    bool
 	Listen   func(abi.Event)
@@ -84,7 +84,9 @@ func (p *Project) NewRun(o RunOptions) (*Run, error) {
 		return nil, errors.New("forks must be at least 1")
 	}
 	o.Diff = o.Diff || config.DiffAlways.Get(c)
-	o.Tags = playbook.TagFilter{Only: tagList(config.TagsRun.Get(c), o.Tags.Only), Skip: tagList(config.TagsSkip.Get(c), o.Tags.Skip)}
+	if !o.AdHoc {
+		o.Tags = playbook.TagFilter{Only: tagList(config.TagsRun.Get(c), o.Tags.Only), Skip: tagList(config.TagsSkip.Get(c), o.Tags.Skip)}
+	}
 	r := &Run{Project: p, RunOptions: o, Selector: &selection.Selector{Inventory: p.Inventory, Limit: o.Limit}}
 	r.vars = vars.NewStore(vars.Options{
 		Config: c, Inventory: p.Inventory, Files: p.Loader, Templar: p.Templar, Cache: p.Cache, Warn: p.warn,
@@ -203,7 +205,8 @@ func (r *Run) newExecutor(stream *events.Stream, pool *conn.Pool) *executor.Exec
 			Drain: r.Drain,
 			Say:   func(text string) { stream.Emit(events.Event{Event: abi.Event{Type: abi.EventNotice, Message: text}}) },
 		},
-		Check: r.Check, Diff: r.Diff, Verbosity: r.Verbosity, Tags: r.Tags, StartAt: r.StartAt, Step: r.Step,
+		Password: r.Connection.Password,
+		Check:    r.Check, Diff: r.Diff, Verbosity: r.Verbosity, Tags: r.Tags, StartAt: r.StartAt, Step: r.Step,
 	})
 }
 

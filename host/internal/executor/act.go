@@ -114,6 +114,9 @@ func (a *attempt) runModule(ctx context.Context, module actions.Wasm, try int) (
 		call.Args = a.args.Clone()
 		call.Args.Set(asyncDirArg, a.asyncDir(call))
 	}
+	if a.err == nil {
+		chooseShell(call)
+	}
 	switch {
 	case a.err != nil:
 		return a.err
@@ -128,6 +131,16 @@ func (a *attempt) runModule(ctx context.Context, module actions.Wasm, try int) (
 	}
 	a.facts, _ = a.values.Value("ansible_facts").(*value.Map)
 	return err
+}
+
+// chooseShell has a command line that names no shell run in the target's.
+func chooseShell(call *modcall.Call) {
+	name, shell := call.Plugin.Spec.Name, call.Target.Shell()
+	usesShell := name == "ansible.builtin.shell" || name == "ansible.builtin.command" && flagOr(call.Args.Value("_uses_shell"), false)
+	if usesShell && shell != "/bin/sh" && textOf(call.Args.Value("executable")) == "" {
+		call.Args = call.Args.Clone()
+		call.Args.Set("executable", shell)
+	}
 }
 
 // sharedCall identifies a setup call, so that identical ones to one target in one wave run once.

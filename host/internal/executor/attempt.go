@@ -183,7 +183,7 @@ func (a *attempt) satisfied(until *playbook.Setting) bool {
 
 // try runs the action once. It reports whether that gave a result that the task's conditions may judge.
 func (a *attempt) try(ctx context.Context, try int) bool {
-	limit := numberOr(a.of(a.task(), playbook.Timeout), config.TaskTimeout.Get(a.batch().Config))
+	limit := a.number(a.task(), playbook.Timeout, config.TaskTimeout.Get(a.batch().Config))
 	if limit > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, time.Duration(limit)*time.Second)

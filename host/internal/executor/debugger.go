@@ -62,7 +62,7 @@ func (b *batch) debug(j *job) (again bool) {
 
 func (b *batch) wantsDebugger(j *job) bool {
 	task, result := j.wave.step.task, j.result
-	if task.Get(playbook.Debugger) == nil && !b.debugByDefault {
+	if s := task.Get(playbook.Debugger); (s == nil || s.Raw == nil) && !b.debugByDefault {
 		return false
 	}
 	status := result.status()

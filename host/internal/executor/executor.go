@@ -48,6 +48,8 @@ type Options struct {
 	// Surroundings has the inventory, the terminal and where warnings go.
 	*statements.Surroundings
 
+	// Password is the login password that the command line gave.
+	Password    string
 	Check, Diff bool
 	Verbosity   int
 	Tags        playbook.TagFilter
@@ -168,7 +170,7 @@ func prepare(task *playbook.Task) error {
 		problems.Add(module.Plugin.Refusal(task.Pos))
 	}
 	check := func(keyword playbook.Keyword, refuse func(string) error) {
-		if s := task.Get(keyword); s != nil && !value.IsRaw(s.Raw) {
+		if s := task.Get(keyword); s != nil && s.Raw != nil && !value.IsRaw(s.Raw) {
 			if err := refuse(value.Str(s.Raw)); err != nil {
 				problems.Add(diag.At(s.Pos, err))
 			}

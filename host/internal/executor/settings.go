@@ -33,9 +33,15 @@ func (s *settings) templates() *templar.Templar {
 
 // value returns a keyword's final value, or nil. One that is omitted falls back on the level around it.
 func (s *settings) value(name string, setting *playbook.Setting) any {
+	v, _ := s.lookup(name, setting)
+	return v
+}
+
+// lookup is value that tells a keyword that is null from one that is not set.
+func (s *settings) lookup(name string, setting *playbook.Setting) (v any, set bool) {
 	for ; setting != nil; setting = setting.Outer {
 		if !value.IsRaw(setting.Raw) {
-			return setting.Raw
+			return setting.Raw, true
 		}
 		v, err := s.templates().Resolve(setting.Raw)
 		if v == value.Omit {
@@ -46,19 +52,29 @@ func (s *settings) value(name string, setting *playbook.Setting) any {
 		}
 		if err != nil {
 			s.fail(diag.At(setting.Pos, err))
-			return nil
+			return nil, false
 		}
-		return v
+		return v, true
 	}
-	return nil
+	return nil, false
 }
 
 func (s *settings) of(task *playbook.Task, k playbook.Keyword) any {
 	return s.value(k.String(), task.Get(k))
 }
 
+// flag takes null for false, but lets no null turn off --check or the setting no_log.
 func (s *settings) flag(task *playbook.Task, k playbook.Keyword, fallback bool) bool {
-	return flagOr(s.of(task, k), fallback)
+	v, set := s.lookup(k.String(), task.Get(k))
+	return flagOr(v, fallback && (!set || k == playbook.CheckMode || k == playbook.NoLog))
+}
+
+// number takes null for zero.
+func (s *settings) number(task *playbook.Task, k playbook.Keyword, fallback int) int {
+	if v, set := s.lookup(k.String(), task.Get(k)); set {
+		return numberOr(v, 0)
+	}
+	return fallback
 }
 
 func (s *settings) text(task *playbook.Task, k playbook.Keyword) string { return textOf(s.of(task, k)) }

@@ -121,7 +121,7 @@ func (b *batch) isSecret(variable, text string) bool {
 
 // failureLimit returns how many of the batch's hosts may fail.
 func (b *batch) failureLimit(s *settings) (int, bool) {
-	if flagOr(s.value("any_errors_fatal", b.source.Get(playbook.AnyErrorsFatal)), config.AnyErrorsFatal.Get(b.Config)) {
+	if s.flag(&playbook.Task{Context: b.source.Context}, playbook.AnyErrorsFatal, config.AnyErrorsFatal.Get(b.Config)) {
 		return 0, true
 	}
 	return int(b.maxFail * float64(len(b.members)) / 100), b.maxFail >= 0

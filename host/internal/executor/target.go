@@ -16,9 +16,14 @@ import (
 // delegate works out delegate_to and delegate_facts.
 func (a *attempt) delegate() {
 	b, task := a.batch(), a.task()
-	v := a.of(task, playbook.DelegateTo)
-	if v == "" {
-		a.fail(diag.Errorf(task.Get(playbook.DelegateTo).Pos, "delegate_to is empty").WithHint("use omit for no delegation"))
+	setting := task.Get(playbook.DelegateTo)
+	if setting == nil || setting.Raw == nil {
+		return
+	}
+	// Unlike other keywords, one that is omitted does not fall back on the level around it.
+	v, set := a.lookup("delegate_to", &playbook.Setting{Raw: setting.Raw, Pos: setting.Pos})
+	if set && textOf(v) == "" {
+		a.fail(diag.Errorf(setting.Pos, "delegate_to is empty").WithHint("use omit for no delegation"))
 	}
 	if v == nil || a.err != nil {
 		return
@@ -111,14 +116,25 @@ func (a *attempt) moduleFacts(names []string) func(name string) (any, bool) {
 // target returns the way to the task's target. It is nil after an error.
 func (a *attempt) target() *conn.Target {
 	b, task := a.batch(), a.task()
+	var blank map[string]any
+	text := func(k playbook.Keyword) string {
+		v, set := a.lookup(k.String(), task.Get(k))
+		if set && textOf(v) == "" {
+			if blank == nil {
+				blank = map[string]any{}
+			}
+			blank[k.String()] = v
+		}
+		return textOf(v)
+	}
 	keywords := conn.Keywords{
 		Host: a.targetHost().Name, Dir: b.source.Dir,
-		Connection: a.text(task, playbook.Connection), RemoteUser: a.text(task, playbook.RemoteUser),
-		Port:         numberOr(a.of(task, playbook.Port), 0),
-		BecomeMethod: a.text(task, playbook.BecomeMethod), BecomeUser: a.text(task, playbook.BecomeUser),
-		BecomeFlags: a.text(task, playbook.BecomeFlags), BecomeExe: a.text(task, playbook.BecomeExe),
+		Connection: text(playbook.Connection), RemoteUser: text(playbook.RemoteUser), Port: a.number(task, playbook.Port, 0),
+		BecomeMethod: text(playbook.BecomeMethod), BecomeUser: text(playbook.BecomeUser),
+		BecomeFlags: text(playbook.BecomeFlags), BecomeExe: text(playbook.BecomeExe),
 	}
-	if v := a.of(task, playbook.Become); v != nil {
+	keywords.Blank = blank
+	if v, set := a.lookup("become", task.Get(playbook.Become)); set {
 		keywords.Become = new(flagOr(v, false))
 	}
 	variables := a.targetVars()
@@ -140,13 +156,16 @@ func (a *attempt) origin() *conn.Target {
 
 // connectionVariable gives templates the connection's settings where the inventory sets no variable for them.
 func (j *job) connectionVariable(host, name string) (any, bool) {
+	if name == "ansible_password" || name == "ansible_ssh_pass" {
+		return j.wave.batch.Password, j.wave.batch.Password != ""
+	}
 	return ConnectionVariable(j.wave.batch.Config, j.wave.step.task, host, name)
 }
 
 // ConnectionVariable returns the variable that a task's keywords or the settings stand for.
 func ConnectionVariable(c *config.Config, task *playbook.Task, host, name string) (any, bool) {
 	keyword := func(k playbook.Keyword, fallback any) (any, bool) {
-		if s := task.Get(k); s != nil && !mentions(s.Raw, name) {
+		if s := task.Get(k); s != nil && s.Raw != nil && !mentions(s.Raw, name) {
 			return s.Raw, true
 		}
 		return fallback, fallback != "" && fallback != 0
@@ -164,6 +183,8 @@ func ConnectionVariable(c *config.Config, task *playbook.Task, host, name string
 		return config.PrivateKeyFile.Get(c), config.PrivateKeyFile.Get(c) != ""
 	case "ansible_timeout", "ansible_ssh_timeout":
 		return config.Timeout.Get(c), true
+	case "ansible_shell_executable":
+		return config.Executable.Get(c), true
 	case "environment":
 		levels := value.NewList()
 		for _, item := range task.Get(playbook.Environment).Items() {

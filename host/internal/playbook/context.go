@@ -8,7 +8,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/value"
 )
 
-// Setting is a keyword's raw value.
+// Setting is a keyword's raw value. That of an inherited keyword may be null.
 type Setting struct {
 	Raw any
 	Pos diag.Pos

@@ -43,6 +43,9 @@ const (
 	own = keywordCount
 )
 
+// replaces reports whether an inner setting takes the place of an outer one, which it does even if it is null.
+func (k Keyword) replaces() bool { return k != own && k != When && k != Tags && k != Environment }
+
 // level is a set of the places where a keyword may stand.
 type level uint16
 

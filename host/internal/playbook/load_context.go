@@ -37,7 +37,7 @@ func (l *loading) inherit(outer *Context, source *value.Map, place level) *Conte
 	}
 	for name, raw := range source.Named() {
 		known := keywords[name]
-		if known.places&place == 0 || raw == nil {
+		if known.places&place == 0 || raw == nil && !known.stored.replaces() {
 			continue
 		}
 		pos := source.ValuePos(name)

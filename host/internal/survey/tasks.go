@@ -186,6 +186,9 @@ func (at *site) syntax() (syntax jinja.Syntax) {
 
 // choice surveys a keyword or a variable that names a plugin.
 func (at *site) choice(kind string, s playbook.Setting, check func(string) error) {
+	if s.Raw == nil {
+		return
+	}
 	for _, name := range at.names(kind, s.Raw, s.Pos) {
 		at.verdict(kind, name, check(name), s.Pos)
 	}
