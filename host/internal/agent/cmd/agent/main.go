@@ -2,6 +2,12 @@
 //
 //	agent serve MARK DIR    started in its private folder; greets after MARK, and works in DIR
 //	agent job               supervises the async command that its standard input describes
+//
+// The runtime's naming of its memory, and its watch on the processor quota, cost a short-lived process a few percent.
+//
+//go:debug decoratemappings=0
+//go:debug containermaxprocs=0
+//go:debug updatemaxprocs=0
 package main
 
 import (
@@ -61,7 +67,8 @@ func serve(ctx context.Context, mark, dir string) error {
 	go ops.Sweep(home)
 	ledger := ops.NewLedger(home)
 	defer ledger.Close()
-	return protocol.Serve(ctx, os.Stdin, os.Stdout, ops.Machine{
+	line := newLine()
+	return protocol.Serve(ctx, line, line, ops.Machine{
 		Scratch:    func() (string, error) { return home, ops.PrivateFolder(home) },
 		Supervisor: []string{self, "job"},
 		Stamp:      stamp,
