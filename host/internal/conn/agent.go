@@ -1,56 +1,16 @@
 package conn
 
 import (
-	"bytes"
 	"cmp"
-	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/playwarden/playwarden/host/internal/agent/protocol"
 )
-
-// program is the agent for one platform.
-type program struct {
-	// name is its file's name on a target, which holds its hash.
-	name string
-	// unames are what "uname -sm" prints on that platform.
-	unames   []string
-	greeting string
-	data     []byte
-	gzipped  func() []byte
-}
-
-func loadPrograms(find func(goarch string, web bool) ([]byte, string), web bool) (all []*program) {
-	if find == nil {
-		return nil
-	}
-	for _, platform := range []struct {
-		goarch string
-		unames []string
-	}{{"amd64", []string{"Linux x86_64"}}, {"arm64", []string{"Linux aarch64", "Linux arm64"}}} {
-		data, sum := find(platform.goarch, web)
-		if data == nil {
-			continue
-		}
-		p := &program{name: "agent-" + sum[:24], unames: platform.unames, data: data}
-		p.greeting, _ = protocol.Greeting(bytes.NewReader(data)) // Memory can always be read, and written below.
-		p.gzipped = sync.OnceValue(func() []byte {
-			var packed bytes.Buffer
-			w, _ := gzip.NewWriterLevel(&packed, 2) // Higher levels take longer than they save.
-			_, _ = w.Write(data)
-			w.Close()
-			return packed.Bytes()
-		})
-		all = append(all, p)
-	}
-	return all
-}
 
 // agent is a running agent. Its session and client are set if start succeeded.
 type agent struct {
@@ -143,19 +103,18 @@ const uploadPart = 400 << 10
 
 func (b *bootstrap) upload(s *session, request string) error {
 	name, filter, _ := strings.Cut(request, " ")
+	filter, _, _ = strings.Cut(filter, " ")
 	i := slices.IndexFunc(b.programs, func(p *program) bool { return p.name == name })
-	if i < 0 {
-		return fmt.Errorf("the target asks for the unknown agent %q", printable(name))
+	if i < 0 || b.programs[i].packed[filter] == nil {
+		return fmt.Errorf("the target asks for the unknown agent %q", printable(request))
 	}
 	s.clock.Reset(10 * time.Minute) // The line may be slow. Keep-alives notice one that is dead.
-	data := b.programs[i].data
-	if filter != "cat" {
-		data = b.programs[i].gzipped()
-	}
 	head := fmt.Appendln(nil, len(b.programs[i].data))
-	for part := range slices.Chunk(data, uploadPart) {
-		if _, err := s.stdin.Write(append(fmt.Appendln(head, len(part)), part...)); err != nil {
-			return errEnded
+	for part := range slices.Chunk(b.programs[i].packed[filter](), uploadPart) {
+		for _, data := range [][]byte{fmt.Appendln(head, len(part)), part} {
+			if _, err := s.stdin.Write(data); err != nil {
+				return errEnded
+			}
 		}
 		head = nil
 		if answer, err := s.next(s.out, false); err != nil || answer != "more" {

@@ -39,7 +39,7 @@ for pw_dir in @PLACES@; do
 			echo @MARK@ cached; exec ./${pw_agent} serve @MARK@ "${pw_cwd}";;
 		esac;
 	fi;
-	pw_unpack=cat; command -v gzip >/dev/null && pw_unpack="gzip -dc";
+	pw_unpack=cat; command -v gzip >/dev/null && pw_unpack="gzip -dc"; command -v zstd >/dev/null && pw_unpack="zstd -dcq";
 	chmod 700 . && (umask 077; set -C; : >${pw_new}) && chmod 700 ${pw_new} && ./${pw_new} &&
 		echo "@MARK@ send ${pw_agent} ${pw_unpack}" && read pw_size &&
 		{ while read pw_part && [ ${pw_part} -gt 0 ]; do head -c ${pw_part}; echo @MARK@ more >&3; done |

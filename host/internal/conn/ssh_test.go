@@ -166,6 +166,20 @@ func TestAgentFolder(t *testing.T) {
 	wantOutput(t, s.fresh(vars{"ansible_remote_tmp": "$HOME/a b"}), "dirname \"$(readlink /proc/$PPID/exe)\"", fmt.Sprintf("/home/%s/a b/playwarden-%[1]s", s.user))
 }
 
+func TestUploadSuitsTheTargetsUnpacker(t *testing.T) {
+	for _, unpackers := range []string{"zstd gzip", "gzip", ""} {
+		s := newServer(t, "SetEnv PATH=/var/tmp/few-programs")
+		shell(t, `rm -rf /var/tmp/few-programs; mkdir -m 777 /var/tmp/few-programs; cd /var/tmp/few-programs
+			for name in cat chmod head ls mkdir mv rm uname wc; do ln -s $(command -v $name) .; done
+			for name in %s; do printf '#!/bin/sh\n: >$0.used; exec %%s "$@"' $(which $name) >$name; chmod 755 $name; done`, unpackers)
+		err := pingError(t, s.fresh(nil))
+		want, _, _ := strings.Cut(unpackers, " ")
+		if used := shell(t, `ls /var/tmp/few-programs | sed -n 's/.used$//p'`); err != nil || used != want {
+			t.Errorf("with %q, the upload used %q and gave %v", unpackers, used, err)
+		}
+	}
+}
+
 func TestAwkwardHomes(t *testing.T) {
 	s := newServer(t)
 	for _, options := range []string{"noexec", "ro", "size=64k"} {
