@@ -25,6 +25,16 @@ type machine struct {
 	spoiled bool
 	// call is the call in progress.
 	call *call
+	// entry is the function that was last asked for. It owns a stack, which the next instance need not grow again.
+	entryName string
+	entry     api.Function
+}
+
+func (m *machine) function(name string) api.Function {
+	if m.entryName != name {
+		m.entryName, m.entry = name, m.module.ExportedFunction(name)
+	}
+	return m.entry
 }
 
 // snapshot is the state of an initialised program.

@@ -58,14 +58,19 @@ func privatePages(memory []byte, limit int) ([]int, bool) {
 	return readPrivatePages(pageMap(), memory, limit)
 }
 
+var entryBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
 func readPrivatePages(file *os.File, memory []byte, limit int) ([]int, bool) {
 	pageSize := os.Getpagesize()
 	first := uintptr(unsafe.Pointer(unsafe.SliceData(memory))) / uintptr(pageSize)
-	entries := make([]byte, len(memory)/pageSize*pageEntrySize)
+	buffer, size := entryBuffers.Get().(*[]byte), len(memory)/pageSize*pageEntrySize
+	defer entryBuffers.Put(buffer)
+	*buffer = slices.Grow((*buffer)[:0], size)
+	entries := (*buffer)[:size]
 	if _, err := file.ReadAt(entries, int64(first)*pageEntrySize); err != nil {
 		return nil, false
 	}
-	var offsets []int
+	offsets := make([]int, 0, 128)
 	for page := range len(memory) / pageSize {
 		entry := binary.NativeEndian.Uint64(entries[page*pageEntrySize:])
 		if entry&(pagePresent|pageSwapped) != 0 && entry&pageOfFile == 0 {

@@ -79,7 +79,7 @@ func (p *Program) Start(ctx context.Context, kind abi.Kind, name string, imports
 	if inst.command = isCommand(p.outline.Exports); inst.command {
 		entry = commandExport
 	}
-	inst.entry = inst.machine.module.ExportedFunction(entry)
+	inst.entry = inst.machine.function(entry)
 	return inst, nil
 }
 

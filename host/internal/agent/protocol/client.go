@@ -149,6 +149,10 @@ func (c *Client) call(ctx context.Context, req request, read func(s *stream, sen
 
 // sendRequest stops at the first error, which has ended the stream and so reaches its reader.
 func sendRequest(s *stream, message []byte, batch ops.Batch) {
+	if !slices.ContainsFunc(batch.Ops, streams) {
+		_, _ = s.Write(appendChunk(nil, message))
+		return
+	}
 	out := bufio.NewWriterSize(s, min(len(message)*8, maxFrame))
 	_, err := out.Write(appendChunk(nil, message))
 	for i, op := range batch.Ops {
