@@ -95,7 +95,10 @@ func (f *adhocFlags) run(command *cobra.Command, a *app, pattern string) error {
 
 func (f *adhocFlags) task(run *engine.Run) (*value.Map, error) {
 	module := cmp.Or(f.module, config.ModuleName.Get(run.Config))
-	text, pos := cmp.Or(f.args, config.ModuleArgs.Get(run.Config)), diag.In("--args")
+	text, pos := f.args, diag.In("--args")
+	if !f.flags.Changed("args") {
+		text = config.ModuleArgs.Get(run.Config)
+	}
 	args := value.Trust(text, pos)
 	if _, err := value.ParseJSONString(text); err == nil && strings.HasPrefix(strings.TrimSpace(text), "{") {
 		if args, err = run.Loader.Parse("--args", []byte(text)); err != nil {

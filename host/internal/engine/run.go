@@ -85,7 +85,10 @@ func (p *Project) NewRun(o RunOptions) (*Run, error) {
 	}
 	o.Diff = o.Diff || config.DiffAlways.Get(c)
 	if !o.AdHoc {
-		o.Tags = playbook.TagFilter{Only: tagList(config.TagsRun.Get(c), o.Tags.Only), Skip: tagList(config.TagsSkip.Get(c), o.Tags.Skip)}
+		o.Tags = playbook.TagFilter{Only: tagList(c, config.TagsRun, o.Tags.Only), Skip: tagList(c, config.TagsSkip, o.Tags.Skip)}
+		if slices.Equal(o.Tags.Only, []string{""}) {
+			p.warn.At(diag.Pos{}, "the list of tags to run is empty, so only what is tagged always will run")
+		}
 	}
 	r := &Run{Project: p, RunOptions: o, Selector: &selection.Selector{Inventory: p.Inventory, Limit: o.Limit}}
 	r.vars = vars.NewStore(vars.Options{
@@ -103,11 +106,15 @@ func (p *Project) NewRun(o RunOptions) (*Run, error) {
 	return r, nil
 }
 
-func tagList(setting, flags []string) []string {
+// tagList keeps an empty tag, so that --tags "" does not stand for all.
+func tagList(c *config.Config, setting config.Setting[[]string], flags []string) []string {
 	var tags []string
-	for _, list := range slices.Concat(setting, flags) {
+	if setting.IsSet(c) {
+		flags = append([]string{strings.Join(setting.Get(c), ",")}, flags...)
+	}
+	for _, list := range flags {
 		for tag := range strings.SplitSeq(list, ",") {
-			if tag = strings.TrimSpace(tag); tag != "" && !slices.Contains(tags, tag) {
+			if tag = strings.TrimSpace(tag); !slices.Contains(tags, tag) {
 				tags = append(tags, tag)
 			}
 		}

@@ -117,7 +117,10 @@ func (a *attempt) readKeywords() {
 
 // applies tests the task's condition. If it is false, the attempt is skipped.
 func (a *attempt) applies() bool {
+	own := a.templar
+	a.templar = a.conditionTemplar()
 	holds, failing := a.holds(a.task().Get(playbook.When))
+	a.templar = own
 	if holds {
 		a.fail(a.deferred)
 		return true

@@ -91,8 +91,13 @@ func (c *cursor) seek(parent *step, index int) *step {
 		case s == nil:
 			c.completeRole(parent)
 			parent, index = parent.parent, parent.successor()
-		case s.block != nil, s.task.Kind == playbook.Flush:
+		case s.block != nil, s.task.Kind == playbook.Flush && s.selected:
 			parent, index = s, 0
+		case s.task.Kind == playbook.Flush:
+			if c.childFrom(s, 0) != nil {
+				c.batch.Warn.At(s.task.Pos, "notified handlers do not run, because --skip-tags leaves out what is tagged always")
+			}
+			index = s.successor()
 		case c.wants(s):
 			return s
 		default:

@@ -47,7 +47,7 @@ func (j *job) run(ctx context.Context) {
 	if j.editedVars != nil {
 		scope = scope.With(j.editedVars)
 	}
-	scope.Fallback = func(name string) (any, bool) { return j.connectionVariable(j.cursor.Name, name) }
+	scope.Fallback = func(name string) (any, bool) { return j.connectionVariable(scope, j.cursor.Name, name) }
 	j.guardSecrets(scope)
 	if err == nil && s.task.Loop != nil {
 		j.runLoop(ctx, scope)

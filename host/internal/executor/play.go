@@ -170,6 +170,9 @@ func (p *play) selects(task *playbook.Task) (bool, error) {
 	if task.Handler {
 		return true, nil
 	}
+	if task.Kind == playbook.Flush {
+		return p.Tags.Selects([]string{"always"}), nil
+	}
 	s := p.taskSettings(task)
 	tags, err := task.TagNames(s.templates)
 	return p.Tags.Selects(tags), err

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/playwarden/playwarden/host/internal/config"
 	"github.com/playwarden/playwarden/host/internal/conn"
 	"github.com/playwarden/playwarden/host/internal/diag"
 	"github.com/playwarden/playwarden/host/internal/playbook"
@@ -54,12 +53,12 @@ func (a *attempt) delegate() {
 		if name == "ansible_delegated_vars" {
 			return delegatedVars{value.Str(v), theirs}, true
 		}
-		if conn.IsSteering(name) && name != "ansible_connection" && !strings.Contains(name, "interpreter") {
+		if conn.IsSteering(name) && !strings.Contains(name, "interpreter") {
 			if v, found, err := delegated.Var(name); found && err == nil {
 				return v, true
 			}
 		}
-		return a.job.connectionVariable(a.delegateTo.Name, name)
+		return a.job.connectionVariable(theirs, a.delegateTo.Name, name)
 	}
 	a.variables, a.templar = &scope, scope.Templar()
 }
@@ -152,51 +151,4 @@ func (a *attempt) origin() *conn.Target {
 	defer func() { a.delegateTo, a.targetTemplar = delegate, variables }()
 	a.delegateTo, a.targetTemplar = nil, nil
 	return a.target()
-}
-
-// connectionVariable gives templates the connection's settings where the inventory sets no variable for them.
-func (j *job) connectionVariable(host, name string) (any, bool) {
-	if name == "ansible_password" || name == "ansible_ssh_pass" {
-		return j.wave.batch.Password, j.wave.batch.Password != ""
-	}
-	return ConnectionVariable(j.wave.batch.Config, j.wave.step.task, host, name)
-}
-
-// ConnectionVariable returns the variable that a task's keywords or the settings stand for.
-func ConnectionVariable(c *config.Config, task *playbook.Task, host, name string) (any, bool) {
-	keyword := func(k playbook.Keyword, fallback any) (any, bool) {
-		if s := task.Get(k); s != nil && s.Raw != nil && !mentions(s.Raw, name) {
-			return s.Raw, true
-		}
-		return fallback, fallback != "" && fallback != 0
-	}
-	switch name {
-	case "ansible_host", "ansible_ssh_host":
-		return host, true
-	case "ansible_connection":
-		return keyword(playbook.Connection, config.Transport.Get(c))
-	case "ansible_user", "ansible_ssh_user":
-		return keyword(playbook.RemoteUser, config.RemoteUser.Get(c))
-	case "ansible_port", "ansible_ssh_port":
-		return keyword(playbook.Port, config.RemotePort.Get(c))
-	case "ansible_private_key_file", "ansible_ssh_private_key_file":
-		return config.PrivateKeyFile.Get(c), config.PrivateKeyFile.Get(c) != ""
-	case "ansible_timeout", "ansible_ssh_timeout":
-		return config.Timeout.Get(c), true
-	case "ansible_shell_executable":
-		return config.Executable.Get(c), true
-	case "environment":
-		levels := value.NewList()
-		for _, item := range task.Get(playbook.Environment).Items() {
-			levels.Append(item.Raw)
-		}
-		return levels, true
-	}
-	return nil, false
-}
-
-// mentions reports whether a keyword is a template that uses a variable, which then cannot stand for the keyword.
-func mentions(raw any, name string) bool {
-	template, ok := raw.(*value.Template)
-	return ok && strings.Contains(template.Text, name)
 }

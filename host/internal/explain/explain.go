@@ -156,7 +156,7 @@ func (w *walk) scope(task *playbook.Task) (*vars.Scope, error) {
 	}
 	scope, err := w.vars.Scope(w.host, w.vars.Task(task.Context, file))
 	scope.Fallback = func(name string) (any, bool) {
-		return executor.ConnectionVariable(w.Vars.Config, task, w.host.Name, name)
+		return executor.ConnectionVariable(w.Vars.Config, task, scope, w.host.Name, name)
 	}
 	return scope, err
 }
