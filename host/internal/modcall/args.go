@@ -52,7 +52,7 @@ func (s *session) shownArgs() *value.Map {
 	}
 	for name, v := range shown.Named() {
 		if option := argspec.Lookup(options, name); option != nil && (option.Secret || option.Binary) && v != nil {
-			shown.Set(name, "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER")
+			shown.Set(name, hiddenValue)
 		}
 	}
 	return shown

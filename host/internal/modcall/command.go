@@ -31,7 +31,7 @@ func (s *session) resultOfExit(cause error) (*value.Map, error) {
 	if !ok {
 		return nil, cause
 	}
-	result, err := parseResult(s.name, exit.Output, s.valid.Warnings)
+	result, err := s.resultOf(exit.Output)
 	if err != nil {
 		return nil, cause
 	}

@@ -192,7 +192,7 @@ func (s *session) run(ctx context.Context) (*value.Map, error) {
 	case err != nil:
 		return s.resultOfExit(err)
 	}
-	result, err := parseResult(s.name, output, s.valid.Warnings)
+	result, err := s.resultOf(output)
 	if err == nil && s.Invocation && s.depth == 0 {
 		result.Set("invocation", value.MapOf("module_args", s.shownArgs()))
 	}

@@ -14,7 +14,7 @@ func TestArguments(t *testing.T) {
 	b := newBench(t)
 	b.Env = map[string]string{"PLACE": "/srv"}
 	result := b.result(`"_raw_params":"$PLACE","path":"$PLACE/$UNSET_NAME"`)
-	if result.Value("path") != "/srv/$UNSET_NAME" || result.Value("text") != "$PLACE" || !slices.Equal(b.secrets, []string{"$PLACE"}) {
+	if result.Value("path") != "/srv/$UNSET_NAME" || result.Value("text") != hiddenValue || !slices.Equal(b.secrets, []string{"$PLACE"}) {
 		t.Errorf("got %s with secrets %q", value.Repr(result), b.secrets)
 	}
 	b.wantError(`"_raw_params":"a","text":"b"`, "both free-form text and text")

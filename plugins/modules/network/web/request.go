@@ -87,6 +87,11 @@ func credentialsAsHeader(request *abi.HTTP) {
 	}
 }
 
+func hasLogin(address string) bool {
+	parsed, err := url.Parse(strings.TrimSpace(address))
+	return err == nil && parsed.User != nil
+}
+
 // defaultHeader sets a header, unless the task has.
 func defaultHeader(request *abi.HTTP, name, value string) {
 	if !slices.ContainsFunc(request.Headers, func(h abi.Header) bool { return strings.EqualFold(h.Name, name) }) {

@@ -203,7 +203,8 @@ func (e *exchange) readPart(field, path string) (data []byte, err error) {
 func (e *exchange) report(reply *abi.Reply) (err error) {
 	response := reply.HTTP
 	describeHead(e.result, response)
-	if e.result.Set("url", e.URL).Set("redirected", response.Redirects > 0); response.Redirects > 0 {
+	// The response's URL has no user and password.
+	if e.result.Set("url", e.URL).Set("redirected", response.Redirects > 0); response.Redirects > 0 || hasLogin(e.URL) {
 		e.result.Set("url", response.URL)
 	}
 	if reply.Path != "" && e.needsContent(response) {
