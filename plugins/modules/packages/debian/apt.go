@@ -234,7 +234,7 @@ func (r *aptRun) dpkgFlags() (flags tool.Flags) {
 
 // installFlags are those of a run that installs or upgrades.
 func (r *aptRun) installFlags() tool.Flags {
-	flags := r.flags().If(r.Autoremove && r.State != buildDep, "--auto-remove").If(r.Autoremove && r.Purge, "--purge").
+	flags := r.flags().If(r.Autoremove && r.State != buildDep, "--auto-remove").
 		If(r.FailOnAutoremove, "--no-remove").If(r.Unauthenticated, "--allow-unauthenticated").
 		If(r.Downgrade, "--allow-downgrades").Value("--target-release=", r.DefaultRelease)
 	if r.InstallRecommends != nil {

@@ -36,7 +36,7 @@ options:
     aliases: [install-recommends]
     description: Whether recommended packages come too. Without it, apt's settings decide.
   - {name: only_upgrade, type: bool, default: false, description: Leave out the named packages that are not installed.}
-  - {name: purge, type: bool, default: false, description: Delete the configuration files of packages that are removed.}
+  - {name: purge, type: bool, default: false, description: "Delete the configuration files of packages that state absent, or autoremove alone, removes."}
   - {name: autoremove, type: bool, default: false, description: Remove dependencies that nothing needs any more.}
   - {name: autoclean, type: bool, default: false, description: Delete downloaded files that the sources no longer have.}
   - name: clean
