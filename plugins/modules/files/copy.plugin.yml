@@ -27,7 +27,10 @@ options:
   - name: remote_src
     type: bool
     default: false
-    description: src is on the target.
+    description: >-
+      src is on the target. A file's copy has its source's times, and one that replaces a file also has the source's
+      mode and the acting user as its owner. With a folder, mode is for the top folder alone, owner and group are for
+      all that it holds, and without force a folder that exists is left alone.
   - name: force
     type: bool
     default: true

@@ -24,14 +24,18 @@ type tree struct {
 	*placer
 	source   *abi.File
 	onTarget bool
+	// inNewDest says that the copy goes into a folder dest that is made for it, and that mode is for that folder.
+	inNewDest bool
 	// top is where the folder's content goes.
 	top     string
 	entries []treeEntry
 	// holdsFiles has the names of the folders with a file somewhere under them.
 	holdsFiles map[string]bool
-	files      int
-	last       *placement
-	// closing are the modes that new folders get once they have been filled.
+	// made has the names of the new folders of a copy from the target. What goes into them keeps its times.
+	made  map[string]bool
+	files int
+	last  *placement
+	// closing are the modes and times that new folders get once they have been filled.
 	closing []abi.Op
 }
 
@@ -42,7 +46,7 @@ type treeEntry struct {
 
 // newTree starts a copy of the folder that the user called src. Without a final slash, it goes under its own name.
 func newTree(p *placer, src string, source *abi.File) *tree {
-	t := &tree{placer: p, source: source, top: p.Dest, holdsFiles: map[string]bool{}}
+	t := &tree{placer: p, source: source, top: p.Dest, holdsFiles: map[string]bool{}, made: map[string]bool{}}
 	if name := path.Base(src); !strings.HasSuffix(src, "/") && name != "." && name != ".." {
 		t.top = filewrite.Join(p.Dest, name)
 	}
@@ -99,6 +103,7 @@ func (t *tree) placePart(entries []treeEntry) error {
 		case abi.Symlink:
 			err = t.placeLink(entry.content.Target, old)
 		default:
+			entry.content.dated = t.made[path.Dir(entry.name)]
 			err = t.placeFile(entry.content, old)
 			placements = append(placements, t.last)
 		}
@@ -136,7 +141,7 @@ func (t *tree) adjust(file *abi.File, mode filemode.Mode) error {
 // placeFolder appends to made the reply that will list the folders that it made.
 func (t *tree) placeFolder(entry treeEntry, old *abi.File, made []*abi.Reply) ([]*abi.Reply, error) {
 	var topMode filemode.Mode
-	if entry.name == "" && !t.Mode.IsPreserve() {
+	if entry.name == "" && !t.Mode.IsPreserve() && !t.inNewDest {
 		topMode = t.Mode
 	}
 	switch {
@@ -155,13 +160,8 @@ func (t *tree) placeFolder(entry treeEntry, old *abi.File, made []*abi.Reply) ([
 	if err != nil || !t.onTarget || t.call.Check {
 		return append(made, reply), err
 	}
-	mode, err := topMode.Apply(entry.content.Mode, true, t.setter.IDs().Umask)
-	change := func(mode uint32) abi.Op {
-		return abi.Op{Change: &abi.Change{Path: old.Path, Attrs: abi.Attrs{Mode: &mode}}}
-	}
-	t.batch.Add(change(mode | 0o700))
-	t.closing = append(t.closing, change(mode))
-	return append(made, reply), err
+	t.made[path.Clean(entry.name)] = true
+	return append(made, reply), t.closeFolder(old.Path, entry.content, topMode)
 }
 
 func (t *tree) placeLink(target string, old *abi.File) error {
@@ -187,9 +187,7 @@ func (t *tree) placeLink(target string, old *abi.File) error {
 func (t *tree) summary() (*module.Result, error) {
 	switch {
 	case t.onTarget:
-		top, err := t.call.Stat(t.top)
-		attrs.Describe(t.result.Set("dest", t.top).Set("src", t.source.Path).Set("md5sum", nil).Set("checksum", nil), top)
-		return t.result, err
+		return t.result, t.finishOnTarget()
 	case t.files == 1:
 		now, err := t.call.Do(t.last.lookAgain())
 		if err == nil {

@@ -34,6 +34,8 @@ type content struct {
 	abi.File
 	data     []byte
 	onTarget bool
+	// dated says that the copy gets the source's times. With whole, nothing is kept of a file that it replaces.
+	dated, whole bool
 }
 
 // held returns content that is in memory. Like a temporary file's, its mode is private.
@@ -134,6 +136,9 @@ func (p *placer) queue(at *placement, setter *attrs.Setter) (err error) {
 		write.From = at.content.Path
 	}
 	op, err := p.Op(setter, at.old, write)
+	if err == nil {
+		err = p.inherit(op.Write, at, setter)
+	}
 	if err == nil {
 		at.written = p.batch.Add(op)
 	}

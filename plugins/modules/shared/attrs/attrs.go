@@ -146,12 +146,14 @@ func (s *Setter) planMode(p *Plan, file *abi.File) error {
 	return nil
 }
 
+const setUID, setGID = 0o4000, 0o2000
+
 // afterChown returns a file's mode without the bits that the kernel takes from it when its owner changes.
 func afterChown(mode uint32) uint32 {
 	if mode&0o010 != 0 {
-		mode &^= 0o2000
+		mode &^= setGID
 	}
-	return mode &^ 0o4000
+	return mode &^ setUID
 }
 
 // Queue plans a file's changes, and adds them to the batch unless this is check mode.

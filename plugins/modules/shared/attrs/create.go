@@ -1,6 +1,8 @@
 package attrs
 
 import (
+	"cmp"
+
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/plugins/modules/shared/filemode"
 	"github.com/playwarden/playwarden/sdk/module"
@@ -26,11 +28,30 @@ func (s *Setter) Initial(base *abi.File) (a abi.Attrs, err error) {
 			return a, err
 		}
 	}
-	if a.Context, err = s.label(base.Context); err != nil || !s.args.Mode.IsSet() {
+	inherited := base.Mode
+	if base.Type == abi.Regular && (a.UID != nil && *a.UID != base.UID || a.GID != nil && *a.GID != base.GID) {
+		inherited = afterChown(inherited)
+	}
+	if a.Context, err = s.label(base.Context); err != nil || !s.args.Mode.IsSet() && inherited == base.Mode {
 		return a, err
 	}
-	mode, err := s.args.Mode.Apply(base.Mode, base.Type == abi.Directory, s.IDs().Umask)
+	mode, err := s.args.Mode.Apply(inherited, base.Type == abi.Directory, s.IDs().Umask)
 	a.Mode = &mode
+	return a, err
+}
+
+// Duplicate is Initial for a copy of source that takes over nothing from the file that it replaces in folder: it has
+// the source's mode, and belongs to whom a new file would.
+func (s *Setter) Duplicate(source, folder *abi.File) (abi.Attrs, error) {
+	base := s.Blank(source.Path, abi.Regular)
+	if folder.Mode&setGID != 0 {
+		base.GID = folder.GID
+	}
+	if base.Mode = source.Mode; base.UID != source.UID || base.GID != source.GID {
+		base.Mode = afterChown(base.Mode)
+	}
+	a, err := s.Initial(base)
+	a.Mode, a.UID, a.GID = cmp.Or(a.Mode, &base.Mode), cmp.Or(a.UID, &base.UID), cmp.Or(a.GID, &base.GID)
 	return a, err
 }
 
