@@ -41,6 +41,8 @@ type Fetch struct {
 	Flat   bool   `json:"flat,omitempty"`
 	// Peek only describes what is at that place now.
 	Peek bool `json:"peek,omitempty"`
+	// Verify has the target take its file's SHA-1 while the copy runs. Reply.Files then describes that one file.
+	Verify bool `json:"verify,omitempty"`
 }
 
 // Save writes a callback's file at the path that a writable option names, or at the relative path Name under it.

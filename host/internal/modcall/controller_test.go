@@ -88,6 +88,20 @@ func TestFetchPlaces(t *testing.T) {
 	}
 }
 
+func TestFetchVerifies(t *testing.T) {
+	b := newBench(t, everything...)
+	b.write("motd", "hi")
+	const args = `"dest":"copy","ops":[{"fetch":{"option":"dest","path":%q,"flat":true,"verify":true}}]`
+	reply := b.replies(fmt.Sprintf(args, "motd"))[0]
+	if len(reply.Files) != 1 || reply.Files[0].Checksum != sum("hi") || reply.File.Checksum != sum("hi") {
+		t.Errorf("got %+v", reply)
+	}
+	if reply := b.replies(fmt.Sprintf(args, "missing"))[0]; reply.Error == nil || reply.Error.Code != abi.CodeNotFound {
+		t.Errorf("fetching a missing file gave %+v", reply)
+	}
+	b.wantFile("copy", "hi")
+}
+
 func TestFetchStaysInItsFolder(t *testing.T) {
 	b := newBench(t, everything...)
 	b.write("a", "x")

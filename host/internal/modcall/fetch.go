@@ -15,6 +15,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/playwarden/playwarden/abi"
 	targetops "github.com/playwarden/playwarden/host/internal/agent/ops"
 	"github.com/playwarden/playwarden/host/internal/datafile"
@@ -83,15 +85,39 @@ func (s *session) fetchInto(ctx context.Context, op *abi.Fetch, dir, name string
 			WithHint("to fetch into a folder with flat, end its path with a slash")
 	}
 	sums := &fetchSums{sha1: sha1.New(), md5: md5.New()}
+	var source []abi.File
+	fill := func(w io.Writer) (err error) {
+		source, err = s.transfer(ctx, op, io.MultiWriter(w, sums))
+		return err
+	}
 	if op.Peek {
 		err = sums.read(ctx, root, name)
-	} else if err = replace(root, name, func(w io.Writer) error { return s.download(ctx, op.Path, io.MultiWriter(w, sums)) }); err != nil {
+	} else if err = replace(root, name, fill); err != nil {
 		err = fmt.Errorf("cannot fetch %s to %s: %w", op.Path, path, err)
 	}
 	if err != nil {
 		return abi.Reply{}, err
 	}
-	return sums.describe(root, name, path)
+	reply, err := sums.describe(root, name, path)
+	reply.Files = source
+	return reply, err
+}
+
+// transfer copies the target's file to w. With Verify, it returns that file as a second, independent reading finds it.
+func (s *session) transfer(ctx context.Context, op *abi.Fetch, w io.Writer) (source []abi.File, err error) {
+	both, ctx := errgroup.WithContext(ctx)
+	both.Go(func() error { return s.download(ctx, op.Path, w) })
+	if op.Verify {
+		both.Go(func() error {
+			replies, err := s.mustDo(ctx, abi.Op{Stat: &abi.Stat{Path: op.Path, Follow: true, Checksum: "sha1"}})
+			if err == nil {
+				source = []abi.File{*replies[0].File}
+			}
+			return err
+		})
+	}
+	err = both.Wait()
+	return source, err
 }
 
 // replace gives a file new content in one step, so that a failure leaves the old file whole.

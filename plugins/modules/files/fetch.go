@@ -42,7 +42,14 @@ func (a fetchArgs) fetch(c *module.Call) (*module.Result, error) {
 	if c.Check {
 		return module.NewResult().Skip("check mode is not (yet) supported by fetch"), nil
 	}
-	found, err := c.Do(abi.Op{Stat: &abi.Stat{Path: a.Src, Follow: true, Checksum: "sha1"}})
+	op := &abi.Fetch{Path: a.Src, Option: "dest", Flat: a.Flat, Peek: true}
+	local, localErr := c.Do(abi.Op{Fetch: op})
+	// With nothing to compare it to, the source's checksum is taken during the copy, and not before it.
+	stat := &abi.Stat{Path: a.Src, Follow: true}
+	if op.Verify = localErr != nil || local.File.Type == abi.Absent; !op.Verify {
+		stat.Checksum = "sha1"
+	}
+	found, err := c.Do(abi.Op{Stat: stat})
 	if err == nil {
 		err = unfetchable(found.File)
 	}
@@ -52,16 +59,17 @@ func (a fetchArgs) fetch(c *module.Call) (*module.Result, error) {
 		}
 		return module.NewResult().Set("file", a.Src).Msg(err.Error() + ", ignored"), nil
 	}
-	op := &abi.Fetch{Path: a.Src, Option: "dest", Flat: a.Flat, Peek: true}
-	local, err := c.Do(abi.Op{Fetch: op})
-	if err != nil {
-		return nil, err
+	if localErr != nil {
+		return nil, localErr
 	}
-	r := &module.Result{Changed: local.File.Checksum != found.File.Checksum}
+	r := &module.Result{Changed: op.Verify || local.File.Checksum != found.File.Checksum}
 	if r.Changed {
 		op.Peek = false
 		if local, err = c.Do(abi.Op{Fetch: op}); err != nil {
 			return nil, err
+		}
+		if op.Verify {
+			found.File = &local.Files[0]
 		}
 		r.Set("remote_md5sum", nil).Set("remote_checksum", found.File.Checksum)
 	}
