@@ -11,10 +11,12 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -42,6 +44,12 @@ const (
 func TestMain(m *testing.M) {
 	if os.Args[0] == command {
 		os.Exit(host.Main())
+	}
+	// The command would inherit a signal that is ignored, as under nohup, but not one that is received and dropped.
+	for _, s := range []os.Signal{syscall.SIGHUP, os.Interrupt} {
+		if signal.Ignored(s) {
+			signal.Notify(make(chan os.Signal, 1), s)
+		}
 	}
 	const script = "../../../testdata/lab/scratch-machine"
 	if os.Getenv(labVariable) != "" || os.Geteuid() != 0 || exec.Command(script, "true").Run() != nil {
