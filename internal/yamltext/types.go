@@ -18,7 +18,7 @@ func ImplicitTag(text string) string {
 		return "!!int"
 	case isFloat(text):
 		return "!!float"
-	case len(text) >= len("2006-01-02") && TimeParts(text) != nil:
+	case len(text) >= len("2006-01-02") && text[4] == '-' && TimeParts(text) != nil:
 		return "!!timestamp"
 	}
 	return ""

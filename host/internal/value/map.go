@@ -163,6 +163,9 @@ func (m *Map) reindex() {
 // SetAt stores a value, and records where it and its key were written.
 func (m *Map) SetAt(key, v any, keyPos, valuePos diag.Pos) {
 	i := m.set(key, v)
+	if m.pos == nil {
+		m.pos = make([]entryPos, 0, cap(m.entries))
+	}
 	for len(m.pos) <= i {
 		m.pos = append(m.pos, entryPos{})
 	}
