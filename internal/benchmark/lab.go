@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -148,6 +149,18 @@ func (m measurement) after(prepare func() error) measurement {
 	}}
 }
 
+var errOtherEngine = errors.New("the measurement is for another engine")
+
+// onlyFor lets a measurement that the peers lack share their turns.
+func (m measurement) onlyFor(only engine) measurement {
+	return measurement{m.row, func(e engine) (sample, error) {
+		if e != only {
+			return sample{}, errOtherEngine
+		}
+		return m.take(e)
+	}}
+}
+
 // repeat has the engines take turns, so that a drift in the machine's speed falls on all. In its turn an engine takes
 // the measurements in order, so one may set up the next.
 func (l *lab) repeat(among []engine, runs func(engine) int, measurements ...measurement) error {
@@ -160,7 +173,9 @@ func (l *lab) repeat(among []engine, runs func(engine) int, measurements ...meas
 			more = true
 			for _, m := range measurements {
 				s, err := m.take(e)
-				if err != nil {
+				if errors.Is(err, errOtherEngine) {
+					continue
+				} else if err != nil {
 					return err
 				}
 				fmt.Fprintf(os.Stderr, "%-55s %-14s %8.3f s, processor %7.3f s, %4.0f MB\n", m.row.Title, e.title(), s.Seconds, s.Processor, s.PeakMB)

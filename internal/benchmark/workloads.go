@@ -46,13 +46,11 @@ func (l *lab) hello() error {
 		}
 	}
 	runs := func(engine) int { return l.usualRuns(playwarden) }
-	if err := l.repeat(all, runs, l.playing(row{"hello", "`hello.yml`"}, warm)); err != nil {
-		return err
-	}
 	cold, cache := warm, filepath.Join(l.scratch, "cache")
 	cold.variables = []string{"XDG_CACHE_HOME=" + cache}
 	empty := func() error { return os.RemoveAll(cache) }
-	return l.repeat(alone, runs, l.playing(row{"hello-cold", "`hello.yml`, empty cache"}, cold).after(empty))
+	return l.repeat(all, runs, l.playing(row{"hello", "`hello.yml`"}, warm),
+		l.playing(row{"hello-cold", "`hello.yml`, empty cache"}, cold).after(empty).onlyFor(playwarden))
 }
 
 // controllerOn returns controller.yml for so many hosts. It leaves the Wasm cache warm.
