@@ -85,7 +85,8 @@ func (h *labHost) command(ctx context.Context, args ...string) *exec.Cmd {
 
 // shell runs a script on the host.
 func (h *labHost) shell(ctx context.Context, script string) error {
-	command := h.command(ctx, "ssh", "-F", "none", "-i", h.dir+"/client", "-o", "UserKnownHostsFile="+h.dir+"/known_hosts", "root@10.77.0.11", "sh -e")
+	command := h.command(ctx, "ssh", "-F", "none", "-i", h.dir+"/client", "-o", "UserKnownHostsFile="+h.dir+"/known_hosts",
+		"-o", "KexAlgorithms=curve25519-sha256", "root@10.77.0.11", "sh -e") // The default takes several times as long.
 	command.Stdin = strings.NewReader(script)
 	if output, err := command.CombinedOutput(); err != nil {
 		return fmt.Errorf("a script on the host: %w\n%s", err, output)
@@ -147,7 +148,7 @@ func (c *systemCase) writeProject(t *testing.T, dir string) error {
 const verifyScript = `sh -ex "/run/lab/verify-$1" 2>/run/lab/trace </dev/null
 code=$?
 [ $code = 0 ] || tail -n 12 /run/lab/trace
-sh /run/lab/disk-changes >/dev/null
+sh /run/lab/disk-changes -q
 exit $code
 `
 
@@ -187,5 +188,5 @@ func (c *systemCase) scripts() (prepare, tidy string, err error) {
 	}
 	put("/run/lab/verify", []byte(verifyScript))
 	prepare += "[ ! -e /run/lab/prepare ] || DEBIAN_FRONTEND=noninteractive sh -e /run/lab/prepare </dev/null\n"
-	return prepare + "sh /run/lab/disk-changes >/dev/null\n", tidy + "exit ${code-0}\n", nil
+	return prepare + "sh /run/lab/disk-changes -q\n", tidy + "exit ${code-0}\n", nil
 }
