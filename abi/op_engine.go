@@ -41,7 +41,7 @@ type Fetch struct {
 	Flat   bool   `json:"flat,omitempty"`
 	// Peek only describes what is at that place now.
 	Peek bool `json:"peek,omitempty"`
-	// Verify has the target take its file's SHA-1 while the copy runs. Reply.Files then describes that one file.
+	// Verify has the target read its file a second time. Reply.Files then describes that one file, with its SHA-1.
 	Verify bool `json:"verify,omitempty"`
 }
 

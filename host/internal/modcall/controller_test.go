@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -100,6 +101,12 @@ func TestFetchVerifies(t *testing.T) {
 		t.Errorf("fetching a missing file gave %+v", reply)
 	}
 	b.wantFile("copy", "hi")
+	if runtime.GOOS == "linux" {
+		const neverTheSame = "/proc/sys/kernel/random/uuid"
+		if reply := b.replies(fmt.Sprintf(args, neverTheSame))[0]; len(reply.Files[0].Checksum) != 40 || reply.Files[0].Checksum == reply.File.Checksum {
+			t.Errorf("a file that changes gave %+v and %+v", reply.Files, reply.File)
+		}
+	}
 }
 
 func TestFetchStaysInItsFolder(t *testing.T) {
