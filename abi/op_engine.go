@@ -12,6 +12,8 @@ type Source struct {
 	KeepLinks bool `json:"keep_links,omitempty"`
 	// KeepVault leaves a vault encrypted.
 	KeepVault bool `json:"keep_vault,omitempty"`
+	// Early lets a large file come without its SHA-1, which the engine works out meanwhile. Ask again to get it.
+	Early bool `json:"early,omitempty"`
 }
 
 // Render has the engine render the template file that an option names, with the task's variables. Reply.File has

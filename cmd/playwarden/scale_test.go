@@ -94,11 +94,12 @@ func TestConvergeOnManyHostsAtOnce(t *testing.T) {
 func TestALargeFileGoesThereAndBack(t *testing.T) {
 	t.Parallel()
 	output, _ := onFleet(t, 1, `cd "$LAB"; head -c 40000000 /dev/urandom >big
-playwarden adhoc all -i "$LAB_INVENTORY" -m copy -a "src=big dest=$LAB/root/big"
+for more in checksum=0 '' ''; do playwarden adhoc all -i "$LAB_INVENTORY" -m copy -a "src=big dest=$LAB/root/big $more" || true; done
 for run in 1 2; do playwarden adhoc all -i "$LAB_INVENTORY" -m fetch -a "src=$LAB/root/big dest=back flat=true"; done
 cmp big back; sha1sum big`)
 	wantCount(t, output, `h1 \| CHANGED`, 2)
+	wantCount(t, output, `h1 \| FAILED`, 1)
 	wantCount(t, output, `"md5sum": null`, 3)
 	sum := output[len(output)-len("  big\n")-40:][:40]
-	wantCount(t, output, `"checksum": "`+sum, 3)
+	wantCount(t, output, `"checksum": "`+sum, 5)
 }

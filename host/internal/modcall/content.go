@@ -130,14 +130,16 @@ func settled(modified time.Time) bool {
 	return time.Since(modified).Abs() > tick
 }
 
+// readHead reads enough of a file to tell whether it is a vault.
+func readHead(file io.Reader) ([]byte, error) { return io.ReadAll(io.LimitReader(file, 64)) }
+
 func digestFile(path string) (digest, error) {
-	const vaultHeaderSize = 64
 	file, err := os.Open(path)
 	if err != nil {
 		return digest{}, err
 	}
 	defer file.Close()
-	head, err := io.ReadAll(io.LimitReader(file, vaultHeaderSize))
+	head, err := readHead(file)
 	if err != nil {
 		return digest{}, err
 	}

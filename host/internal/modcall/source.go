@@ -11,6 +11,7 @@ import (
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/datafile"
 	"github.com/playwarden/playwarden/host/internal/diag"
+	"github.com/playwarden/playwarden/host/internal/vault"
 	"github.com/playwarden/playwarden/internal/shellwords"
 )
 
@@ -52,12 +53,36 @@ func (s *session) source(op *abi.Source) (abi.Reply, error) {
 	if err != nil {
 		return abi.Reply{}, err
 	}
+	if op.Early && s.digestMeanwhile(path, info) {
+		file := describe(path, info)
+		file.Handle = s.newHandle(content{path: path})
+		return abi.Reply{File: &file}, nil
+	}
 	file, err := s.offer(op, path, info)
 	reply := abi.Reply{File: &file}
 	if err == nil && info.IsDir() {
 		reply.Files, err = s.walk(op, nil, path, "", []fs.FileInfo{info})
 	}
 	return reply, err
+}
+
+// digestMeanwhile starts on a large file's digest, and reports whether it has. A call gets this for its first handle
+// only, so that it cannot pile up work.
+func (s *session) digestMeanwhile(path string, info fs.FileInfo) bool {
+	const large = 8 << 20
+	if len(s.contents) > 0 || !info.Mode().IsRegular() || info.Size() < large {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	if head, err := readHead(file); err != nil || vault.IsVault(head) {
+		return false
+	}
+	go func() { _, _ = s.runner.digests.get(path, info) }() // Whoever asks for the digest meets the error again.
+	return true
 }
 
 // walk appends what is under the folder root/relative. A link that leads nowhere, or back to one of the ancestors,

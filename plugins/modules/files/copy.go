@@ -42,7 +42,8 @@ func copyModule(c *module.Call, a copyArgs) (*module.Result, error) {
 
 func (a *copyArgs) fromController(p *placer) (*module.Result, error) {
 	keepLinks := a.LocalFollow != nil && !*a.LocalFollow
-	source, err := p.call.Do(abi.Op{Source: &abi.Source{Option: "src", KeepLinks: keepLinks, KeepVault: !a.Decrypt}})
+	op := &abi.Source{Option: "src", KeepLinks: keepLinks, KeepVault: !a.Decrypt, Early: true}
+	source, err := p.call.Do(abi.Op{Source: op})
 	if err != nil {
 		return nil, err
 	}
@@ -59,5 +60,6 @@ func (a *copyArgs) fromController(p *placer) (*module.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.one(&content{File: *source.File}, old)
+	op.Early = false
+	return p.one(&content{File: *source.File, source: op}, old)
 }

@@ -36,6 +36,20 @@ type content struct {
 	onTarget bool
 	// dated says that the copy gets the source's times. With whole, nothing is kept of a file that it replaces.
 	dated, whole bool
+	// source, if set, gets the Checksum while that is empty.
+	source *abi.Source
+}
+
+// awaitChecksum waits for the checksum of a large file on the controller.
+func (c *content) awaitChecksum(call *module.Call) error {
+	if c.Checksum != "" || c.source == nil {
+		return nil
+	}
+	reply, err := call.Do(abi.Op{Source: c.source})
+	if err == nil {
+		c.Checksum = reply.File.Checksum
+	}
+	return err
 }
 
 // held returns content that is in memory. Like a temporary file's, its mode is private.
@@ -104,6 +118,11 @@ type placement struct {
 }
 
 func (p *placer) decide(c *content, old *abi.File) (*placement, error) {
+	if old.Type != abi.Absent || p.Checksum != "" {
+		if err := c.awaitChecksum(p.call); err != nil {
+			return nil, err
+		}
+	}
 	at := &placement{content: c, old: old, path: old.Path}
 	if old.Type != abi.Symlink && old.Type != abi.Absent {
 		at.path = cmp.Or(old.Real, old.Path)
@@ -219,7 +238,7 @@ func (p *placer) one(c *content, old *abi.File) (*module.Result, error) {
 	if p.batch.Len() > 0 {
 		now = p.batch.Add(at.lookAgain())
 	}
-	if err := p.send([]*placement{at}, folders); err != nil {
+	if err := cmp.Or(p.send([]*placement{at}, folders), c.awaitChecksum(p.call)); err != nil {
 		return module.NewResult().Set("checksum", c.Checksum), err
 	}
 	p.report(at, now.File)
