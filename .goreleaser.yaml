@@ -4,7 +4,7 @@ project_name: playwarden
 
 before:
   hooks:
-    - go run -trimpath ./host/internal/releasefiles .release
+    - go run -trimpath ./host/internal/tools/releasefiles .release
 
 env:
   - CGO_ENABLED=0
@@ -17,7 +17,7 @@ builds:
   - main: ./cmd/playwarden
     targets: [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64]
     flags: [-trimpath, -buildvcs=true]
-    ldflags: ["-s -w -X github.com/playwarden/playwarden/host/internal/cli.release={{ .Version }}"]
+    ldflags: ["-s -w -X github.com/playwarden/playwarden/host/internal/app/cli.release={{ .Version }}"]
 
 archives:
   - wrap_in_directory: true

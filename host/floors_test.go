@@ -9,15 +9,8 @@ import (
 
 const module = "github.com/playwarden/playwarden/"
 
-// floors lists the packages of host/internal from the bottom. A folder's own folders are on its floor.
-var floors = [][]string{
-	{"atomicfile", "bounded", "diag", "ini", "ipnet", "jsonquery", "passhash", "pyformat", "pyrandom", "pystr", "secrets", "terminal", "value"},
-	{"config", "datafile", "jinja", "keyvalue", "vault", "yaml"},
-	{"ansiblecore", "argspec", "collection", "factcache", "filters", "handlers", "inventory", "journal", "lookups", "playbook", "pyplugin", "selection", "templar", "vars"},
-	{"agent", "builtin", "conn", "plugin", "pluginbuild", "sandbox", "scaffold"},
-	{"actions", "events", "executor", "explain", "modcall", "pymodule", "statements", "survey"},
-	{"cli", "engine", "plugintest", "releasefiles"},
-}
+// floors lists the folders of host/internal from the bottom.
+var floors = []string{"base", "format", "project", "target", "wasm", "action", "run", "app", "tools"}
 
 // mayImport lists the top folders that each top folder may import, besides itself.
 var mayImport = map[string][]string{
@@ -32,7 +25,7 @@ var mayImport = map[string][]string{
 
 func floorOf(path string) int {
 	name, _, _ := strings.Cut(strings.TrimPrefix(path, "host/internal/"), "/")
-	return slices.IndexFunc(floors, func(floor []string) bool { return slices.Contains(floor, name) })
+	return slices.Index(floors, name)
 }
 
 func TestImportsFollowTheFloors(t *testing.T) {
@@ -65,7 +58,7 @@ func forbidden(from, path string) string {
 		return ""
 	case fromTop != toTop && !slices.Contains(mayImport[fromTop], toTop):
 		return fromTop + " may not import " + toTop
-	case strings.HasPrefix(from, "host/internal/agent") && toTop == "host" && !strings.HasPrefix(to, "host/internal/agent"):
+	case strings.HasPrefix(from, "host/internal/target/agent") && toTop == "host" && !strings.HasPrefix(to, "host/internal/target/agent"):
 		return "the agent imports only its protocol and its operations"
 	case strings.HasPrefix(from, "host/internal/") && floorOf(to) > floorOf(from):
 		return "that is on a higher floor"

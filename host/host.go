@@ -13,10 +13,10 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/playwarden/playwarden/abi"
-	"github.com/playwarden/playwarden/host/internal/config"
-	"github.com/playwarden/playwarden/host/internal/engine"
-	"github.com/playwarden/playwarden/host/internal/playbook"
-	"github.com/playwarden/playwarden/host/internal/vault"
+	"github.com/playwarden/playwarden/host/internal/app/engine"
+	"github.com/playwarden/playwarden/host/internal/format/config"
+	"github.com/playwarden/playwarden/host/internal/format/vault"
+	"github.com/playwarden/playwarden/host/internal/project/playbook"
 )
 
 // Options describe a run, as the flags of "playwarden playbook" do.

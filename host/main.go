@@ -4,7 +4,7 @@ import (
 	"context"
 	"os"
 
-	"github.com/playwarden/playwarden/host/internal/cli"
+	"github.com/playwarden/playwarden/host/internal/app/cli"
 )
 
 // Main runs the playwarden command with the process's arguments and standard streams, and returns its exit code.

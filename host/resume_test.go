@@ -16,10 +16,10 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/playwarden/playwarden/abi"
-	"github.com/playwarden/playwarden/host/internal/config"
-	"github.com/playwarden/playwarden/host/internal/diag"
-	"github.com/playwarden/playwarden/host/internal/engine"
-	"github.com/playwarden/playwarden/host/internal/journal"
+	"github.com/playwarden/playwarden/host/internal/app/engine"
+	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/format/config"
+	"github.com/playwarden/playwarden/host/internal/run/journal"
 )
 
 var resumeSeeds = flag.Uint64("resume-seeds", 3, "how many random playbooks to cut and resume under each strategy")

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/playwarden/playwarden/host"
-	"github.com/playwarden/playwarden/host/internal/pluginbuild"
+	"github.com/playwarden/playwarden/host/internal/app/pluginbuild"
 )
 
 var seeds = flag.Uint64("seeds", 10, "how many random plays to run under each strategy")

@@ -20,8 +20,8 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/playwarden/playwarden/internal/shellwords"
-	"github.com/playwarden/playwarden/internal/testneed"
+	"github.com/playwarden/playwarden/internal/python/shellwords"
+	"github.com/playwarden/playwarden/internal/testing/testneed"
 )
 
 var record = flag.String("record", "", "rewrite the conformance cases' want sections from this ansible-playbook")

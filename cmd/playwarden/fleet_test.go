@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/playwarden/playwarden/internal/testneed"
+	"github.com/playwarden/playwarden/internal/testing/testneed"
 )
 
 // onFleet runs a shell script beside so many hosts on one real OpenSSH server. In it, "play WORKLOAD FLAGS" runs a

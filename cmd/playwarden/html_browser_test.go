@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/playwarden/playwarden/internal/testneed"
+	"github.com/playwarden/playwarden/internal/testing/testneed"
 )
 
 // browser is a tab of headless Chromium, which is driven over two pipes and can resolve no name.

@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
-	"github.com/playwarden/playwarden/internal/testneed"
+	"github.com/playwarden/playwarden/internal/testing/testneed"
 )
 
 var wholeRelease = flag.Bool("whole-release", false, "build the release for every platform, and not only for this one")

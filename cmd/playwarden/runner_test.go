@@ -7,7 +7,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/playwarden/playwarden/internal/testneed"
+	"github.com/playwarden/playwarden/internal/testing/testneed"
 )
 
 // The scripts drive the real ansible-runner, which finds this program on PATH as ansible-playbook.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/playwarden/playwarden/internal/testneed"
+	"github.com/playwarden/playwarden/internal/testing/testneed"
 )
 
 // toolchains has, for each SDK, what ends a test if its toolchain is missing, and the example in its language.

@@ -16,7 +16,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/playwarden/playwarden/internal/testneed"
+	"github.com/playwarden/playwarden/internal/testing/testneed"
 )
 
 const labDir = "../../testdata/lab"

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/playwarden/playwarden/internal/testneed"
+	"github.com/playwarden/playwarden/internal/testing/testneed"
 )
 
 // window is a real terminal: tmux, with a server of its own.

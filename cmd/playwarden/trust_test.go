@@ -13,7 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/playwarden/playwarden/internal/testneed"
+	"github.com/playwarden/playwarden/internal/testing/testneed"
 )
 
 // TestTrust runs the scripts about strangers' plugins. $ROGUES is one file with plugins of each kind that do as they

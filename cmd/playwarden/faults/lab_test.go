@@ -21,7 +21,7 @@ import (
 	"time"
 
 	"github.com/playwarden/playwarden/host"
-	"github.com/playwarden/playwarden/internal/testneed"
+	"github.com/playwarden/playwarden/internal/testing/testneed"
 )
 
 var (

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/playwarden/playwarden/abi"
-	"github.com/playwarden/playwarden/internal/pyre"
+	"github.com/playwarden/playwarden/internal/python/pyre"
 )
 
 // zipFormat reads a zip file's directory by itself, so that the archive is uploaded only if it must be unpacked.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
-	"github.com/playwarden/playwarden/internal/pyre"
+	"github.com/playwarden/playwarden/internal/python/pyre"
 	"github.com/playwarden/playwarden/sdk/module"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/playwarden/playwarden/abi"
-	"github.com/playwarden/playwarden/internal/pytime"
+	"github.com/playwarden/playwarden/internal/python/pytime"
 	"github.com/playwarden/playwarden/plugins/modules/shared/attrs"
 	"github.com/playwarden/playwarden/sdk/module"
 )

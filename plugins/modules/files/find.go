@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
-	"github.com/playwarden/playwarden/internal/charset"
+	"github.com/playwarden/playwarden/internal/python/charset"
 	"github.com/playwarden/playwarden/plugins/modules/shared/filemode"
 	"github.com/playwarden/playwarden/plugins/modules/shared/filewrite"
 	"github.com/playwarden/playwarden/sdk/module"

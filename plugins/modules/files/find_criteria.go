@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
-	"github.com/playwarden/playwarden/internal/pyre"
+	"github.com/playwarden/playwarden/internal/python/pyre"
 	"github.com/playwarden/playwarden/plugins/modules/shared/textfile"
 	"github.com/playwarden/playwarden/sdk/module"
 )

@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"github.com/playwarden/playwarden/internal/pyre"
+	"github.com/playwarden/playwarden/internal/python/pyre"
 )
 
 // compile reads the regular expression that an option holds.

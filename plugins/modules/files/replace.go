@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/playwarden/playwarden/internal/pyre"
+	"github.com/playwarden/playwarden/internal/python/pyre"
 	"github.com/playwarden/playwarden/plugins/modules/shared/textfile"
 	"github.com/playwarden/playwarden/sdk/module"
 )

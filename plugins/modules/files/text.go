@@ -1,7 +1,7 @@
 package main
 
 import (
-	"github.com/playwarden/playwarden/internal/charset"
+	"github.com/playwarden/playwarden/internal/python/charset"
 	"github.com/playwarden/playwarden/plugins/modules/shared/textfile"
 	"github.com/playwarden/playwarden/sdk/module"
 )

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/playwarden/playwarden/abi"
-	"github.com/playwarden/playwarden/internal/pyre"
+	"github.com/playwarden/playwarden/internal/python/pyre"
 	"github.com/playwarden/playwarden/plugins/modules/shared/attrs"
 	"github.com/playwarden/playwarden/sdk/module"
 )

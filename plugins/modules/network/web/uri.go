@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/playwarden/playwarden/abi"
-	"github.com/playwarden/playwarden/internal/charset"
+	"github.com/playwarden/playwarden/internal/python/charset"
 	"github.com/playwarden/playwarden/plugins/modules/network/pytext"
 	"github.com/playwarden/playwarden/plugins/modules/shared/attrs"
 	"github.com/playwarden/playwarden/plugins/modules/shared/filewrite"

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
-	"github.com/playwarden/playwarden/internal/shellwords"
+	"github.com/playwarden/playwarden/internal/python/shellwords"
 	"github.com/playwarden/playwarden/plugins/modules/shared/attrs"
 	"github.com/playwarden/playwarden/sdk/module"
 )

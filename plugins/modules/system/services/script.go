@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/playwarden/playwarden/abi"
-	"github.com/playwarden/playwarden/internal/shellwords"
+	"github.com/playwarden/playwarden/internal/python/shellwords"
 	"github.com/playwarden/playwarden/plugins/modules/shared/program"
 	"github.com/playwarden/playwarden/sdk/module"
 )

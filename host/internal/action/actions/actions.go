@@ -1,0 +1,101 @@
+// Package actions decides what a task's action names: a statement, a Wasm module, one of Ansible's own kinds of
+// module, or something that cannot be run.
+package actions
+
+import (
+	"errors"
+	"path/filepath"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/action/pymodule"
+	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/value"
+	"github.com/playwarden/playwarden/host/internal/project/argspec"
+	"github.com/playwarden/playwarden/host/internal/project/collection"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin"
+)
+
+// pluginFolders names the folder for each kind of plugin, beside a playbook or in a role, and in a collection.
+var pluginFolders = []struct {
+	kind                 abi.Kind
+	beside, inCollection string
+}{
+	{abi.KindModule, "library", "modules"},
+	{abi.KindStrategy, "strategy_plugins", "strategy"},
+	{abi.KindCallback, "callback_plugins", "callback"},
+}
+
+// Resolver implements playbook.Modules. It is safe for concurrent use.
+type Resolver struct {
+	Registry    *plugin.Registry
+	Library     *pymodule.Library
+	Collections *collection.Finder
+	Warn        diag.Warn
+	// Listing turns the refusal of a module into a warning, for commands that run nothing.
+	Listing bool
+}
+
+// Wasm is a module that runs in the sandbox.
+type Wasm struct{ Plugin *plugin.Plugin }
+
+// Name returns the name in the manifest.
+func (w Wasm) Name() string { return w.Plugin.Spec.Name }
+
+// FreeForm reports whether the module takes a command line.
+func (w Wasm) FreeForm() bool { return w.Plugin.Spec.Module.FreeForm != "" }
+
+// Check refuses the parameters that the module does not support.
+func (w Wasm) Check(args *value.Map, pos diag.Pos) error {
+	var problems diag.List
+	problems.Add(argspec.Refused(w.Plugin.Spec, args))
+	for _, problem := range problems {
+		problem.Pos = problem.Pos.Or(pos)
+	}
+	return problems.Err()
+}
+
+// Refused is a module that exists, and cannot be run.
+type Refused struct {
+	// Path is the file that stands in the way.
+	Path    string
+	Problem *diag.Error
+	// Module is set if it would run, were Python allowed and an ansible-core at hand.
+	Module *pymodule.Module
+	name   string
+}
+
+// Name returns the name that the task's own led to.
+func (r Refused) Name() string { return r.name }
+
+// FreeForm accepts any arguments.
+func (Refused) FreeForm() bool { return true }
+
+// Check has nothing to add to Problem.
+func (Refused) Check(*value.Map, diag.Pos) error { return nil }
+
+// AddFolder makes the plugins beside a playbook or in a role known.
+func (r *Resolver) AddFolder(dir string) error {
+	r.Library.AddFolder(dir)
+	var err error
+	for _, folder := range pluginFolders {
+		err = errors.Join(err, r.Registry.AddDir(folder.kind, filepath.Join(dir, folder.beside), ""))
+	}
+	return err
+}
+
+// AddCollection makes the plugins known of the collection that a full name belongs to, if it is installed.
+func (r *Resolver) AddCollection(name string) error {
+	owner, _, ok := collection.Split(name)
+	if !ok {
+		return nil
+	}
+	c := r.Collections.Find(owner)
+	if c == nil {
+		return nil
+	}
+	var err error
+	for _, folder := range pluginFolders {
+		err = errors.Join(err, r.Registry.AddDir(folder.kind, filepath.Join(c.Dir, "plugins", folder.inCollection), owner))
+	}
+	return err
+}

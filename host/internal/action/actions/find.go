@@ -1,0 +1,236 @@
+package actions
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/action/pymodule"
+	"github.com/playwarden/playwarden/host/internal/action/statements"
+	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/format/config"
+	"github.com/playwarden/playwarden/host/internal/project/collection"
+	"github.com/playwarden/playwarden/host/internal/project/playbook"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin"
+)
+
+const (
+	builtin = "ansible.builtin"
+	legacy  = "ansible.legacy"
+)
+
+// search is the way from one name to its module. Its methods return nil and no error for a name that means nothing.
+type search struct {
+	*Resolver
+	pos diag.Pos
+	// seen holds the names that have been tried, each of which redirected to the next.
+	seen []string
+}
+
+// Find returns what a name means. For a Refused module it returns both that and its problem.
+//
+// A short name is looked for in the task's collections, in the project's own folders, among the built-in modules, and
+// last in the user's ansible-core.
+func (r *Resolver) Find(name string, collections []string, pos diag.Pos) (playbook.Module, error) {
+	var names []string
+	if _, _, qualified := collection.Split(name); !qualified {
+		for _, owner := range collections {
+			names = append(names, owner+"."+name)
+		}
+	}
+	s := &search{Resolver: r, pos: pos}
+	for _, candidate := range append(names, name) {
+		s.seen = nil
+		module, err := s.find(candidate)
+		refused, isRefused := module.(Refused)
+		switch {
+		case err != nil:
+			return nil, diag.At(pos, err)
+		case isRefused && r.Listing:
+			r.Warn.At(diag.Pos{}, "%s", refused.Problem.Msg)
+			return module, nil
+		case isRefused:
+			return module, refused.Problem
+		case module != nil:
+			return module, nil
+		}
+	}
+	return nil, s.unknown(name)
+}
+
+func (s *search) find(name string) (playbook.Module, error) {
+	if slices.Contains(s.seen, name) {
+		return nil, diag.Errorf(s.pos, "the redirects of %s go round in a circle", name)
+	}
+	s.seen = append(s.seen, name)
+	switch owner, short, _ := collection.Split(name); owner {
+	case "", legacy:
+		return s.inProject(short)
+	case builtin:
+		return s.inBuiltin(short)
+	default:
+		return s.inCollection(owner, short)
+	}
+}
+
+// wasm returns the Wasm module that answers to a name, and whether the setting prefer_python passes it over.
+func (s *search) wasm(name string) (found *plugin.Plugin, passedOver bool) {
+	found, ok := s.Registry.Find(abi.KindModule, name)
+	if !ok {
+		return nil, false
+	}
+	preferred := config.PreferPython.Get(s.Library.Config)
+	return found, slices.Contains(preferred, name) || slices.Contains(preferred, found.FullName())
+}
+
+func (s *search) inProject(name string) (playbook.Module, error) {
+	found, passedOver := s.wasm(name)
+	if found != nil && !found.Builtin && !passedOver {
+		return Wasm{found}, nil
+	}
+	if file := s.Library.OwnAction(name); file != "" {
+		return s.needsAction(name, file), nil
+	}
+	if statements.Find(name) != nil {
+		return s.inBuiltin(name)
+	}
+	own, err := s.Library.Own(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case own == nil:
+		return s.inBuiltin(name)
+	case found != nil && slices.ContainsFunc(found.Spec.Options, func(o abi.Option) bool { return o.Controller != nil }):
+		s.Warn.At(diag.In(own.Path), "this file takes the place of the built-in %s, and is sent no files from the controller", name)
+	}
+	return s.admit(own), nil
+}
+
+func (s *search) inBuiltin(name string) (playbook.Module, error) {
+	if statement := statements.Find(name); statement != nil {
+		return statement, nil
+	}
+	if name == "gather_facts" {
+		// It stands for setup, which the project may have replaced.
+		setup, err := s.find("setup")
+		if _, isWasm := setup.(Wasm); !isWasm {
+			return setup, err
+		}
+	}
+	full := builtin + "." + name
+	found, passedOver := s.wasm(full)
+	switch {
+	case found != nil && !passedOver:
+		return Wasm{found}, nil
+	case found != nil && !strings.HasPrefix(found.FullName(), builtin+"."):
+		return s.find(found.FullName())
+	}
+	core, err := s.Library.Core()
+	if err != nil {
+		return nil, nil //nolint:nilerr // The name may as well be misspelt; unknown gives both hints.
+	}
+	return s.routed(s.Collections.Builtin(), name, func() (*pymodule.Module, error) { return s.Library.InCore(core, name) })
+}
+
+func (s *search) inCollection(owner, name string) (playbook.Module, error) {
+	full := owner + "." + name
+	if err := s.AddCollection(full); err != nil {
+		return nil, err
+	}
+	if found, passedOver := s.wasm(full); found != nil && !passedOver {
+		return Wasm{found}, nil
+	}
+	c := s.Collections.Find(owner)
+	if c == nil {
+		return nil, nil
+	}
+	return s.routed(c, name, func() (*pymodule.Module, error) { return s.Library.InCollection(c, name) })
+}
+
+// routed follows what a collection says about one of its names, and opens the module if that leads nowhere else.
+func (s *search) routed(c *collection.Collection, name string, open func() (*pymodule.Module, error)) (playbook.Module, error) {
+	full := c.Name + "." + name
+	route, err := c.Route("modules", name)
+	if err != nil {
+		return nil, err
+	}
+	action, _ := c.Route("action", name) // It is in the same file.
+	if advice := cmp.Or(route.Removed, action.Removed); advice != "" {
+		return nil, diag.Errorf(s.pos, "%s has been removed from its collection", full).WithHint("%s", advice)
+	}
+	if route.Deprecated != "" {
+		s.Warn.Deprecated(s.pos, "%s is deprecated: %s", full, route.Deprecated)
+	}
+	if route.Redirect != "" {
+		return s.find(route.Redirect)
+	}
+	module, err := open()
+	file := c.Path(name, "plugins", "action") + ".py"
+	switch other := cmp.Or(route.Action, action.Redirect); {
+	case err != nil:
+		return nil, err
+	case module != nil && module.Style == pymodule.PowerShell:
+		// A role for several systems may hold such tasks, and never run them.
+		return module, nil
+	case other != "" && module == nil, strings.HasPrefix(action.Redirect, builtin+"."):
+		return s.find(other)
+	case other != "":
+		refused := s.needsAction(full, other)
+		refused.Path = module.Path
+		return refused, nil
+	case pymodule.IsFile(file):
+		return s.needsAction(full, file), nil
+	case module == nil:
+		return nil, nil
+	}
+	return s.admit(module), nil
+}
+
+func (s *search) needsAction(name, action string) Refused {
+	return Refused{name: name, Path: action, Problem: diag.Errorf(s.pos,
+		"%s depends on a Python action plugin (%s), and those cannot be run", name, action).
+		WithHint("use another module, or run this playbook with Ansible; see docs/python.md")}
+}
+
+// admit returns the module, or why it may not run.
+func (s *search) admit(module *pymodule.Module) playbook.Module {
+	refused := Refused{name: module.Name(), Path: module.Path, Module: module}
+	if module.NeedsPython() && config.NoPython.Get(s.Library.Config) {
+		refused.Problem = diag.Errorf(s.pos, "%s is a Python module (%s), and --no-python or the setting no_python refuses those",
+			module.Name(), module.Path).WithHint("use a Wasm module, or allow Python")
+		return refused
+	}
+	if module.Style != pymodule.Python {
+		return module
+	}
+	if _, err := s.Library.Core(); err != nil {
+		cause := diag.At(s.pos, err)
+		refused.Problem = diag.Errorf(s.pos, "%s is a Python module (%s) that needs ansible-core's module_utils, but %s",
+			module.Name(), module.Path, cause.Msg).WithHint("%s", cause.Hint)
+		return refused
+	}
+	return module
+}
+
+// unknown explains a name that led nowhere.
+func (s *search) unknown(name string) error {
+	problem := diag.Errorf(s.pos, "there is no module %q", name).WithHint(`"playwarden doc -l" lists the modules`)
+	last := s.seen[len(s.seen)-1]
+	owner, short, qualified := collection.Split(last)
+	_, passedOver := s.wasm(last)
+	switch {
+	case qualified && owner != builtin && owner != legacy && s.Collections.Find(owner) == nil:
+		return problem.WithHint("the collection %s is not installed", owner)
+	case passedOver:
+		return problem.WithHint("the setting prefer_python names it, and it has no Python version here")
+	}
+	if _, err := s.Library.Core(); err != nil {
+		problem = problem.WithHint("%s; ansible-core's others can be run too, but %s", problem.Hint, diag.At(s.pos, err).Msg)
+	}
+	candidates := append(statements.Names(), "meta", "include_tasks", "import_tasks", "include_role", "import_role")
+	for _, known := range s.Registry.Names(abi.KindModule) {
+		candidates = append(candidates, known[strings.LastIndex(known, ".")+1:])
+	}
+	return problem.Suggest(short, candidates)
+}

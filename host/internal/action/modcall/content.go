@@ -1,0 +1,149 @@
+package modcall
+
+import (
+	"bytes"
+	"crypto/sha1"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/format/vault"
+)
+
+// maxRead is the most content that one reply carries.
+const maxRead = 16 << 20
+
+// content is what a handle stands for: a file on the controller, or with no path, bytes in memory.
+type content struct {
+	path string
+	data []byte
+}
+
+type memoryReader struct{ *bytes.Reader }
+
+func (memoryReader) Close() error { return nil }
+
+func (c content) open() (io.ReadSeekCloser, error) {
+	if c.path == "" {
+		return memoryReader{bytes.NewReader(c.data)}, nil
+	}
+	return os.Open(c.path)
+}
+
+func (s *session) newHandle(c content) int {
+	s.contents = append(s.contents, c)
+	return len(s.contents)
+}
+
+// hold makes file stand for data.
+func (s *session) hold(file *abi.File, data []byte) {
+	sum := sha1.Sum(data)
+	file.Handle, file.Size, file.Checksum = s.newHandle(content{data: data}), int64(len(data)), hex.EncodeToString(sum[:])
+}
+
+func (s *session) content(handle int) (content, error) {
+	if handle < 1 || handle > len(s.contents) {
+		return content{}, s.overstep("used the handle %d, which it was never given", handle)
+	}
+	return s.contents[handle-1], nil
+}
+
+func (s *session) openHandle(handle int) (io.ReadCloser, error) {
+	c, err := s.content(handle)
+	if err != nil {
+		return nil, err
+	}
+	return c.open()
+}
+
+func (s *session) readHandle(op *abi.Read) (abi.Reply, error) {
+	c, err := s.content(op.Handle)
+	if err != nil {
+		return abi.Reply{}, err
+	}
+	reader, err := c.open()
+	if err != nil {
+		return abi.Reply{}, err
+	}
+	defer reader.Close()
+	if _, err := reader.Seek(op.Offset, io.SeekStart); err != nil {
+		return abi.Reply{}, err
+	}
+	limit := int64(maxRead + 1)
+	if op.Length > 0 {
+		limit = min(op.Length, maxRead)
+	}
+	data, err := io.ReadAll(io.LimitReader(reader, limit))
+	if len(data) > maxRead {
+		return abi.Reply{}, &abi.Error{Code: abi.CodeTooLarge, Message: fmt.Sprintf("the file is over %d bytes", maxRead)}
+	}
+	return abi.Reply{Data: data}, err
+}
+
+// digest is what reading a controller file through tells.
+type digest struct {
+	sha1    string
+	size    int64
+	isVault bool
+}
+
+// digestCache lets all hosts share one reading of a controller file.
+type digestCache struct {
+	entries sync.Map // path -> *cachedDigest
+}
+
+type cachedDigest struct {
+	sync.Mutex
+	digest
+	// of describes the file that was read. It is nil while the digest may not be reused.
+	of fs.FileInfo
+}
+
+func (c *digestCache) get(path string, info fs.FileInfo) (digest, error) {
+	stored, _ := c.entries.LoadOrStore(path, new(cachedDigest))
+	entry := stored.(*cachedDigest)
+	entry.Lock()
+	defer entry.Unlock()
+	if old := entry.of; old != nil && os.SameFile(old, info) && old.Size() == info.Size() && old.ModTime().Equal(info.ModTime()) {
+		return entry.digest, nil
+	}
+	reusable := settled(info.ModTime())
+	found, err := digestFile(path)
+	entry.digest, entry.of = found, nil
+	if err == nil && reusable {
+		entry.of = info
+	}
+	return found, err
+}
+
+// settled reports whether a write from now on must change the modification time. File clocks tick coarsely.
+func settled(modified time.Time) bool {
+	tick := 50 * time.Millisecond
+	if modified.Nanosecond() == 0 {
+		tick = 2 * time.Second
+	}
+	return time.Since(modified).Abs() > tick
+}
+
+// readHead reads enough of a file to tell whether it is a vault.
+func readHead(file io.Reader) ([]byte, error) { return io.ReadAll(io.LimitReader(file, 64)) }
+
+func digestFile(path string) (digest, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return digest{}, err
+	}
+	defer file.Close()
+	head, err := readHead(file)
+	if err != nil {
+		return digest{}, err
+	}
+	hash := sha1.New()
+	size, err := io.Copy(hash, io.MultiReader(bytes.NewReader(head), file))
+	return digest{hex.EncodeToString(hash.Sum(nil)), size, vault.IsVault(head)}, err
+}

@@ -1,0 +1,243 @@
+package modcall
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"time"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/value"
+	targetops "github.com/playwarden/playwarden/host/internal/target/agent/ops"
+	"github.com/playwarden/playwarden/host/internal/target/conn"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin"
+)
+
+const (
+	// maxHandOvers bounds a chain of modules that hand over to each other.
+	maxHandOvers = 4
+	// maxWaitMS keeps a plugin's number from overflowing a time.Duration.
+	maxWaitMS = 1 << 40
+)
+
+// serve answers one request of the module. An error ends its call.
+func (s *session) serve(ctx context.Context, encoded []byte) ([]byte, error) {
+	request, err := plugin.ReadRequest(encoded)
+	if err != nil {
+		s.ended = s.overstep("sent a request that cannot be read: %v", err)
+		return nil, s.ended
+	}
+	replies, err := s.perform(ctx, request.Ops)
+	if err != nil {
+		s.ended = err
+		return nil, err
+	}
+	return json.Marshal(abi.Response{Replies: replies})
+}
+
+// perform checks all operations, and only then runs them.
+func (s *session) perform(ctx context.Context, ops []abi.Op) ([]abi.Reply, error) {
+	for i := range ops {
+		known, err := s.admit(&ops[i])
+		if err != nil {
+			return nil, err
+		}
+		if !known {
+			ops[i] = abi.Op{Try: ops[i].Try}
+		}
+	}
+	replies := make([]abi.Reply, 0, len(ops))
+	for stopped := false; len(replies) < len(ops) && !stopped; {
+		rest := ops[len(replies):]
+		next, err := s.step(ctx, rest)
+		if err != nil {
+			return nil, err
+		}
+		for i, reply := range next {
+			stopped = stopped || reply.Error != nil && !rest[i].Try
+			if exec := rest[i].Exec; exec != nil && exec.Job != nil && reply.Error == nil {
+				s.statusFile = reply.Path
+			}
+			if reply.Error == nil {
+				s.noteGone(rest[i])
+			}
+		}
+		replies = append(replies, next...)
+	}
+	for len(replies) < len(ops) {
+		replies = append(replies, abi.Reply{Error: &abi.Error{Code: abi.CodeSkipped, Message: "an earlier operation failed"}})
+	}
+	return replies, nil
+}
+
+// step runs the first of ops. If that is on the target, its neighbours there share the round trip.
+func (s *session) step(ctx context.Context, ops []abi.Op) ([]abi.Reply, error) {
+	if count := slices.IndexFunc(ops, inEngine); count != 0 {
+		if count > 0 {
+			ops = ops[:count]
+		}
+		if s.Plugin.Spec.Module.Reboots {
+			return s.doWhileRebooting(ctx, ops)
+		}
+		return s.do(ctx, ops)
+	}
+	reply, err := s.engineOp(ctx, &ops[0])
+	_, overstepped := errors.AsType[*overstepError](err)
+	_, unreachable := errors.AsType[*conn.UnreachableError](err)
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case overstepped, unreachable && ops[0].Reconnect == nil:
+		return nil, err
+	case err != nil:
+		reply = abi.Reply{Error: opError(err)}
+	}
+	return []abi.Reply{reply}, nil
+}
+
+func inEngine(op abi.Op) bool {
+	return op.Source != nil || op.Render != nil || op.Fetch != nil || readsHandle(&op) ||
+		op.HTTP != nil || op.Rsync != nil || op.Exec != nil && op.Exec.Terminal != nil ||
+		op.Sleep != nil || op.Reconnect != nil || op.HandOver != nil || op == abi.Op{Try: op.Try}
+}
+
+func (s *session) engineOp(ctx context.Context, op *abi.Op) (abi.Reply, error) {
+	switch {
+	case op.Source != nil:
+		return s.source(op.Source)
+	case op.Render != nil:
+		return s.render(op.Render)
+	case op.Fetch != nil:
+		return s.fetch(ctx, op.Fetch)
+	case op.Read != nil:
+		return s.readHandle(op.Read)
+	case op.HTTP != nil:
+		return s.http(ctx, op.HTTP)
+	case op.Rsync != nil:
+		return s.rsync(ctx, op.Rsync)
+	case op.Exec != nil:
+		return s.converse(ctx, op.Exec)
+	case op.Sleep != nil:
+		select {
+		case <-time.After(milliseconds(op.Sleep.MS)):
+		case <-ctx.Done():
+		}
+		return abi.Reply{}, ctx.Err()
+	case op.Reconnect != nil:
+		return abi.Reply{}, s.reconnect(ctx, op.Reconnect)
+	case op.HandOver != nil:
+		return s.handOver(ctx, op.HandOver)
+	}
+	return abi.Reply{}, &abi.Error{Code: abi.CodeUnknown, Message: "this engine does not offer modules that operation"}
+}
+
+// do sends operations to the target in one round trip.
+func (s *session) do(ctx context.Context, ops []abi.Op) ([]abi.Reply, error) {
+	for _, op := range ops {
+		if handle := targetops.Handle(op); handle != 0 {
+			if _, err := s.content(handle); err != nil {
+				return nil, err
+			}
+		}
+	}
+	batch := conn.Batch{Ops: ops, Env: s.Env, Content: s.openHandle, Scopes: s.bounds.scopes}
+	if s.Watch != nil && s.depth == 0 && slices.ContainsFunc(ops, isLive) {
+		batch.Watch = s.Watch
+		defer s.Watch(abi.Stderr, nil) // A lost connection has not ended them.
+		defer s.Watch(abi.Stdout, nil)
+	}
+	replies, err := s.Target.Do(ctx, batch)
+	if err == nil && len(replies) != len(ops) {
+		return nil, fmt.Errorf("the target answered %d of %d operations", len(replies), len(ops))
+	}
+	if refusal := s.outsideGrant(replies); refusal != nil {
+		return nil, refusal
+	}
+	return replies, err
+}
+
+func isLive(op abi.Op) bool { return op.Exec != nil && op.Exec.Live || op.Raw != nil && op.Raw.Live }
+
+// mustDo performs the engine's own operations on the target. The first that fails is an error.
+func (s *session) mustDo(ctx context.Context, ops ...abi.Op) ([]abi.Reply, error) {
+	replies, err := s.do(ctx, ops)
+	for _, reply := range replies {
+		if reply.Error != nil {
+			return nil, reply.Error
+		}
+	}
+	return replies, err
+}
+
+// opError describes a failed operation to the module.
+func opError(err error) *abi.Error {
+	if known, ok := errors.AsType[*abi.Error](err); ok {
+		return known
+	}
+	code := abi.CodeFailed
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		code = abi.CodeNotFound
+	case errors.Is(err, fs.ErrPermission):
+		code = abi.CodePermission
+	case errors.Is(err, context.DeadlineExceeded):
+		code = abi.CodeTimeout
+	}
+	return &abi.Error{Code: code, Message: diag.Format(err)}
+}
+
+func milliseconds(n int64) time.Duration {
+	return time.Duration(min(max(n, 0), maxWaitMS)) * time.Millisecond
+}
+
+func (s *session) reconnect(ctx context.Context, op *abi.Reconnect) error {
+	if op.TimeoutMS > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, milliseconds(op.TimeoutMS))
+		defer cancel()
+	}
+	return s.Target.Reconnect(ctx)
+}
+
+func (s *session) handOver(ctx context.Context, op *abi.HandOver) (abi.Reply, error) {
+	if !slices.Contains(s.Plugin.Spec.Module.Uses, op.Module) {
+		return abi.Reply{}, s.overstep("handed over to %q, which its manifest does not name under uses", op.Module)
+	}
+	if s.depth == maxHandOvers {
+		return abi.Reply{}, s.overstep("made a chain of more than %d hand-overs", maxHandOvers)
+	}
+	other, found := s.runner.opts.Registry.Find(abi.KindModule, op.Module)
+	if !found {
+		return abi.Reply{}, &abi.Error{Code: abi.CodeNotFound, Message: "there is no module " + op.Module}
+	}
+	// Naming command under uses must not give a stranger's module what it was never granted.
+	for _, capability := range other.Spec.Capabilities {
+		if capability != abi.CapController && !s.bounds.allow(capability) {
+			return abi.Reply{}, s.overstep("handed over to %s without the capability %q", op.Module, capability)
+		}
+	}
+	parsed, err := value.ParseJSON(op.Args)
+	args, isMap := parsed.(*value.Map)
+	if len(op.Args) > 0 && (err != nil || parsed != nil && !isMap) {
+		return abi.Reply{}, s.overstep("gave %s arguments that are not a JSON object", op.Module)
+	}
+	call := *s.Call
+	call.Plugin = other
+	if call.Args, err = s.Defaults[other.FullName()].under(args, other.Spec.Options); err != nil {
+		return abi.Reply{}, err
+	}
+	next, err := s.runner.open(ctx, &call, s)
+	if err != nil {
+		return abi.Reply{}, err
+	}
+	result, err := next.run(ctx)
+	if err != nil {
+		return abi.Reply{}, err
+	}
+	data, err := encode(result)
+	return abi.Reply{Data: data}, err
+}

@@ -1,0 +1,156 @@
+package statements
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/value"
+	"github.com/playwarden/playwarden/host/internal/format/datafile"
+	"github.com/playwarden/playwarden/host/internal/format/keyvalue"
+	"github.com/playwarden/playwarden/host/internal/project/playbook"
+	"github.com/playwarden/playwarden/internal/python/pyre"
+)
+
+var folderOptions = []string{"dir", "depth", "files_matching", "ignore_files", "extensions", "ignore_unknown_extensions"}
+
+var includeVars = &Statement{
+	Spec: spec("include_vars", "Load a host's variables from files on the controller",
+		abi.Option{Name: "file", Aliases: []string{keyvalue.Rest}, Description: "One file."},
+		abi.Option{Name: "dir", Description: "A folder, whose files are loaded in the order of their names."},
+		abi.Option{Name: "name", Description: "Put everything under this one variable."},
+		abi.Option{Name: "depth", Type: abi.TypeInt, Description: "How many levels of dir to load; 0 is all."},
+		abi.Option{Name: "files_matching", Description: "A regular expression for the names to load."},
+		abi.Option{Name: "ignore_files", Type: abi.TypeRaw, Description: "Regular expressions for the ends of names to leave out."},
+		abi.Option{Name: "extensions", Type: abi.TypeList, Description: "The extensions allowed; by default json, yaml and yml."},
+		abi.Option{Name: "ignore_unknown_extensions", Type: abi.TypeBool, Description: "Leave out other files, and don't fail."},
+		abi.Option{Name: "hash_behaviour", Description: "replace or merge: what becomes of mappings that are already defined."}),
+	run: runIncludeVars,
+}
+
+func runIncludeVars(_ context.Context, c *Call) (Result, error) {
+	behaviour := c.text("hash_behaviour")
+	if behaviour != "" && behaviour != "merge" && behaviour != "replace" {
+		return Result{}, diag.Errorf(c.Pos, "hash_behaviour must be merge or replace, not %q", behaviour)
+	}
+	paths, err := c.varsPaths()
+	vars := value.NewMap(0)
+	for i := 0; i < len(paths) && err == nil; i++ {
+		var loaded *value.Map
+		loaded, err = c.Files.LoadVars(paths[i])
+		vars = playbook.Combine(vars, loaded, behaviour == "merge" || behaviour == "" && c.MergeHashes)
+	}
+	if err != nil {
+		values := value.MapOf("ansible_included_var_files", value.NewList(), "ansible_facts", value.NewMap(0), "message", diag.At(c.Pos, err).Msg)
+		return Result{Values: values}, err
+	}
+	if name := c.text("name"); name != "" {
+		vars = value.MapOf(name, vars)
+	}
+	if behaviour == "merge" {
+		for name, v := range vars.Clone().Named() {
+			over, isMap := v.(*value.Map)
+			old, _ := c.Raw(name)
+			if base, ok := old.(*value.Map); ok && isMap {
+				vars.Set(name, value.Merge(base, over))
+			}
+		}
+	}
+	values := value.MapOf("ansible_included_var_files", value.ListOf(paths), "ansible_facts", vars)
+	return Result{Values: values, Included: vars, Secret: slices.ContainsFunc(paths, c.Files.WasEncrypted)}, nil
+}
+
+func (c *Call) varsPaths() ([]string, error) {
+	file := strings.TrimRight(c.text("file"), "\n")
+	switch {
+	case c.Args.Has("file") && slices.ContainsFunc(folderOptions, c.Args.Has):
+		return nil, diag.Errorf(c.Pos, "include_vars cannot mix file with the options for a folder")
+	case c.text("dir") != "":
+		return c.varsFolder()
+	case file == "":
+		return nil, diag.Errorf(c.Pos, "include_vars needs file or dir")
+	}
+	path, tried := datafile.Find(c.SearchPath, "vars", file)
+	if path == "" {
+		return nil, diag.Errorf(c.Pos, "the file %s could not be found", file).WithHint("looked for %s", strings.Join(tried, ", "))
+	}
+	return []string{path}, nil
+}
+
+// varsFolder lists the files to load: folders in the order of their paths, and the files of each by name.
+func (c *Call) varsFolder() ([]string, error) {
+	root := c.varsRoot()
+	if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		return nil, diag.Errorf(c.Pos, "%s is not a folder", root)
+	}
+	depth, _ := c.Args.Value("depth").(int)
+	var paths []string
+	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || depth > 0 && strings.Count(name, "/") >= depth {
+			return err
+		}
+		path := filepath.Join(root, name)
+		wanted, err := c.wantsVarsFile(path)
+		if wanted {
+			paths = append(paths, path)
+		}
+		return err
+	})
+	slices.SortStableFunc(paths, func(a, b string) int { return strings.Compare(filepath.Dir(a), filepath.Dir(b)) })
+	return paths, err
+}
+
+func (c *Call) varsRoot() string {
+	dir := datafile.ExpandHome(c.text("dir"))
+	switch {
+	case filepath.IsAbs(dir):
+		return dir
+	case c.RolePath == "" && c.Pos.Known():
+		return filepath.Join(filepath.Dir(c.Pos.File.Path), dir)
+	case c.RolePath == "":
+		return filepath.Join(c.SearchPath[0], dir)
+	case strings.Split(dir, "/")[0] == "vars":
+		return filepath.Join(c.RolePath, dir)
+	}
+	return filepath.Join(c.RolePath, "vars", dir)
+}
+
+func (c *Call) wantsVarsFile(path string) (bool, error) {
+	name := filepath.Base(path)
+	if info, err := os.Stat(path); err != nil || info.IsDir() || c.RolePath != "" && path == filepath.Join(c.RolePath, "vars", "main.yml") {
+		return false, err
+	}
+	if found, err := search(c.text("files_matching"), name); !found {
+		return false, err
+	}
+	ignored := append(c.texts("ignore_files"), strings.Fields(c.text("ignore_files"))...)
+	for _, pattern := range ignored {
+		if found, err := search(pattern+"$", name); found || err != nil {
+			return false, err
+		}
+	}
+	extensions := []string{"json", "yaml", "yml"}
+	if c.Args.Has("extensions") {
+		extensions = c.texts("extensions")
+	}
+	known := slices.Contains(extensions, strings.TrimPrefix(filepath.Ext(name), "."))
+	if !known && !c.flag("ignore_unknown_extensions") {
+		return false, diag.Errorf(c.Pos, "%s does not have a valid extension: %s", path, strings.Join(extensions, ", ")).
+			WithHint("set extensions or ignore_unknown_extensions")
+	}
+	return known, nil
+}
+
+func search(pattern, text string) (bool, error) {
+	re, err := pyre.Compile(pattern, 0)
+	if err != nil {
+		return false, err
+	}
+	match, err := re.Search(text)
+	return match != nil, err
+}

@@ -1,0 +1,199 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/action/statements"
+	"github.com/playwarden/playwarden/host/internal/app/engine"
+	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/format/config"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/manual"
+)
+
+type docFlags struct {
+	kind                           string
+	list, listFiles, snippet, json bool
+	project                        projectFlags
+}
+
+func docCommand(a *app) *cobra.Command {
+	var f docFlags
+	command := &cobra.Command{
+		Use:   "doc [PLUGIN...]",
+		Short: "Describe modules, strategies and callbacks, like ansible-doc",
+		RunE: func(_ *cobra.Command, names []string) error {
+			if err := f.check(names); err != nil {
+				return &exit{exitOptions, err}
+			}
+			project, err := f.project.open(a)
+			if err != nil {
+				return err
+			}
+			defer project.Close()
+			if err := f.addFolders(project, names); err != nil {
+				return err
+			}
+			if f.list || f.listFiles {
+				return f.printList(a, project.Registry, names)
+			}
+			return f.printPages(a, project.Registry, names)
+		},
+	}
+	flags := command.Flags()
+	flags.StringVarP(&f.kind, "type", "t", string(abi.KindModule), "the kind of plugin: module, strategy or callback")
+	flags.BoolVarP(&f.list, "list", "l", false, "list the plugins, or those of the collections named, with their summaries")
+	flags.BoolVarP(&f.listFiles, "list_files", "F", false, "list the plugins with their files")
+	flags.BoolVarP(&f.snippet, "snippet", "s", false, "show a task to fill in")
+	flags.BoolVarP(&f.json, "json", "j", false, "print JSON")
+	flags.StringArrayVarP(&f.project.modulePath, "module-path", "M", nil, "folders of modules to search first, with colons between")
+	f.project.addPlaybookDir(flags)
+	command.MarkFlagsMutuallyExclusive("list", "list_files", "snippet")
+	command.MarkFlagsMutuallyExclusive("snippet", "json")
+	return command
+}
+
+func (f *docFlags) check(names []string) error {
+	switch kind := abi.Kind(f.kind); {
+	case kind != abi.KindModule && kind != abi.KindStrategy && kind != abi.KindCallback:
+		return diag.Errorf(diag.Pos{}, "there are no pages of the type %q", f.kind).WithHint("the types are module, strategy and callback")
+	case f.snippet && kind != abi.KindModule:
+		return errors.New("only modules have snippets")
+	case len(names) == 0 && !f.list && !f.listFiles:
+		return diag.Errorf(diag.Pos{}, "name a %s to describe", kind).WithHint("-l lists them")
+	}
+	return nil
+}
+
+// addFolders adds the plugins that a project leaves until a run asks for them.
+func (f *docFlags) addFolders(project *engine.Project, names []string) error {
+	var problems diag.List
+	for _, dir := range config.CallbackPluginPath.Get(project.Config) {
+		problems.Add(project.Registry.AddDir(abi.KindCallback, dir, ""))
+	}
+	for _, name := range names {
+		if f.list || f.listFiles {
+			name += ".any"
+		}
+		problems.Add(project.Actions.AddCollection(name))
+	}
+	return problems.Err()
+}
+
+// topic is what a page is about: a plugin, or one of the language's own statements.
+type topic struct {
+	spec         *abi.Plugin
+	name, origin string
+}
+
+const (
+	builtinCollection = "ansible.builtin."
+	builtinOrigin     = "built in"
+)
+
+// structures are what ansible-doc lists as modules, though they only shape a run.
+var structures = []string{"import_playbook", "import_role", "import_tasks", "include_role", "include_tasks", "meta"}
+
+func shortName(name string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(name, builtinCollection), "ansible.legacy.")
+}
+
+func (f *docFlags) find(registry *plugin.Registry, name string) (topic, bool) {
+	short := shortName(name)
+	if statement := statements.Find(short); statement != nil && abi.Kind(f.kind) == abi.KindModule {
+		spec := statement.Spec
+		spec.Kind, spec.Module.CheckMode = abi.KindModule, true
+		return topic{&spec, builtinCollection + short, builtinOrigin}, true
+	}
+	p, ok := registry.Find(abi.Kind(f.kind), name)
+	switch {
+	case !ok:
+		return topic{}, false
+	case p.Builtin:
+		return topic{p.Spec, p.FullName(), builtinOrigin}, true
+	}
+	return topic{p.Spec, p.FullName(), p.Path}, true
+}
+
+func (f *docFlags) names(registry *plugin.Registry) []string {
+	if abi.Kind(f.kind) != abi.KindModule {
+		return registry.Names(abi.Kind(f.kind))
+	}
+	return slices.Concat(registry.Names(abi.KindModule), statements.Names())
+}
+
+func (f *docFlags) printList(a *app, registry *plugin.Registry, collections []string) error {
+	byName := map[string]string{}
+	for _, name := range f.names(registry) {
+		t, ok := f.find(registry, name)
+		holds := func(collection string) bool { return strings.HasPrefix(t.name, collection+".") }
+		switch {
+		case !ok || len(collections) > 0 && !slices.ContainsFunc(collections, holds):
+		case f.listFiles:
+			byName[t.name] = t.origin
+		default:
+			byName[t.name] = manual.Line(t.spec.Summary)
+		}
+	}
+	if f.json {
+		return printDocJSON(a, byName)
+	}
+	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		fmt.Fprintf(table, "%s\t%s\n", name, byName[name])
+	}
+	return table.Flush()
+}
+
+// printPages only warns of a name that it does not know, as ansible-doc does.
+func (f *docFlags) printPages(a *app, registry *plugin.Registry, names []string) error {
+	byName := map[string]any{}
+	var pages []string
+	for _, name := range names {
+		t, ok := f.find(registry, name)
+		switch {
+		case !ok:
+			a.warn.At(diag.Pos{}, "%s", f.notFound(registry, name))
+		case f.json:
+			byName[name] = manual.Data(t.spec, t.name, t.origin)
+		case f.snippet:
+			pages = append(pages, manual.Snippet(t.spec, name))
+		default:
+			pages = append(pages, manual.Page(t.spec, t.name, t.origin))
+		}
+	}
+	if f.json {
+		return printDocJSON(a, byName)
+	}
+	_, err := fmt.Fprint(a.stdout, strings.Join(pages, "\n"))
+	return err
+}
+
+func (f *docFlags) notFound(registry *plugin.Registry, name string) string {
+	if path, ok := registry.Foreign(abi.Kind(f.kind), name); ok {
+		return fmt.Sprintf("%s is not a Wasm plugin, so it has no page here: see %s", name, path)
+	}
+	if abi.Kind(f.kind) == abi.KindModule && slices.Contains(structures, shortName(name)) {
+		return name + " is part of the playbook language, so it has no page here: see Ansible's documentation"
+	}
+	if nearest := diag.Nearest(name, f.names(registry)); nearest != "" {
+		return fmt.Sprintf("%s was not found; did you mean %q?", name, nearest)
+	}
+	return name + " was not found"
+}
+
+func printDocJSON(a *app, v any) error {
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "    ")
+	return encoder.Encode(v)
+}

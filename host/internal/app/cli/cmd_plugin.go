@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/manifest"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/manual"
+)
+
+func pluginCommand(a *app) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "plugin",
+		Short: "Write, build, test and inspect Wasm plugins",
+		Args:  cobra.NoArgs,
+		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
+	command.AddCommand(pluginNewCommand(a), pluginBuildCommand(a), pluginTestCommand(a), pluginInspectCommand(a))
+	command.AddCommand(pluginAddCommand(a), pluginListCommand(a), pluginRemoveCommand(a))
+	return command
+}
+
+func pluginInspectCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "inspect FILE",
+		Short: "Show what a Wasm file holds and asks for, without running it",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			content, m, err := manifest.Open(args[0])
+			if err != nil {
+				return diag.At(diag.In(args[0]), err)
+			}
+			text := fmt.Sprintf("file:    %s\nsize:    %d bytes\nsha256:  %x\nabi:     %d\n", args[0], len(content), sha256.Sum256(content), m.ABI)
+			for i := range m.Plugins {
+				text += "\n" + manual.Overview(&m.Plugins[i])
+			}
+			_, err = fmt.Fprint(a.stdout, text)
+			return err
+		},
+	}
+}

@@ -1,0 +1,199 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/base/atomicfile"
+	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/download"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/grant"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/lockfile"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/manifest"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/manual"
+)
+
+const (
+	// downloads is the folder beside the lock file for the plugins that come from a URL.
+	downloads = "playwarden_plugins"
+	// bareGrant is what --grant holds when no "=" follows it.
+	bareGrant = "all"
+)
+
+// addition is one run of `plugin add`.
+type addition struct {
+	*app
+	grants []string
+	sum    string
+
+	lock     *lockfile.Lock
+	entry    lockfile.Entry
+	content  []byte
+	manifest *abi.Manifest
+}
+
+func pluginAddCommand(a *app) *cobra.Command {
+	add := &addition{app: a}
+	command := &cobra.Command{
+		Use:   "add PATH|URL",
+		Short: "Pin a plugin in playwarden.lock, and grant it capabilities",
+		Long: "Show what a Wasm file asks for, and record its source, its SHA-256 and what you grant in playwarden.lock.\n" +
+			"A file stays where it is; a URL is saved in " + downloads + "/. Adding a file again replaces its grants.\n\n" +
+			"The grants are read[:PATH], write[:PATH], execute[:PROGRAM], network[:HOST[:PORT]], controller, rsync,\n" +
+			"env:NAME and config:SECTION.KEY, or all, or none.",
+		Example: "  playwarden plugin add library/motd.wasm --grant read:/etc/motd,write:/etc/motd",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			source, err := add.takeGrants(args)
+			if err != nil {
+				return &exit{exitUsage, err}
+			}
+			if add.lock, err = a.readLock(); err != nil {
+				return err
+			}
+			if lockfile.IsURL(source) {
+				err = add.fetch(command, source)
+			} else {
+				err = add.open(source)
+			}
+			if err != nil {
+				return err
+			}
+			return add.finish(lockfile.IsURL(source))
+		},
+	}
+	flags := command.Flags()
+	flags.StringArrayVar(&add.grants, "grant", nil, "grant these, with commas between, and don't ask; alone, all that the file asks for")
+	flags.Lookup("grant").NoOptDefVal = bareGrant
+	flags.StringVar(&add.sum, "sha256", "", "refuse a file that does not have this hash")
+	return command
+}
+
+// takeGrants returns the source among the arguments. Since --grant may stand alone, a list after it arrives as one too.
+func (add *addition) takeGrants(args []string) (source string, err error) {
+	at := max(slices.IndexFunc(args, func(arg string) bool { return strings.HasSuffix(arg, ".wasm") || lockfile.IsURL(arg) }), 0)
+	for i, list := range args {
+		if i == at {
+			continue
+		}
+		bare := slices.Index(add.grants, bareGrant)
+		if bare < 0 {
+			return "", fmt.Errorf("plugin add takes one file or URL, so %q is too much", list)
+		}
+		add.grants = append(slices.Delete(add.grants, bare, bare+1), list)
+	}
+	if len(add.grants) > 1 && (slices.Contains(add.grants, bareGrant) || slices.Contains(add.grants, "none")) {
+		return "", errors.New("--grant takes either a list, or all, or none")
+	}
+	return args[at], nil
+}
+
+func (add *addition) open(source string) (err error) {
+	if add.content, add.manifest, err = manifest.Open(source); err != nil {
+		return diag.At(diag.In(source), err)
+	}
+	path, err := filepath.Abs(source)
+	file := add.lock.Relative(path)
+	add.entry = lockfile.Entry{File: file, Source: file, SHA256: lockfile.Sum(add.content)}
+	if old := add.lock.At(path); old != nil && old.SHA256 == add.entry.SHA256 && lockfile.IsURL(old.Source) {
+		add.entry.Source = old.Source
+	}
+	return err
+}
+
+func (add *addition) fetch(command *cobra.Command, source string) error {
+	got, err := download.Get(command.Context(), source, add.sum != "")
+	if err != nil {
+		return err
+	}
+	if add.manifest, err = manifest.VerifyNamed(got.Name, got.Content); err != nil {
+		return diag.At(diag.In(got.Source), err)
+	}
+	add.content = got.Content
+	add.entry = lockfile.Entry{File: filepath.Join(downloads, got.Name), Source: got.Source, SHA256: lockfile.Sum(got.Content)}
+	path := add.lock.Locate(&add.entry)
+	if there, err := os.ReadFile(path); err == nil && add.lock.At(path) == nil && lockfile.Sum(there) != add.entry.SHA256 {
+		return diag.Errorf(diag.In(path), "another file has this name, and is not in the lock file").WithHint("move it away first")
+	}
+	return nil
+}
+
+func (add *addition) finish(downloaded bool) (err error) {
+	e := &add.entry
+	if add.sum != "" && !strings.EqualFold(add.sum, e.SHA256) {
+		return fmt.Errorf("%s has the SHA-256 %s, not %s; nothing was added", e.Source, e.SHA256, add.sum)
+	}
+	for _, p := range add.manifest.Plugins {
+		e.Provides = append(e.Provides, string(p.Kind)+" "+p.Name)
+	}
+	asked := grant.Asked(add.manifest.Plugins...)
+	fmt.Fprint(add.stdout, add.describe())
+	if e.Grants, err = add.choose(asked); err != nil {
+		return err
+	}
+	// The answer may have taken a while.
+	if add.lock, err = add.readLock(); err != nil {
+		return err
+	}
+	if path := add.lock.Locate(e); downloaded {
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), atomicfile.Write(path, add.content, 0o644)); err != nil {
+			return err
+		}
+	}
+	add.lock.Put(*e)
+	if err := add.lock.Write(); err != nil {
+		return err
+	}
+	if lacking := e.Grants.Lacks(asked); len(lacking) > 0 {
+		add.warn.At(diag.Pos{}, "not granted: %s; a module that asks for any of that is refused", lacking)
+	}
+	_, err = fmt.Fprintf(add.stdout, "Added %s to %s. Granted: %s\n", e.File, filepath.Base(add.lock.Path()), e.Grants)
+	return err
+}
+
+func (add *addition) describe() string {
+	e := &add.entry
+	text := fmt.Sprintf("source:  %s\nsha256:  %s\n", e.Source, e.SHA256)
+	if old := add.lock.At(add.lock.Locate(e)); old != nil && old.SHA256 != e.SHA256 {
+		text += fmt.Sprintf("CHANGED: it had the SHA-256 %s, came from %s, and was granted %s\n", old.SHA256, old.Source, old.Grants)
+	}
+	for i := range add.manifest.Plugins {
+		text += "\n" + manual.Requests(&add.manifest.Plugins[i])
+	}
+	return text + "\n"
+}
+
+// choose returns what the flags grant, or else asks.
+func (add *addition) choose(asked grant.Set) (grant.Set, error) {
+	list := strings.Join(add.grants, ",")
+	switch {
+	case list == bareGrant || add.grants == nil && len(asked) == 0:
+		return asked, nil
+	case list == "none":
+		return nil, nil
+	case add.grants == nil:
+		answer, _ := add.terminal.Ask(fmt.Sprintf("Grant %s? [y/N] ", asked))
+		if answer = strings.ToLower(strings.TrimSpace(answer)); answer == "y" || answer == "yes" {
+			return asked, nil
+		}
+		return nil, diag.Errorf(diag.Pos{}, "nothing was granted, and nothing was added").
+			WithHint("to grant without being asked, or to narrow a grant, use --grant %s", asked)
+	}
+	grants, err := grant.ParseList(list)
+	if err != nil {
+		return nil, &exit{exitUsage, err}
+	}
+	wanted, unwanted := grants.Split(asked)
+	if len(unwanted) > 0 {
+		add.warn.At(diag.Pos{}, "the file does not ask for %s, so that is left out", unwanted)
+	}
+	return wanted, nil
+}

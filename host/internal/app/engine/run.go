@@ -1,0 +1,237 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/action/modcall"
+	"github.com/playwarden/playwarden/host/internal/action/pymodule"
+	"github.com/playwarden/playwarden/host/internal/action/statements"
+	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/terminal"
+	"github.com/playwarden/playwarden/host/internal/format/config"
+	"github.com/playwarden/playwarden/host/internal/project/playbook"
+	"github.com/playwarden/playwarden/host/internal/project/selection"
+	"github.com/playwarden/playwarden/host/internal/project/vars"
+	"github.com/playwarden/playwarden/host/internal/run/events"
+	"github.com/playwarden/playwarden/host/internal/run/executor"
+	"github.com/playwarden/playwarden/host/internal/target/conn"
+	"github.com/playwarden/playwarden/host/internal/wasm/builtin"
+)
+
+// RunOptions hold the flags that are not settings.
+type RunOptions struct {
+	Stdout, Stderr io.Writer
+	Terminal       *terminal.Terminal
+	// Callback, if set, is the one that prints. AdHoc leaves out the others, and the settings for tags.
+	Callback string
+	AdHoc    bool
+	Listen   func(abi.Event)
+
+	Limit string
+	// Slice, from 1, is the one of Slices to run. Both are 0 for the whole.
+	Slice, Slices int
+	Tags          playbook.TagFilter
+	StartAt       string
+	Verbosity     int
+
+	Check, Diff, Step, FlushCache bool
+	// Listing says that nothing will run, so that Python modules are only mentioned.
+	Listing bool
+
+	Connection conn.Defaults
+	Journal    JournalOptions
+	// Drain, once closed, lets running tasks end and starts no more.
+	Drain <-chan struct{}
+}
+
+// Run is playbooks that have been loaded, with the hosts to run them on.
+type Run struct {
+	*Project
+	RunOptions
+	Playbooks []*playbook.Playbook
+	Selector  *selection.Selector
+
+	vars   *vars.Store
+	loader *playbook.Loader
+	// empty, if set, says why there is nothing to run.
+	empty string
+}
+
+// NewRun loads the inventory. Load or LoadPlay comes next.
+func (p *Project) NewRun(o RunOptions) (*Run, error) {
+	c := p.Config
+	for _, password := range []string{
+		o.Connection.Password, o.Connection.BecomePassword, config.SudoPassword.Get(c), config.SuPassword.Get(c),
+		config.SSHPrivateKey.Get(c), config.SSHPrivateKeyPassphrase.Get(c),
+	} {
+		p.options.Voice.secrets.AddPassword(password)
+	}
+	if !o.Listing {
+		p.warm(abi.KindStrategy, config.Strategy.Get(c))
+		p.warm(abi.KindCallback, cmp.Or(o.Callback, config.StdoutCallback.Get(c)))
+	}
+	if err := p.LoadInventory(); err != nil {
+		return nil, err
+	}
+	if config.Forks.Get(c) < 1 {
+		return nil, errors.New("forks must be at least 1")
+	}
+	o.Diff = o.Diff || config.DiffAlways.Get(c)
+	if !o.AdHoc {
+		o.Tags = playbook.TagFilter{Only: tagList(c, config.TagsRun, o.Tags.Only), Skip: tagList(c, config.TagsSkip, o.Tags.Skip)}
+		if slices.Equal(o.Tags.Only, []string{""}) {
+			p.warn.At(diag.Pos{}, "the list of tags to run is empty, so only what is tagged always will run")
+		}
+	}
+	r := &Run{Project: p, RunOptions: o, Selector: &selection.Selector{Inventory: p.Inventory, Limit: o.Limit}}
+	r.vars = vars.NewStore(vars.Options{
+		Config: c, Inventory: p.Inventory, Files: p.Loader, Templar: p.Templar, Cache: p.Cache, Warn: p.warn,
+		Extra: p.ExtraVars, ExtraParts: p.extraParts, Magic: r.magic(),
+	})
+	p.Actions.Listing = o.Listing
+	r.loader = playbook.NewLoader(playbook.Options{
+		Files: p.Loader, Modules: folders{p.Actions, p.plugins}, Collections: p.Actions.Collections,
+		Templar: r.contextTemplar, Warn: p.warn,
+		HasLookup: func(name string) bool { _, ok := p.library.Lookup(name); return ok },
+		RolesPath: config.RolesPath.Get(c), MergeHashes: p.mergesHashes(), PrivateRoleVars: config.PrivateRoleVars.Get(c),
+		ForceHandlers: config.ForceHandlers.Get(c), LenientKeywords: !config.InvalidTaskAttributeFailed.Get(c),
+	})
+	return r, nil
+}
+
+// tagList keeps an empty tag, so that --tags "" does not stand for all.
+func tagList(c *config.Config, setting config.Setting[[]string], flags []string) []string {
+	var tags []string
+	if setting.IsSet(c) {
+		flags = append([]string{strings.Join(setting.Get(c), ",")}, flags...)
+	}
+	for _, list := range flags {
+		for tag := range strings.SplitSeq(list, ",") {
+			if tag = strings.TrimSpace(tag); !slices.Contains(tags, tag) {
+				tags = append(tags, tag)
+			}
+		}
+	}
+	return tags
+}
+
+func (p *Project) warm(kind abi.Kind, name string) {
+	if found, ok := p.Registry.Find(kind, name); ok {
+		found.Warm()
+	}
+}
+
+// Execute runs the playbooks in order, until one leaves a host failed or unreachable.
+func (r *Run) Execute(ctx context.Context) (outcome executor.Outcome, err error) {
+	r.running = ctx
+	stream, err := r.openEvents(ctx)
+	if err != nil {
+		return outcome, err
+	}
+	defer func() { err = cmp.Or(err, stream.CloseWith(err)) }()
+	pool := conn.NewPool(conn.Options{
+		Config: r.Config, Agent: builtin.Agent, Terminal: r.Terminal, Log: r.options.Log.Named("conn"), Warn: r.warn,
+		Secret: r.options.Voice.secrets.AddPassword, Defaults: r.Connection,
+	})
+	defer pool.Close()
+	defer context.AfterFunc(ctx, r.plugins.Close)()
+	defer context.AfterFunc(ctx, r.Terminal.HideStatus)()
+	e := r.newExecutor(stream, pool)
+
+	if file := r.Config.File(); r.Verbosity > 0 && file != "" {
+		e.Say("Using " + file + " as config file")
+	}
+	var problems diag.List
+	for _, book := range r.Playbooks {
+		problems.Add(e.Preflight(book))
+	}
+	if problems != nil {
+		return outcome, &playbook.Invalid{Problems: problems}
+	}
+	if r.empty != "" {
+		e.Say(r.empty)
+		stream.Emit(events.Event{Event: abi.Event{Type: abi.EventRecap, Recap: &abi.Recap{Hosts: []abi.HostRecap{}}}})
+		return outcome, nil
+	}
+	if r.Journal.Path != "" {
+		j, problem := r.openJournal(e)
+		if problem != nil {
+			return outcome, problem
+		}
+		defer func() { err = cmp.Or(err, j.Close(err == nil && outcome == executor.Outcome{})) }()
+	}
+	if err := r.flushCache(); err != nil {
+		return outcome, err
+	}
+	for _, book := range r.Playbooks {
+		if outcome, err = e.Run(ctx, book); err != nil || outcome != (executor.Outcome{}) {
+			break
+		}
+	}
+	return outcome, err
+}
+
+func (r *Run) openEvents(ctx context.Context) (*events.Stream, error) {
+	c := r.Config
+	for _, name := range append([]string{config.StdoutCallback.Get(c)}, config.CallbacksEnabled.Get(c)...) {
+		if err := r.Actions.AddCollection(name); err != nil {
+			return nil, err
+		}
+	}
+	stream, err := events.Open(ctx, events.Options{
+		Registry: r.Registry, Config: c, Stdout: r.Stdout, Stderr: r.Stderr, Verbosity: r.Verbosity, Check: r.Check, Diff: r.Diff,
+		Callback: r.Callback, OnlyStdout: r.AdHoc && !config.LoadCallbackPlugins.Get(c), Listen: r.Listen,
+		Terminal: r.Terminal, Log: r.options.Log.Named("events"), Secrets: r.options.Voice.Secrets(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	r.options.Voice.stream.Store(stream)
+	if r.Terminal != nil {
+		r.Terminal.Before = stream.Flush
+	}
+	return stream, nil
+}
+
+func (r *Run) newExecutor(stream *events.Stream, pool *conn.Pool) *executor.Executor {
+	log := r.options.Log
+	return executor.New(executor.Options{
+		Config: r.Config, Selector: r.Selector, Loader: r.loader, Actions: r.Actions, Vars: r.vars, Pool: pool, Events: stream,
+		Modules: modcall.New(modcall.Options{Registry: r.Registry, Loader: r.Loader, Secret: stream.Secret, Env: r.Config.Env, Log: log.Named("module")}),
+		Python:  pymodule.NewRunner(r.Actions.Library),
+		Log:     log.Named("executor"),
+		Surroundings: &statements.Surroundings{
+			Files: r.Loader, Inventory: r.Inventory, Terminal: r.Terminal, Warn: r.warn, MergeHashes: r.mergesHashes(), Secret: stream.Secret,
+			Drain: r.Drain,
+			Say:   func(text string) { stream.Emit(events.Event{Event: abi.Event{Type: abi.EventNotice, Message: text}}) },
+		},
+		Password: r.Connection.Password,
+		Check:    r.Check, Diff: r.Diff, Verbosity: r.Verbosity, Tags: r.Tags, StartAt: r.StartAt, Step: r.Step,
+	})
+}
+
+func (r *Run) flushCache() error {
+	if !r.FlushCache {
+		return nil
+	}
+	return r.ForgetFacts()
+}
+
+// ForgetFacts empties the fact cache for each host.
+func (p *Project) ForgetFacts() error {
+	err := p.Cache.Delete("localhost")
+	for _, host := range p.Inventory.Hosts() {
+		err = errors.Join(err, p.Cache.Delete(host.Name))
+	}
+	if err != nil {
+		return fmt.Errorf("--flush-cache: %w", err)
+	}
+	return nil
+}

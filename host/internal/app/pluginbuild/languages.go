@@ -1,0 +1,129 @@
+package pluginbuild
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/playwarden/playwarden/host/internal/app/pluginbuild/gowasm"
+	"github.com/playwarden/playwarden/host/internal/base/diag"
+)
+
+// CarriedSDK is the folder in which a plugin's own folder carries its SDK.
+const CarriedSDK = "playwarden"
+
+type language struct {
+	// marker is a pattern for the file that shows a folder to be in this language.
+	marker  string
+	compile func(ctx context.Context, dir string) ([]byte, error)
+	// registering says how a program gets the entry for a kind of plugin.
+	registering string
+}
+
+// languages has C last, since a program in another language may have C files too.
+var languages = []language{
+	{"*.go", compileGo, "a plugin imports the SDK's package for its kind, and registers itself in init()"},
+	{"Cargo.toml", compileRust, "list each plugin in playwarden::modules!, strategies! or callbacks!"},
+	{"main.zig", compileZig, "register each plugin in a comptime block, with register from the SDK's module, strategy or callback"},
+	{"main.ts", compileAssemblyScript, `export the entry for each kind, as in: export { playwarden_module_v1 } from "./playwarden/module"`},
+	{"*.c", compileC, "register each plugin with PW_MODULE, PW_STRATEGY or PW_CALLBACK"},
+}
+
+func languageOf(dir string) (language, error) {
+	var markers []string
+	for _, lang := range languages {
+		if found, _ := fs.Glob(os.DirFS(dir), lang.marker); len(found) > 0 {
+			return lang, nil
+		}
+		markers = append(markers, lang.marker)
+	}
+	return language{}, diag.Errorf(diag.In(dir), "this folder has no program: none of %s", strings.Join(markers, ", ")).
+		WithHint("for another language, build with its own tools and add the manifest as docs/abi.md describes")
+}
+
+func compileGo(ctx context.Context, dir string) ([]byte, error) {
+	wasm, err := wasip1.build(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	return gowasm.Tidy(wasm)
+}
+
+func compileRust(ctx context.Context, dir string) ([]byte, error) {
+	const target = "wasm32-unknown-unknown"
+	cargo := tool{
+		program: "cargo", lacks: []string{"target may not be installed"},
+		install: "install Rust from https://rustup.rs, then run: rustup target add " + target,
+	}
+	messages, err := cargo.run(ctx, dir, "build", "--quiet", "--release", "--target", target, "--message-format=json-render-diagnostics")
+	if err != nil {
+		return nil, err
+	}
+	// Cargo reports a crate after all that it depends on.
+	var built string
+	for line := range bytes.Lines(messages) {
+		var artifact struct{ Filenames []string }
+		_ = json.Unmarshal(line, &artifact) // A build script may print other lines.
+		for _, name := range artifact.Filenames {
+			if filepath.Ext(name) == ".wasm" {
+				built = name
+			}
+		}
+	}
+	if built == "" {
+		return nil, diag.Errorf(diag.In(filepath.Join(dir, "Cargo.toml")), "cargo made no Wasm file").
+			WithHint(`under [lib], set crate-type = ["cdylib"]`)
+	}
+	return os.ReadFile(built)
+}
+
+func compileC(ctx context.Context, dir string) ([]byte, error) {
+	clang := tool{
+		program: "clang",
+		install: "on Debian or Ubuntu, install clang, lld, wasi-libc and libclang-rt-dev-wasm32; " +
+			"elsewhere, unpack https://github.com/WebAssembly/wasi-sdk and set WASI_SDK_PATH to its folder",
+		lacks: []string{
+			"wasm-ld\" doesn't exist", "posix_spawn failed", "crt1-reactor.o", "libclang_rt.builtins", "No available targets",
+			"'stdlib.h' file not found", "'bits/libc-header-start.h' file not found",
+		},
+	}
+	if root := os.Getenv("WASI_SDK_PATH"); root != "" {
+		clang.program = filepath.Join(root, "bin", "clang")
+	}
+	args := []string{"--target=wasm32-wasi", "-mexec-model=reactor", "-gline-tables-only", "-fdebug-compilation-dir=.", "-Wall",
+		// Given a plain -O2, clang also runs any wasm-opt that it finds, which moves the code away from its lines.
+		"-Xclang", "-O2",
+		// With the stack first, one that overflows traps, and does not overwrite the data.
+		"-Wl,--stack-first,-z,stack-size=1048576"}
+	for _, pattern := range []string{"*.c", CarriedSDK + "/*.c"} {
+		sources, _ := fs.Glob(os.DirFS(dir), pattern)
+		for _, source := range sources {
+			args = append(args, "./"+source)
+		}
+	}
+	return clang.produce(ctx, dir, func(output string) []string { return append(args, "-o", output) })
+}
+
+func compileZig(ctx context.Context, dir string) ([]byte, error) {
+	zig := tool{program: "zig", install: "install Zig from https://ziglang.org/download/"}
+	return zig.produce(ctx, dir, func(output string) []string {
+		return []string{"build-exe", "main.zig", "-target", "wasm32-freestanding", "-OReleaseSafe", "-fno-entry", "-rdynamic", "-femit-bin=" + output}
+	})
+}
+
+func compileAssemblyScript(ctx context.Context, dir string) ([]byte, error) {
+	asc := tool{program: "asc", install: "install Node.js, then run npm install in this folder, or npm install --global assemblyscript"}
+	if local, err := filepath.Abs(filepath.Join(dir, "node_modules", ".bin", "asc")); err == nil {
+		if _, err := os.Stat(local); err == nil {
+			asc.program = local
+		}
+	}
+	return asc.produce(ctx, dir, func(output string) []string {
+		return []string{"main.ts", "--outFile", output, "--optimize", "--exportStart", "_initialize",
+			"--use", "abort=" + CarriedSDK + "/engine/abort", "--use", "seed=" + CarriedSDK + "/engine/seed"}
+	})
+}

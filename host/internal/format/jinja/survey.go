@@ -1,0 +1,86 @@
+package jinja
+
+import (
+	"github.com/playwarden/playwarden/host/internal/base/diag"
+)
+
+// UseKind says what a template makes use of.
+type UseKind uint8
+
+// The kinds of use. UsesFile is for include, import and extends, and UsesEmbedded for a string that is a template.
+const (
+	UsesFilter UseKind = iota
+	UsesTest
+	UsesLookup
+	UsesFile
+	UsesEmbedded
+)
+
+// Use is one mention of a filter, a test, a lookup or another template file.
+type Use struct {
+	Kind UseKind
+	Name Expr
+	// Terms holds a lookup's terms.
+	Terms []Expr
+	// Pos is known only in a file.
+	Pos diag.Pos
+	// Syntax is that of the template, which the files that it includes share.
+	Syntax Syntax
+	// Optional is set for "ignore missing".
+	Optional bool
+}
+
+// Expr is an expression, for a Guesser.
+type Expr struct{ expr }
+
+// appliers holds the filters that take the name of a filter or a test, and which argument that is.
+var appliers = map[string]struct {
+	kind     UseKind
+	argument int
+}{
+	"map": {UsesFilter, 1}, "select": {UsesTest, 1}, "reject": {UsesTest, 1}, "selectattr": {UsesTest, 2}, "rejectattr": {UsesTest, 2},
+}
+
+// Survey lists what a template uses, without evaluating it and whether or not that exists. After a syntax error, it
+// returns what came before.
+func (e *Env) Survey(source Source) ([]Use, error) {
+	var uses []Use
+	_, err := e.surveying(func(use Use) { uses = append(uses, use) }).Parse(source)
+	return uses, err
+}
+
+func (e *Env) surveying(note func(Use)) *Env {
+	return &Env{Do: e.Do, LoopControls: e.LoopControls, note: note}
+}
+
+func (p *parser) note(use Use, at int) {
+	if p.env.note != nil {
+		use.Pos, use.Syntax = p.position(at), p.syntax
+		p.env.note(use)
+	}
+}
+
+func (p *parser) noteApply(e *applyExpr) {
+	if p.env.note == nil {
+		return
+	}
+	kind := UsesFilter
+	if e.test {
+		kind = UsesTest
+	}
+	p.note(Use{Kind: kind, Name: Expr{&constExpr{e.name}}}, e.at)
+	if applier, ok := appliers[shortName(e.name)]; ok && !e.test && applier.argument < len(e.args.positional) {
+		p.note(Use{Kind: applier.kind, Name: Expr{e.args.positional[applier.argument]}}, e.at)
+	}
+}
+
+func (p *parser) noteLookup(args []expr, at int) {
+	if p.env.note == nil || len(args) == 0 {
+		return
+	}
+	use := Use{Kind: UsesLookup, Name: Expr{args[0]}}
+	for _, term := range args[1:] {
+		use.Terms = append(use.Terms, Expr{term})
+	}
+	p.note(use, at)
+}

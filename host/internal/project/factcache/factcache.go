@@ -1,0 +1,147 @@
+// Package factcache keeps hosts' facts between runs, in the files of Ansible's jsonfile cache, so that each engine
+// reads what the other wrote.
+//
+// The file PREFIXs1_HOST holds {"__payload__": TEXT}, where TEXT is the facts as JSON; s1 is the format's version.
+// A file PREFIXHOST with the facts themselves, as Ansible wrote it before 2.19, is read too.
+package factcache
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/playwarden/playwarden/host/internal/base/atomicfile"
+	"github.com/playwarden/playwarden/host/internal/base/value"
+	"github.com/playwarden/playwarden/host/internal/format/config"
+)
+
+const (
+	version    = "s1_"
+	payloadKey = "__payload__"
+	typeKey    = "__ansible_type"
+)
+
+// Cache is a folder of facts. A nil *Cache keeps nothing.
+type Cache struct {
+	dir, prefix string
+	// life is how long a file counts. Zero is for ever.
+	life time.Duration
+}
+
+// Open returns the cache that the settings ask for, or nil for the memory cache.
+func Open(c *config.Config) (*Cache, error) {
+	switch name := config.CachePlugin.Get(c); strings.TrimPrefix(name, "ansible.builtin.") {
+	case "memory":
+		return nil, nil
+	case "jsonfile":
+	default:
+		return nil, fmt.Errorf("the fact cache %q is not supported; set fact_caching to memory or jsonfile", name)
+	}
+	cache := &Cache{
+		dir: config.CachePluginConnection.Get(c), prefix: config.CachePluginPrefix.Get(c),
+		life: time.Duration(config.CachePluginTimeout.Get(c)) * time.Second,
+	}
+	if cache.dir == "" {
+		return nil, errors.New("the jsonfile fact cache needs a folder; set fact_caching_connection")
+	}
+	if err := os.MkdirAll(cache.dir, 0o755); err != nil {
+		return nil, fmt.Errorf("the fact cache's folder: %w", err)
+	}
+	return cache, nil
+}
+
+// path keeps a host's name from leading out of the folder.
+func (c *Cache) path(format, host string) string {
+	return filepath.Join(c.dir, c.prefix+format+strings.NewReplacer("/", "%2F", "\x00", "%00").Replace(host))
+}
+
+// Load returns a host's facts, or nil if there are none or they have expired.
+func (c *Cache) Load(host string) (*value.Map, error) {
+	if c == nil {
+		return nil, nil
+	}
+	for _, format := range []string{version, ""} {
+		path := c.path(format, host)
+		info, err := os.Stat(path)
+		if err != nil || info.IsDir() {
+			continue
+		}
+		if c.life > 0 && time.Since(info.ModTime()) > c.life {
+			return nil, nil
+		}
+		facts, err := read(path)
+		if err != nil {
+			return nil, fmt.Errorf("the cached facts in %s cannot be read: %w", path, err)
+		}
+		return facts, nil
+	}
+	return nil, nil
+}
+
+func read(path string) (*value.Map, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	v, err := value.ParseJSON(data)
+	outer, _ := v.(*value.Map)
+	if payload, ok := outer.Value(payloadKey).(string); ok {
+		v, err = value.ParseJSONString(payload)
+	}
+	facts, ok := untag(v).(*value.Map)
+	if err == nil && !ok {
+		err = errors.New("they are not a mapping")
+	}
+	return facts, err
+}
+
+// untag drops the wrappers in which Ansible records where a value came from. Nothing cached is ever a template.
+func untag(v any) any {
+	switch v := v.(type) {
+	case *value.List:
+		for i, item := range v.Items {
+			v.Items[i] = untag(item)
+		}
+	case *value.Map:
+		if v.Has(typeKey) && v.Has("value") {
+			return untag(v.Value("value"))
+		}
+		for key, item := range v.All() {
+			v.Set(key, untag(item))
+		}
+	}
+	return v
+}
+
+// Save replaces a host's facts, atomically.
+func (c *Cache) Save(host string, facts *value.Map) error {
+	if c == nil {
+		return nil
+	}
+	payload, err := value.AppendJSON(nil, facts, value.JSONOptions{ASCII: true})
+	if err != nil {
+		return err
+	}
+	data, err := value.AppendJSON(nil, value.MapOf(payloadKey, string(payload)), value.JSONOptions{})
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(c.path(version, host), data, 0o644)
+}
+
+// Delete forgets a host's facts.
+func (c *Cache) Delete(host string) error {
+	if c == nil {
+		return nil
+	}
+	for _, format := range []string{version, ""} {
+		if err := os.Remove(c.path(format, host)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,165 @@
+package inventory
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/value"
+	"github.com/playwarden/playwarden/host/internal/format/config"
+)
+
+// hostCache holds what has been worked out for a host, while the graph keeps its shape.
+type hostCache struct {
+	shape  int
+	magic  *value.Map
+	dirs   []string
+	layers []*value.Map
+}
+
+// stage is one step of the setting precedence.
+type stage struct {
+	// all selects the group all rather than the host's other groups.
+	all bool
+	// The variables are those beside the inventory, those beside the playbook, or else those in the sources.
+	besideInventory, besidePlaybook bool
+}
+
+var stages = map[string]stage{
+	"all_inventory":            {all: true},
+	"groups_inventory":         {},
+	"all_plugins_inventory":    {all: true, besideInventory: true},
+	"all_plugins_play":         {all: true, besidePlaybook: true},
+	"groups_plugins_inventory": {besideInventory: true},
+	"groups_plugins_play":      {besidePlaybook: true},
+}
+
+func checkSettings(c *config.Config) error {
+	for _, name := range config.VariablePrecedence.Get(c) {
+		if _, ok := stages[name]; !ok {
+			return diag.Errorf(diag.Pos{}, "the setting precedence has an unknown entry %q", name).
+				WithHint("its entries are %s", strings.Join(config.VariablePrecedence.Get(nil), ", "))
+		}
+	}
+	for _, name := range config.VariablePluginsEnabled.Get(c) {
+		if name != "" && shortName(name) != varsPlugin {
+			return diag.Errorf(diag.Pos{}, "the vars plugin %s is not supported", name).
+				WithHint("vars_plugins_enabled may name only %s", varsPlugin)
+		}
+	}
+	return nil
+}
+
+// Vars returns a host's raw variables as layers, the lowest first: from the group all to the playbook's host_vars.
+func (inv *Inventory) Vars(h *Host, playbookDirs []string) ([]*value.Map, error) {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	n := inv.graph.nodeOf(h)
+	cache := inv.graph.cacheOf(n)
+	if cache.layers == nil || !slices.Equal(cache.dirs, playbookDirs) {
+		layers, err := inv.graph.layers(n, inv.graph.files.inventoryDirs, playbookDirs)
+		if err != nil {
+			return nil, err
+		}
+		cache.dirs, cache.layers = slices.Clone(playbookDirs), slices.Clip(layers)
+	}
+	return cache.layers, nil
+}
+
+// Magic returns inventory_hostname, inventory_hostname_short and group_names.
+func (inv *Inventory) Magic(h *Host) *value.Map {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	return inv.graph.magic(inv.graph.nodeOf(h))
+}
+
+func (g *graph) cacheOf(n *node) *hostCache {
+	if n.cache.shape != g.shape {
+		n.cache = hostCache{shape: g.shape}
+	}
+	return &n.cache
+}
+
+func (g *graph) magic(n *node) *value.Map {
+	cache := g.cacheOf(n)
+	if cache.magic == nil {
+		short, _, dotted := strings.Cut(n.Name, ".")
+		if dotted && isIP(n.Name) {
+			short = n.Name
+		}
+		names := namesOfGroups(g.groupsOf(n))
+		slices.Sort(names)
+		cache.magic = value.MapOf("inventory_hostname", n.Name, "inventory_hostname_short", short, "group_names", value.ListOf(names))
+	}
+	return cache.magic
+}
+
+func namesOfGroups(groups []*group) []string {
+	names := make([]string, len(groups))
+	for i, gr := range groups {
+		names[i] = gr.name
+	}
+	return names
+}
+
+func (g *graph) layers(n *node, inventoryDirs, playbookDirs []string) ([]*value.Map, error) {
+	s := stack{files: &g.files}
+	own := g.groupsOf(n)
+	for _, name := range config.VariablePrecedence.Get(g.Config) {
+		groups, step := own, stages[name]
+		if step.all {
+			groups = []*group{g.all}
+		}
+		switch {
+		case step.besideInventory:
+			s.pushFiles(inventoryDirs, groupVarsFolder, namesOfGroups(groups)...)
+		case step.besidePlaybook:
+			s.pushFiles(playbookDirs, groupVarsFolder, namesOfGroups(groups)...)
+		default:
+			for _, gr := range groups {
+				s.push(gr.vars)
+			}
+		}
+	}
+	s.push(n.vars)
+	s.pushFiles(inventoryDirs, hostVarsFolder, n.Name)
+	s.pushFiles(playbookDirs, hostVarsFolder, n.Name)
+	return s.layers, s.err
+}
+
+// stack collects layers of variables, and keeps the first error.
+type stack struct {
+	files  *varsFiles
+	layers []*value.Map
+	err    error
+}
+
+func (s *stack) push(layer *value.Map) {
+	if layer.Len() > 0 {
+		s.layers = append(s.layers, layer)
+	}
+}
+
+func (s *stack) pushFiles(dirs []string, folder string, names ...string) {
+	for _, dir := range dirs {
+		for _, name := range names {
+			if s.err != nil {
+				return
+			}
+			var layers []*value.Map
+			layers, s.err = s.files.load(dir, folder, name)
+			s.layers = append(s.layers, layers...)
+		}
+	}
+}
+
+// flatten returns layers as one new map.
+func (g *graph) flatten(layers ...*value.Map) *value.Map {
+	flat := value.NewMap(0)
+	for _, layer := range layers {
+		if layer != nil {
+			g.setVars(flat, layer)
+		}
+	}
+	return flat
+}

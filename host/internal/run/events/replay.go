@@ -1,0 +1,45 @@
+package events
+
+import (
+	"context"
+	"slices"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/base/secrets"
+	"github.com/playwarden/playwarden/host/internal/base/value"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin"
+)
+
+// replayBatch is how many events Replay puts in one call, so that a callback meets both several and few.
+const replayBatch = 3
+
+// Replay gives one callback a run's events as a Stream would, but with their own times. It adds the events that start
+// and end the run. Where a Stream would drop the callback, it returns why.
+func Replay(ctx context.Context, o Options, p *plugin.Plugin, recorded []abi.Event) error {
+	s := &Stream{options: o, secrets: &secrets.Set{}, console: newConsole(o)}
+	chosen, err := s.configure(p)
+	if err != nil {
+		return err
+	}
+	s.callbacks = []*callback{chosen}
+	c := &courier{Stream: s, ctx: ctx}
+	r, err := c.start(chosen)
+	if err != nil {
+		return err
+	}
+	defer r.instance.Close()
+	var parcels []parcel
+	end := abi.Event{Type: abi.EventRunEnd}
+	for _, e := range recorded {
+		parsed, _ := value.ParseJSON(e.Result) // Most events have no result.
+		values, _ := parsed.(*value.Map)
+		parcels, end.Time = append(parcels, s.prepare(Event{Event: e, Values: values})), e.Time
+	}
+	for batch := range slices.Chunk(append(parcels, parcel{event: end}), replayBatch) {
+		if err := c.call(r, 0, batch); err != nil {
+			return err
+		}
+		c.print(r)
+	}
+	return nil
+}

@@ -1,0 +1,171 @@
+package journal
+
+import (
+	"bytes"
+	"crypto/cipher"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"strings"
+
+	"golang.org/x/crypto/chacha20poly1305"
+
+	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/format/vault"
+)
+
+const (
+	magic   = "playwarden-journal"
+	version = "1"
+	// The third word of the first line.
+	plain, encrypted = "plain", "encrypted"
+)
+
+var base64Strict = base64.StdEncoding.Strict()
+
+// framing turns records into lines and back. Each line's check covers its place too, so a lost line is noticed.
+type framing struct {
+	// cipher is nil for a plain journal.
+	cipher cipher.AEAD
+	sum    uint32
+	count  uint64
+}
+
+// contents is what a file holds, up to its last whole line.
+type contents struct {
+	framing *framing
+	records [][]byte
+	size    int64
+}
+
+// newFraming returns the framing of a new journal, and its first line. Each password locks one share of the key, so
+// that the journal tells nobody what their own passwords would not.
+func newFraming(keyring *vault.Keyring) (*framing, []byte, error) {
+	words, key := []string{magic, version, plain}, sha256.New()
+	for _, secret := range keyring.Secrets() {
+		share := []byte(rand.Text())
+		locked, err := vault.Encrypt(share, secret.Password, secret.ID, nil)
+		if err != nil {
+			return nil, nil, err
+		}
+		key.Write(share)
+		words = append(words, base64Strict.EncodeToString(locked))
+		words[2] = encrypted
+	}
+	line := []byte(strings.Join(words, " "))
+	f, err := framingOf(line, words[2], key.Sum(nil))
+	return f, append(line, '\n'), err
+}
+
+func framingOf(header []byte, kind string, key []byte) (f *framing, err error) {
+	f = &framing{sum: crc32.ChecksumIEEE(header)}
+	if kind == encrypted {
+		f.cipher, err = chacha20poly1305.NewX(key)
+	}
+	return f, err
+}
+
+var errForeign = errors.New("this file is not a journal")
+
+func readHeader(line []byte, keyring *vault.Keyring) (*framing, error) {
+	words := strings.Split(string(line), " ")
+	switch {
+	case len(words) < 2 || words[0] != magic:
+		return nil, errForeign
+	case words[1] != version:
+		return nil, diag.Errorf(diag.Pos{}, "this journal has version %.20q, and this Playwarden reads version %s", words[1], version).
+			WithHint("use the release that wrote it, or a later one")
+	case len(words) < 3 || words[2] != plain && words[2] != encrypted || (words[2] == plain) != (len(words) == 3):
+		return nil, damaged(1)
+	}
+	key := sha256.New()
+	for _, word := range words[3:] {
+		locked, err := base64Strict.DecodeString(word)
+		if err != nil {
+			return nil, damaged(1)
+		}
+		share, err := keyring.Decrypt(locked)
+		if errors.Is(err, vault.ErrLocked) {
+			return nil, diag.Errorf(diag.Pos{}, "the journal is encrypted: %w", err).
+				WithHint("give each vault password that the recorded run had")
+		} else if err != nil {
+			return nil, damaged(1)
+		}
+		key.Write(share)
+	}
+	return framingOf(line, words[2], key.Sum(nil))
+}
+
+func damaged(line int) error {
+	return diag.Errorf(diag.Pos{}, "the journal is damaged in line %d, so it is not known what was done", line).
+		WithHint("use a copy that is whole, or start anew with another file")
+}
+
+// parse reads a file. A last line without its end was torn, and is left out: nothing is started before its line is whole.
+func parse(data []byte, keyring *vault.Keyring) (c contents, err error) {
+	header, rest, whole := bytes.Cut(data, []byte("\n"))
+	if !whole {
+		if n := min(len(header), len(magic)); string(header[:n]) != magic[:n] {
+			return c, errForeign
+		}
+		return c, nil
+	}
+	if c.framing, err = readHeader(header, keyring); err != nil {
+		return c, err
+	}
+	c.size = int64(len(header)) + 1
+	for line := range bytes.Lines(rest) {
+		record, ok := c.framing.open(line[:len(line)-1])
+		// A good line with another byte for its end was damaged, not torn.
+		if ended := line[len(line)-1] == '\n'; ended != ok {
+			return c, damaged(len(c.records) + 2)
+		} else if ok {
+			c.records, c.size = append(c.records, record), c.size+int64(len(line))
+		}
+	}
+	return c, nil
+}
+
+// place is what an encrypted line is authenticated with.
+func (f *framing) place() []byte {
+	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint32(nil, f.sum), f.count)
+}
+
+func (f *framing) appendLine(lines, record []byte) []byte {
+	if f.cipher == nil {
+		f.sum = crc32.Update(f.sum, crc32.IEEETable, record)
+		return fmt.Appendf(lines, "%08x %s\n", f.sum, record)
+	}
+	nonce := make([]byte, f.cipher.NonceSize())
+	rand.Read(nonce)
+	lines = base64Strict.AppendEncode(lines, f.cipher.Seal(nonce, nonce, record, f.place()))
+	f.count++
+	return append(lines, '\n')
+}
+
+// open returns the record of the next line, if that is good.
+func (f *framing) open(line []byte) ([]byte, bool) {
+	if f.cipher == nil {
+		given, record, _ := bytes.Cut(line, []byte(" "))
+		sum := crc32.Update(f.sum, crc32.IEEETable, record)
+		if len(record) == 0 || string(given) != fmt.Sprintf("%08x", sum) {
+			return nil, false
+		}
+		f.sum = sum
+		return record, true
+	}
+	sealed, err := base64Strict.AppendDecode(nil, line)
+	n := f.cipher.NonceSize()
+	if err != nil || len(sealed) < n {
+		return nil, false
+	}
+	record, err := f.cipher.Open(nil, sealed[:n], sealed[n:], f.place())
+	if err == nil {
+		f.count++
+	}
+	return record, err == nil
+}

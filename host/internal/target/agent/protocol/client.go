@@ -1,0 +1,164 @@
+package protocol
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/target/agent/ops"
+)
+
+// Client is the engine's side of a connection to an agent. It is safe for concurrent use. An error that wraps
+// ErrClosed or ErrMalformed means that the agent is of no more use.
+type Client struct {
+	mux  *mux
+	done chan struct{}
+}
+
+// NewClient talks to an agent that has given its greeting. It reads from in until that ends.
+func NewClient(in io.Reader, out io.Writer) *Client {
+	c := &Client{mux: newMux(out), done: make(chan struct{})}
+	go func() {
+		defer close(c.done)
+		_ = c.mux.receive(in, nil) // Err reports why it stopped.
+	}()
+	return c
+}
+
+// Quit asks the agent to exit. Closing its input would do the same, but a terminal cannot be half closed.
+func (c *Client) Quit() {
+	_ = c.mux.send(frameQuit, 0, 0, nil) // An agent that cannot be told has gone already.
+}
+
+// Done is closed when the agent's output has ended.
+func (c *Client) Done() <-chan struct{} { return c.done }
+
+// Err returns why the connection ended, or nil while it lasts.
+func (c *Client) Err() error {
+	c.mux.mu.Lock()
+	defer c.mux.mu.Unlock()
+	return c.mux.err
+}
+
+// Do runs a batch in one round trip. When ctx ends, the agent kills what the batch is running.
+func (c *Client) Do(ctx context.Context, batch ops.Batch) ([]abi.Reply, error) {
+	replies := make([]abi.Reply, len(batch.Ops))
+	err := c.call(ctx, request{Batch: batch, Watched: batch.Watch != nil}, func(in *stream, _ <-chan struct{}) (err error) {
+		if err := receivePieces(in, batch.Watch); err != nil {
+			return err
+		}
+		d := newDecoder(in)
+		for i := range replies {
+			if replies[i], err = d.reply(batch.Ops[i]); err != nil {
+				return err
+			}
+			if !answers(batch.Ops[i], replies[i]) {
+				return malformed("a reply without its answer")
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return replies, nil
+}
+
+// answers reports whether a reply has the part that its operation promises, so that callers need not check.
+func answers(op abi.Op, reply abi.Reply) bool {
+	switch {
+	case reply.Error != nil:
+		return reply.Error.Code != abi.CodeRejected || reply.Exit != nil
+	case op.Stat != nil, op.Write != nil:
+		return reply.File != nil
+	case op.Which != nil:
+		return len(reply.Paths) == len(op.Which.Names)
+	case op.IDs != nil:
+		return reply.Owner != nil
+	case op.System != nil:
+		return reply.System != nil
+	case op.Space != nil:
+		return reply.Space != nil
+	case op.HTTP != nil:
+		return reply.HTTP != nil && len(reply.HTTP.Checksums) == len(op.HTTP.Checksums)
+	case op.Exec != nil:
+		return reply.Exit != nil || op.Exec.Job != nil
+	}
+	return true
+}
+
+// Download streams a file to w. A file that cannot be read is an *abi.Error.
+func (c *Client) Download(ctx context.Context, dir, path string, w io.Writer) error {
+	if path == "" {
+		return &abi.Error{Code: abi.CodeNotFound, Message: "the path is empty"}
+	}
+	return c.call(ctx, request{Batch: ops.Batch{Dir: dir}, Download: path}, func(in *stream, _ <-chan struct{}) error {
+		return ops.Copy(ctx, w, &contentReader{in: in})
+	})
+}
+
+// call sends a request while read takes the answer. read may write to the stream once sent is closed.
+func (c *Client) call(ctx context.Context, req request, read func(s *stream, sent <-chan struct{}) error) error {
+	message, err := json.Marshal(req)
+	switch {
+	case err != nil:
+		return err
+	case len(message) > maxMessage:
+		return fmt.Errorf("a request to the target cannot be larger than %d MiB", maxMessage>>20)
+	case ctx.Err() != nil:
+		return ctx.Err()
+	}
+	s := c.mux.open()
+	defer context.AfterFunc(ctx, s.release)()
+	sent := make(chan struct{})
+	send := func() {
+		defer close(sent)
+		sendRequest(s, message, req.Batch)
+	}
+	if len(message) < 16<<10 && !slices.ContainsFunc(req.Ops, streams) {
+		send()
+	} else {
+		go send() // It may block, and the agent may answer before it has read everything.
+	}
+	err = read(s, sent)
+	s.release()
+	if err == nil {
+		<-sent
+		return nil
+	}
+	go func() {
+		<-sent
+		s.abandon()
+	}()
+	if errors.Is(err, errStreamClosed) {
+		err = malformed("a call was dropped")
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if errors.Is(err, ErrMalformed) {
+		c.mux.fail(err)
+	}
+	return err
+}
+
+// sendRequest stops at the first error, which has ended the stream and so reaches its reader.
+func sendRequest(s *stream, message []byte, batch ops.Batch) {
+	if !slices.ContainsFunc(batch.Ops, streams) {
+		_, _ = s.Write(appendChunk(nil, message))
+		return
+	}
+	out := bufio.NewWriterSize(s, min(len(message)*8, maxFrame))
+	_, err := out.Write(appendChunk(nil, message))
+	for i, op := range batch.Ops {
+		if err == nil && streams(op) {
+			err = sendContent(out, func() (io.ReadCloser, error) { return batch.Content(i) })
+		}
+	}
+	out.Flush()
+}

@@ -1,0 +1,206 @@
+package conn
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/target/agent/ops"
+	"github.com/playwarden/playwarden/host/internal/target/conn/sshdial"
+)
+
+// session is a script that runs on the target, as the become user if there is one. The script speaks in lines that
+// hold a random mark. Whatever else comes is the chatter of the login shell or of the become command, which may
+// include a request for the password.
+type session struct {
+	*process
+	become  become
+	mark    string
+	suspect bool
+	tty     ttyMode
+	out     *bufio.Reader
+	// errors is what came on stderr after its mark. It is complete once errorsDone is closed.
+	errors     limitedBuffer
+	errorsDone chan struct{}
+	// clock stops a session that takes too long to start.
+	clock *time.Timer
+
+	mu       sync.Mutex
+	chatter  tail
+	answered bool
+	failure  error
+}
+
+// script is what a session runs.
+type script struct {
+	// text returns shell code, given the mark.
+	text  func(mark string) string
+	shell string
+	dir   string
+	// tty is what the script wants, and fallback what it gets if the become command insists on a terminal.
+	tty, fallback ttyMode
+	// keepErrors is how many bytes of stderr to keep. A script that writes more than ops.MaxData is killed.
+	keepErrors int
+	// relay, if set, gets a copy of them.
+	relay *ops.Relay
+}
+
+var errEnded = errors.New("the script ended")
+
+func newSession(proc *process, sc script) *session {
+	s := &session{process: proc, tty: sc.tty, out: bufio.NewReader(proc.stdout), errorsDone: make(chan struct{})}
+	s.errors = limitedBuffer{limit: sc.keepErrors, relay: sc.relay, stream: abi.Stderr}
+	if sc.keepErrors > ops.MaxData {
+		s.errors.full = proc.kill
+	}
+	return s
+}
+
+// open starts a script, and returns once it runs as the right user. Its clock is still ticking then.
+func (l *link) open(ctx context.Context, b become, sc script) (*session, error) {
+	mark := rand.Text()[:16]
+	announce := "echo " + mark + "; "
+	if sc.tty == noTTY {
+		announce += "echo " + mark + " >&2; "
+	}
+	line, err := b.wrap(sc.shell, announce+sc.text(mark))
+	if err != nil {
+		return nil, err
+	}
+	proc, err := l.start(ctx, command{line: line, tty: sc.tty, dir: sc.dir, keepTerminal: b.method == "sudo" && b.password == ""})
+	if err != nil {
+		return nil, err
+	}
+	s := newSession(proc, sc)
+	s.become, s.mark, s.suspect = b, mark, l.transport.suspect()
+	patience := 2*l.timeout + 5*time.Second // A wrong password alone costs some seconds.
+	s.clock = time.AfterFunc(patience, func() { s.fail(s.tooSlow(l)) })
+	defer context.AfterFunc(ctx, func() { s.fail(ctx.Err()) })()
+	go s.readErrors()
+
+	if _, err = s.next(s.out, true); err == nil {
+		return s, nil
+	}
+	said := s.finish()
+	switch {
+	case !errors.Is(err, errEnded):
+		return nil, err
+	case l.transport.err() != nil:
+		return nil, l.lost(err)
+	case b.method == "":
+		return nil, &UnreachableError{Err: fmt.Errorf("%s gives no POSIX shell, so only raw can work: %s", l.name(), said)}
+	case sc.tty == noTTY && wantsTerminal.MatchString(said):
+		sc.tty = sc.fallback
+		return l.open(ctx, b, sc)
+	}
+	return nil, b.explain(said, s.answered)
+}
+
+func (s *session) tooSlow(l *link) error {
+	if s.become.method != "" {
+		return fmt.Errorf("timed out becoming %s with %s: %s", s.become.user, s.become.method, s.said())
+	}
+	return &UnreachableError{Err: fmt.Errorf("timed out waiting for the shell on %s: %s", l.name(), s.said())}
+}
+
+func (s *session) readErrors() {
+	defer close(s.errorsDone)
+	in := bufio.NewReaderSize(s.stderr, 512)
+	if _, err := s.next(in, true); err == nil {
+		_, _ = in.WriteTo(&s.errors) // However it ends, there is no more to read.
+	}
+}
+
+// next returns what follows the mark on the next line that has it. With prompts, it answers for the password.
+func (s *session) next(in *bufio.Reader, prompts bool) (string, error) {
+	const maxLine, maxChatter = 4 << 10, 16 << 20
+	var line []byte
+	for range maxChatter {
+		c, err := in.ReadByte()
+		if err != nil {
+			s.note(line)
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			return "", cmp.Or(s.failure, errEnded)
+		}
+		line = append(line, c)
+		switch {
+		case c == '\n':
+			chatter, rest, marked := bytes.Cut(line, []byte(s.mark))
+			s.note(chatter)
+			if marked {
+				return string(bytes.TrimSpace(rest)), nil
+			}
+			line = line[:0]
+		case len(line) == maxLine:
+			line = append(line[:0], line[maxLine/2:]...)
+		case prompts && in.Buffered() == 0 && s.become.isPrompt(string(line)):
+			s.answer()
+			line = line[:0]
+		}
+	}
+	return "", errors.New("the target's shell does not stop printing")
+}
+
+func (s *session) answer() {
+	s.mu.Lock()
+	again := s.answered
+	s.answered = true
+	s.mu.Unlock()
+	switch {
+	case s.become.password == "":
+		s.fail(s.become.missingPassword())
+	case s.suspect:
+		s.fail(fmt.Errorf("could not become %s: %w", s.become.user, sshdial.ErrSuspect))
+	case again:
+		s.fail(s.become.wrongPassword())
+	default:
+		_, _ = io.WriteString(s.stdin, s.become.password+"\n") // A command that has gone is noticed by its reader.
+	}
+}
+
+func (s *session) note(chatter []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.chatter.add(chatter)
+}
+
+// fail stops the session, and has its reader return err.
+func (s *session) fail(err error) {
+	s.mu.Lock()
+	s.failure = cmp.Or(s.failure, err)
+	s.mu.Unlock()
+	s.kill()
+}
+
+// finish ends a session whose output has ended, and returns what it printed.
+func (s *session) finish() string {
+	s.clock.Stop()
+	select {
+	case <-s.errorsDone:
+		s.note(s.errors.Bytes())
+	case <-time.After(time.Second):
+	}
+	s.hangUp()
+	return s.said()
+}
+
+// said returns the end of the chatter, for a message.
+func (s *session) said() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	text := string(s.chatter)
+	if s.become.password != "" {
+		text = strings.ReplaceAll(text, s.become.password, "********") // A terminal may have echoed it.
+	}
+	return cmp.Or(printable(text), "it printed nothing")
+}

@@ -1,0 +1,2 @@
+// Package wasm is the floor that finds, trusts and runs plugins.
+package wasm

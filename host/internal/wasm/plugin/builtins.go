@@ -1,0 +1,62 @@
+package plugin
+
+import (
+	"sync"
+
+	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/wasm/builtin"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/manifest"
+	"github.com/playwarden/playwarden/host/internal/wasm/sandbox"
+)
+
+// builtinPlugin is a plugin that is known from the index. Its manifest is read when it is first found.
+type builtinPlugin struct {
+	// place is the plugin's place in the file's manifest.
+	place int
+	file  func() []*Plugin
+}
+
+func (b *builtinPlugin) load() (*Plugin, bool) {
+	if b == nil || b.place >= len(b.file()) {
+		return nil, false
+	}
+	return b.file()[b.place], true
+}
+
+func (r *Registry) indexBuiltins() map[key]*builtinPlugin {
+	byName := map[key]*builtinPlugin{}
+	for _, entry := range builtin.Index() {
+		file := sync.OnceValue(func() []*Plugin {
+			plugins, err := r.openBuiltin(entry.File, entry.Sum)
+			if err != nil {
+				r.warn.At(diag.Pos{}, "the built-in file %s is damaged: %v", entry.File, err)
+			}
+			return plugins
+		})
+		for place, p := range entry.Plugins {
+			b := &builtinPlugin{place, file}
+			for _, name := range spellings(p.Name, p.Aliases) {
+				byName[key{p.Kind, name}] = b
+			}
+		}
+	}
+	return byName
+}
+
+func (r *Registry) openBuiltin(name, sum string) ([]*Plugin, error) {
+	source, err := builtin.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	m, err := manifest.Read(source)
+	if err != nil {
+		return nil, err
+	}
+	read := func() ([]byte, error) { return builtin.Read(name) }
+	program := r.sandbox.Program(sandbox.Source{Name: name, Read: read, Sum: sum, Trusted: true})
+	plugins := make([]*Plugin, len(m.Plugins))
+	for i := range m.Plugins {
+		plugins[i] = &Plugin{Spec: &m.Plugins[i], Builtin: true, Path: name, program: program, standing: builtinStanding}
+	}
+	return plugins, nil
+}

@@ -1,0 +1,50 @@
+// Package plugin finds strategies, modules and callbacks by name, among the built-in ones and in folders, and says
+// what each may do.
+package plugin
+
+import (
+	"context"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/wasm/sandbox"
+)
+
+// Plugin is one plugin of a Wasm file. A registry returns the same pointer for each of its names.
+type Plugin struct {
+	Spec    *abi.Plugin
+	Builtin bool
+	// Path is the plugin's file. For a built-in one it is only a name.
+	Path string
+	// Collection is the collection whose folder holds the file, if any.
+	Collection string
+	// Command says that it is a plain WASI command, which gets only its arguments.
+	Command bool
+
+	program *sandbox.Program
+	// siblings are all the plugins of its file.
+	siblings []abi.Plugin
+	standing func() standing
+}
+
+// Name returns the name in the manifest, which is the one that the plugin's own code goes by.
+func (p *Plugin) Name() string { return p.Spec.Name }
+
+// FullName returns the name with its collection, if it has one.
+func (p *Plugin) FullName() string {
+	if p.Collection == "" {
+		return p.Spec.Name
+	}
+	return p.Collection + "." + lastPart(p.Spec.Name)
+}
+
+// Warm loads the plugin's file from the cache in the background, so that Start has less to wait for.
+func (p *Plugin) Warm() { p.program.Warm() }
+
+// Start returns an instance with fresh state, which the caller must close.
+func (p *Plugin) Start(ctx context.Context, imports sandbox.Imports) (*sandbox.Instance, error) {
+	if err := p.Refusal(diag.Pos{}); err != nil {
+		return nil, err
+	}
+	return p.program.Start(ctx, p.Spec.Kind, p.FullName(), imports)
+}

@@ -1,0 +1,154 @@
+package plugin
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/grant"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/lockfile"
+	"github.com/playwarden/playwarden/internal/python/shellwords"
+)
+
+// standing is what the operator has said about a file.
+type standing struct {
+	// trusted says that it has all that it asks for.
+	trusted bool
+	granted grant.Set
+	// changed says that a lock file pins other content at the file's place. Granted is then what that content had.
+	changed bool
+}
+
+// Trust gives the plugins in a file all that their manifests ask for, whatever a lock file says. It is for a plugin
+// that its author is testing.
+func (r *Registry) Trust(path string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if info, err := os.Stat(path); err == nil {
+		r.trusted = append(r.trusted, info)
+	}
+	clear(r.standings)
+}
+
+// AddLock reads a lock file, which need not exist. Of several, the first that knows a file decides about it.
+// The files that it names outside any folder of plugins are added too.
+func (r *Registry) AddLock(path string) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if slices.ContainsFunc(r.locks, func(l *lockfile.Lock) bool { return l.Path() == path }) {
+		return nil
+	}
+	lock, err := lockfile.Read(path)
+	if err != nil {
+		return err
+	}
+	r.locks = append(r.locks, lock)
+	clear(r.standings)
+	var problems diag.List
+	for i := range lock.Entries {
+		if place := lock.Locate(&lock.Entries[i]); !inPluginFolder(lock.Entries[i].File) {
+			problems.Add(r.addLocked(place))
+		}
+	}
+	return problems.Err()
+}
+
+// inPluginFolder reports whether a file lies where only the playbooks or roles beside it, or a collection's name, lead.
+func inPluginFolder(path string) bool {
+	folders := strings.Split(filepath.Dir(path), string(filepath.Separator))
+	return slices.Contains(folders, "ansible_collections") || slices.ContainsFunc(folders[max(len(folders)-2, 0):], func(name string) bool {
+		return name == "library" || name == "strategy_plugins" || name == "callback_plugins"
+	})
+}
+
+func (r *Registry) addLocked(path string) error {
+	wasm, err := r.openFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		r.warn.At(diag.In(path), "this plugin is in the lock file, but is missing; `playwarden plugin list` shows its source")
+		return nil
+	} else if err != nil {
+		return diag.At(diag.In(path), err)
+	}
+	for i := range wasm.manifest.Plugins {
+		r.addPlugin(r.pluginOf(wasm, i, path, ""))
+	}
+	return nil
+}
+
+func builtinStanding() standing { return standing{trusted: true} }
+
+func (r *Registry) standingOf(path, sum string) standing {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	s, known := r.standings[path]
+	if !known {
+		s = r.judge(path, sum)
+		r.standings[path] = s
+	}
+	return s
+}
+
+func (r *Registry) judge(path, sum string) standing {
+	if info, err := os.Stat(path); err == nil && slices.ContainsFunc(r.trusted, func(t fs.FileInfo) bool { return os.SameFile(t, info) }) {
+		return standing{trusted: true}
+	}
+	for _, lock := range r.locks {
+		if e := lock.For(path, sum); e != nil {
+			return standing{granted: e.Grants, changed: e.SHA256 != sum}
+		}
+	}
+	return standing{}
+}
+
+// Allowed reports whether the plugin has a capability, whole or narrowed: its manifest asks for it, and it was granted.
+func (p *Plugin) Allowed(c abi.Capability) bool {
+	return slices.Contains(p.Spec.Capabilities, c) && p.Has(grant.Grant{Kind: c})
+}
+
+// Has reports whether the plugin was granted something that its manifest asks for.
+func (p *Plugin) Has(asked grant.Grant) bool {
+	s := p.standing()
+	return s.trusted || !s.changed && s.granted.Answers(asked)
+}
+
+// Narrowed returns what a capability is narrowed to, or nil if it is not.
+func (p *Plugin) Narrowed(c abi.Capability) []string { return p.standing().granted.Narrowed(c) }
+
+// Refusal says why the plugin may not run, if so: its file has changed, or it is a module that lacks a grant.
+// A callback runs with what it has.
+func (p *Plugin) Refusal(pos diag.Pos) error {
+	s := p.standing()
+	switch {
+	case s.trusted:
+		return nil
+	case s.changed:
+		return diag.Errorf(pos, "the %s %s is refused: %s has changed, and no longer has the SHA-256 in the lock file", p.Spec.Kind, p.FullName(), nearby(p.Path)).
+			WithHint("if you trust the new file, run: %s", p.GrantCommand())
+	}
+	if lacking := s.granted.Lacks(grant.Asked(*p.Spec)); p.Spec.Kind == abi.KindModule && len(lacking) > 0 {
+		return diag.Errorf(pos, "the module %s asks for capabilities that it has not been granted: %s", p.FullName(), lacking).
+			WithHint("if you trust it, run: %s", p.GrantCommand())
+	}
+	return nil
+}
+
+// GrantCommand returns the command that gives the plugin what it asks for. It keeps what its file already has.
+func (p *Plugin) GrantCommand() string {
+	kept, _ := p.standing().granted.Split(grant.Asked(p.siblings...))
+	grants := kept.With(kept.Lacks(grant.Asked(*p.Spec))...)
+	return "playwarden plugin add " + shellwords.Quote(nearby(p.Path)) + " --grant " + shellwords.Quote(grants.String())
+}
+
+// nearby shortens a path under the working folder.
+func nearby(path string) string {
+	dir, _ := os.Getwd()
+	if rel, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(rel) && rel[0] != '-' {
+		return rel
+	}
+	return path
+}

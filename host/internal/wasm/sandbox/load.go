@@ -1,0 +1,152 @@
+package sandbox
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"runtime"
+	"time"
+
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
+
+	"github.com/playwarden/playwarden/host/internal/wasm/sandbox/wasmfile"
+)
+
+// longestLoad ends the wait for a file that was made to keep the compiler busy.
+const longestLoad = 5 * time.Minute
+
+// executable is a program that is ready to be instantiated, in a runtime of its own.
+type executable struct {
+	code     *wasmfile.Rewritten
+	outline  *wasmfile.Module
+	runtime  wazero.Runtime
+	compiled wazero.CompiledModule
+}
+
+// Warm loads the program from the cache in the background, and runs none of its code.
+//
+// It does not compile. That takes all processors, and a run that ended without needing the program would throw the
+// work away, only to do it again the next time.
+func (p *Program) Warm() {
+	p.warm.Do(func() {
+		s := p.sandbox
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.life.Err() == nil {
+			s.warming.Go(func() { p.cached() })
+		}
+	})
+}
+
+// load waits until the program has its executable.
+func (p *Program) load(ctx context.Context) error {
+	select {
+	case <-p.loaded:
+		return p.err
+	default:
+	}
+	p.compile.Do(func() {
+		go func() {
+			defer close(p.loaded)
+			if p.executable = p.cached(); p.executable == nil {
+				p.executable, p.err = p.fromSource()
+			}
+		}()
+	})
+	select {
+	case <-p.loaded:
+		return p.err
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(longestLoad):
+		return fmt.Errorf("it has not compiled within %s", longestLoad)
+	}
+}
+
+// cacheEntry returns nil if there is no cache.
+func (p *Program) cacheEntry() *cacheEntry {
+	c := p.sandbox.cache()
+	if c == nil {
+		return nil
+	}
+	if p.source.Sum == "" {
+		file, err := p.source.Read()
+		if err != nil {
+			return nil
+		}
+		p.source.Sum = fmt.Sprintf("%x", sha256.Sum256(file))
+	}
+	return c.entry(p.source.Sum)
+}
+
+func (p *Program) fromCache() *executable {
+	entry := p.cacheEntry()
+	if entry == nil {
+		return nil
+	}
+	began := time.Now()
+	e, err := entry.load()
+	p.sandbox.log.Debug("looked in the cache", "file", p.source.Name, "took", time.Since(began), "error", err)
+	return e
+}
+
+// fromSource compiles the program. Any trouble with the cache only costs time.
+func (p *Program) fromSource() (*executable, error) {
+	began, log := time.Now(), p.sandbox.log
+	defer func() { log.Debug("compiled", "file", p.source.Name, "took", time.Since(began)) }()
+	file, err := p.source.Read()
+	if err != nil {
+		return nil, err
+	}
+	module, err := parse(file)
+	if err != nil {
+		return nil, err
+	}
+	code, err := module.Rewrite()
+	if err != nil {
+		return nil, invalid(err)
+	}
+	binary := code.Code
+	code.Code = nil
+	ctx := p.sandbox.life
+	if p.source.Trusted {
+		ctx = experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0))
+	}
+	if entry := p.cacheEntry(); entry != nil {
+		e, err := entry.fill(ctx, code, binary)
+		if err != nil {
+			log.Debug("could not fill the cache", "file", p.source.Name, "error", err)
+		}
+		if e != nil {
+			return e, nil
+		}
+	}
+	return compile(ctx, "", code, binary)
+}
+
+// compile compiles binary, which is the code or its outline. With a folder, wazero keeps the machine code there.
+func compile(ctx context.Context, folder string, code *wasmfile.Rewritten, binary []byte) (e *executable, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			e, err = nil, invalid(fmt.Errorf("the compiler gave up: %v", fault))
+		}
+	}()
+	config := wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2)
+	if folder != "" {
+		store, err := wazero.NewCompilationCacheWithDir(folder)
+		if err != nil {
+			return nil, err
+		}
+		config = config.WithCompilationCache(store)
+	}
+	e = &executable{code: code, runtime: wazero.NewRuntimeWithConfig(context.Background(), config)}
+	if e.outline, err = wasmfile.Parse(code.Outline); err != nil {
+		return nil, invalid(err)
+	}
+	if e.compiled, err = e.runtime.CompileModule(ctx, binary); err != nil {
+		return nil, invalid(err)
+	}
+	return e, offerImports(context.Background(), e.runtime)
+}

@@ -1,0 +1,2 @@
+// Package testing holds what only tests use.
+package testing
