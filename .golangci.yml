@@ -1,6 +1,7 @@
 version: "2"
 run:
   tests: true
+  build-tags: [slow]
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, errorlint, gocritic, misspell, nolintlint, revive, unconvert, usestdlibvars, wastedassign]

@@ -21,6 +21,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/playwarden/playwarden/internal/python/shellwords"
+	"github.com/playwarden/playwarden/internal/testing/testcmd"
 	"github.com/playwarden/playwarden/internal/testing/testneed"
 )
 
@@ -32,7 +33,6 @@ const (
 )
 
 var (
-	headerLine = regexp.MustCompile(`(?m)^([a-z-]+): (.*)$`)
 	resultLine = regexp.MustCompile(`^(ok|changed|failed|fatal|skipping): \[([^\] ]+)`)
 	markLine   = regexp.MustCompile(`^ +"msg": ("@ .*"),?$`)
 	recapLine  = regexp.MustCompile(`^(\S+) +: (ok=\d+.* ignored=\d+) *$`)
@@ -73,7 +73,7 @@ func checkCase(t *testing.T, path string) {
 		want, archive.Files = string(archive.Files[last].Data), archive.Files[:last]
 	}
 	headers := map[string]string{}
-	for _, m := range headerLine.FindAllStringSubmatch(string(archive.Comment), -1) {
+	for _, m := range testcmd.HeaderLine.FindAllStringSubmatch(string(archive.Comment), -1) {
 		headers[m[1]] = m[2]
 	}
 	for _, program := range words(t, headers["needs"]) {
@@ -105,7 +105,7 @@ func runCase(t *testing.T, archive *txtar.Archive, headers map[string]string) (c
 	}
 	work := filepath.Join(root, "case")
 	for _, file := range archive.Files {
-		writeCaseFile(t, filepath.Join(work, file.Name), file.Data)
+		testcmd.WriteFile(t, filepath.Join(work, file.Name), file.Data)
 	}
 	for _, dir := range []string{"case", "home", "tmp"} {
 		if err := os.MkdirAll(filepath.Join(root, dir), 0o755); err != nil {
@@ -121,7 +121,7 @@ func runCase(t *testing.T, archive *txtar.Archive, headers map[string]string) (c
 	command := exec.CommandContext(ctx, program, words(t, headers["args"])...)
 	command.Dir, command.WaitDelay = work, time.Second
 	command.Env = append([]string{
-		"HOME=" + filepath.Join(root, "home"), "TMPDIR=" + filepath.Join(root, "tmp"), "PWD=" + work, "XDG_CACHE_HOME=" + cacheHome(),
+		"HOME=" + filepath.Join(root, "home"), "TMPDIR=" + filepath.Join(root, "tmp"), "PWD=" + work, "XDG_CACHE_HOME=" + testcmd.CacheHome(),
 		"PATH=/usr/local/bin:/usr/bin:/bin", "LC_ALL=C.UTF-8", "TZ=UTC", "ANSIBLE_NOCOLOR=1",
 	}, words(t, headers["env"])...)
 	var out, errOut bytes.Buffer
@@ -138,22 +138,6 @@ func words(t *testing.T, text string) []string {
 		t.Fatal(err)
 	}
 	return split
-}
-
-func writeCaseFile(t *testing.T, path string, data []byte) {
-	mode := os.FileMode(0o644)
-	if bytes.HasPrefix(data, []byte("#!")) {
-		mode = 0o755
-	}
-	// A script that is open for writing while another test forks cannot be run.
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(path, data, mode); err != nil {
-		t.Fatal(err)
-	}
 }
 
 // summarise reduces a run to its exit code, its marks and its recap.

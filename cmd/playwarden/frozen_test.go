@@ -1,16 +1,14 @@
 package main
 
 import (
-	"compress/gzip"
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/playwarden/playwarden/internal/testing/testcmd"
 )
 
 // TestFrozen opens what the first release made, which is in testdata/frozen. It needs no toolchain.
@@ -24,10 +22,10 @@ func TestFrozen(t *testing.T) {
 	}))
 	t.Cleanup(server.Close)
 	run := func(t *testing.T, folder, language string) {
-		params := scriptsIn(filepath.Join("frozen", folder), "SERVER="+server.Listener.Addr().String())
+		params := testcmd.Scripts("testdata/frozen/"+folder, "SERVER="+server.Listener.Addr().String())
 		setup := params.Setup
 		params.Setup = func(env *testscript.Env) error {
-			if err := thaw(env.WorkDir, "abi-v1/"+language, "abi-v1/cases", "abi-v1/command", "stored"); err != nil {
+			if err := testcmd.Thaw(env.WorkDir, "abi-v1/"+language, "abi-v1/cases", "abi-v1/command", "stored"); err != nil {
 				return err
 			}
 			return setup(env)
@@ -38,37 +36,4 @@ func TestFrozen(t *testing.T) {
 		t.Run(language, func(t *testing.T) { run(t, "each", language) })
 	}
 	t.Run("once", func(t *testing.T) { run(t, "once", "go") })
-}
-
-// thaw lays folders of testdata/frozen over dir, and unpacks their gzipped files.
-func thaw(dir string, folders ...string) error {
-	for _, folder := range folders {
-		if err := os.CopyFS(dir, os.DirFS(filepath.Join("../../testdata/frozen", folder))); err != nil {
-			return err
-		}
-	}
-	packed, err := filepath.Glob(filepath.Join(dir, "*.gz"))
-	for _, path := range packed {
-		if err := gunzip(path); err != nil {
-			return err
-		}
-	}
-	return err
-}
-
-func gunzip(path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	reader, err := gzip.NewReader(file)
-	if err != nil {
-		return err
-	}
-	content, err := io.ReadAll(reader)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(strings.TrimSuffix(path, ".gz"), content, 0o600)
 }

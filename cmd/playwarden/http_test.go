@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"encoding/pem"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"log"
@@ -23,7 +24,11 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/playwarden/playwarden/internal/testing/testcmd"
 )
+
+var reference = flag.String("reference", "", "run the playbooks of TestHTTP with this ansible-playbook")
 
 // TestHTTP runs uri and get_url against servers on loopback: $ONE, $OTHER, $SECURE and the socket $SOCKET.
 // With -reference, ansible-core runs the playbooks that $PLAYBOOK starts.
@@ -33,7 +38,7 @@ func TestHTTP(t *testing.T) {
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir)
-			env.Setenv("XDG_CACHE_HOME", cacheHome())
+			env.Setenv("XDG_CACHE_HOME", testcmd.CacheHome())
 			env.Setenv("PLAYBOOK", cmp.Or(*reference, "ansible-playbook"))
 			return startServers(env)
 		},

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/playwarden/playwarden/internal/testing/testcmd"
 )
 
 func TestJournal(t *testing.T) {
@@ -12,5 +14,5 @@ func TestJournal(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	testscript.Run(t, scriptsIn("journal", "FROZEN="+frozen, "ANSIBLE_INVENTORY=hosts", "ANSIBLE_TRANSPORT=local"))
+	testscript.Run(t, testcmd.Scripts("testdata/journal", "FROZEN="+frozen, "ANSIBLE_INVENTORY=hosts", "ANSIBLE_TRANSPORT=local"))
 }

@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/playwarden/playwarden/internal/testing/testcmd"
 )
 
 // excess is a project that goes past one of the limits in docs/limits.md.
@@ -204,7 +206,7 @@ func (e excess) refused(tb testing.TB, dir string) int64 {
 	defer cancel()
 	// The limit on data keeps a failing case from taking the machine's memory.
 	cmd := exec.CommandContext(ctx, "sh", append([]string{"-c", `ulimit -d 3000000; exec playwarden playbook site.yml "$@"`, "-"}, e.args...)...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "HOME="+dir, "XDG_CACHE_HOME="+cacheHome())
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "HOME="+dir, "XDG_CACHE_HOME="+testcmd.CacheHome())
 	output, err := cmd.CombinedOutput()
 	crashed := regexp.MustCompile(`goroutine \d+|internal error`).Match(output)
 	if err == nil || crashed || len(output) > 200_000 || !regexp.MustCompile(e.want).Match(output) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/playwarden/playwarden/internal/testing/testcmd"
 	"github.com/playwarden/playwarden/internal/testing/testneed"
 )
 
@@ -17,7 +18,7 @@ import (
 // splitting changes, and which base64 turns into one of three texts.
 func TestSecrets(t *testing.T) {
 	testneed.Program(t, "ps")
-	params := scriptsIn("secrets")
+	params := testcmd.Scripts("testdata/secrets")
 	params.Cmds = map[string]func(*testscript.TestScript, bool, []string){
 		"nocanary":  nowhere(`CNRY|YRNC|Q05SW|NOUl|DTlJZ`),
 		"nocontrol": nowhere(`[\x00-\x08\x0b-\x1f\x7f-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`),

@@ -151,3 +151,10 @@ func roundTripFile(t testing.TB, target *Target, path string, size int) {
 		t.Errorf("sent %d bytes, and got %d others back", size, back.Len())
 	}
 }
+
+var ping = abi.Op{Ping: &abi.Ping{}}
+
+func pingError(t *testing.T, target *Target) error {
+	_, err := try(t, target, ping)
+	return err
+}

@@ -1,3 +1,5 @@
+//go:build slow
+
 package conn
 
 import (
@@ -13,13 +15,6 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 )
-
-var ping = abi.Op{Ping: &abi.Ping{}}
-
-func pingError(t *testing.T, target *Target) error {
-	_, err := try(t, target, ping)
-	return err
-}
 
 func wantUnreachable(t *testing.T, err error, want string) {
 	t.Helper()

@@ -1,6 +1,0 @@
-package main
-
-import "testing"
-
-// TestPlugins runs the scripts that compile plugins outside the repository.
-func TestPlugins(t *testing.T) { runAuthorScripts(t, "testdata/plugins") }
