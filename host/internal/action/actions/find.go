@@ -9,15 +9,11 @@ import (
 	"github.com/playwarden/playwarden/host/internal/action/pymodule"
 	"github.com/playwarden/playwarden/host/internal/action/statements"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/project/collection"
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin"
-)
-
-const (
-	builtin = "ansible.builtin"
-	legacy  = "ansible.legacy"
 )
 
 // search is the way from one name to its module. Its methods return nil and no error for a name that means nothing.
@@ -34,7 +30,7 @@ type search struct {
 // last in the user's ansible-core.
 func (r *Resolver) Find(name string, collections []string, pos diag.Pos) (playbook.Module, error) {
 	var names []string
-	if _, _, qualified := collection.Split(name); !qualified {
+	if _, _, qualified := fqcn.Split(name); !qualified {
 		for _, owner := range collections {
 			names = append(names, owner+"."+name)
 		}
@@ -64,10 +60,10 @@ func (s *search) find(name string) (playbook.Module, error) {
 		return nil, diag.Errorf(s.pos, "the redirects of %s go round in a circle", name)
 	}
 	s.seen = append(s.seen, name)
-	switch owner, short, _ := collection.Split(name); owner {
-	case "", legacy:
+	switch owner, short, _ := fqcn.Split(name); owner {
+	case "", fqcn.Legacy:
 		return s.inProject(short)
-	case builtin:
+	case fqcn.Builtin:
 		return s.inBuiltin(short)
 	default:
 		return s.inCollection(owner, short)
@@ -118,12 +114,12 @@ func (s *search) inBuiltin(name string) (playbook.Module, error) {
 			return setup, err
 		}
 	}
-	full := builtin + "." + name
+	full := fqcn.Builtin + "." + name
 	found, passedOver := s.wasm(full)
 	switch {
 	case found != nil && !passedOver:
 		return Wasm{found}, nil
-	case found != nil && !strings.HasPrefix(found.FullName(), builtin+"."):
+	case found != nil && !strings.HasPrefix(found.FullName(), fqcn.Builtin+"."):
 		return s.find(found.FullName())
 	}
 	core, err := s.Library.Core()
@@ -173,7 +169,7 @@ func (s *search) routed(c *collection.Collection, name string, open func() (*pym
 	case module != nil && module.Style == pymodule.PowerShell:
 		// A role for several systems may hold such tasks, and never run them.
 		return module, nil
-	case other != "" && module == nil, strings.HasPrefix(action.Redirect, builtin+"."):
+	case other != "" && module == nil, strings.HasPrefix(action.Redirect, fqcn.Builtin+"."):
 		return s.find(other)
 	case other != "":
 		refused := s.needsAction(full, other)
@@ -217,10 +213,10 @@ func (s *search) admit(module *pymodule.Module) playbook.Module {
 func (s *search) unknown(name string) error {
 	problem := diag.Errorf(s.pos, "there is no module %q", name).WithHint(`"playwarden doc -l" lists the modules`)
 	last := s.seen[len(s.seen)-1]
-	owner, short, qualified := collection.Split(last)
+	owner, short, qualified := fqcn.Split(last)
 	_, passedOver := s.wasm(last)
 	switch {
-	case qualified && owner != builtin && owner != legacy && s.Collections.Find(owner) == nil:
+	case qualified && owner != fqcn.Builtin && owner != fqcn.Legacy && s.Collections.Find(owner) == nil:
 		return problem.WithHint("the collection %s is not installed", owner)
 	case passedOver:
 		return problem.WithHint("the setting prefer_python names it, and it has no Python version here")
@@ -230,7 +226,7 @@ func (s *search) unknown(name string) error {
 	}
 	candidates := append(statements.Names(), "meta", "include_tasks", "import_tasks", "include_role", "import_role")
 	for _, known := range s.Registry.Names(abi.KindModule) {
-		candidates = append(candidates, known[strings.LastIndex(known, ".")+1:])
+		candidates = append(candidates, fqcn.Last(known))
 	}
 	return problem.Suggest(short, candidates)
 }

@@ -3,7 +3,6 @@ package modcall
 import (
 	"context"
 	"crypto/md5"
-	"crypto/rand"
 	"crypto/sha1"
 	"encoding/hex"
 	"errors"
@@ -19,8 +18,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/base/atomicfile"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
-	"github.com/playwarden/playwarden/host/internal/format/datafile"
+	"github.com/playwarden/playwarden/host/internal/base/homedir"
 	targetops "github.com/playwarden/playwarden/host/internal/target/agent/ops"
 	"github.com/playwarden/playwarden/internal/leftover"
 )
@@ -49,7 +49,7 @@ func (s *session) fetchPlace(op *abi.Fetch) (dir, name string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	dir = datafile.ExpandHome(given)
+	dir = homedir.Expand(given)
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(s.Dir, dir)
 	}
@@ -133,7 +133,7 @@ func (s *session) downloadVerified(ctx context.Context, path string, w io.Writer
 }
 
 // replace gives a file new content in one step, so that a failure leaves the old file whole.
-func replace(root *os.Root, name string, fill func(io.Writer) error) (err error) {
+func replace(root *os.Root, name string, fill func(io.Writer) error) error {
 	if err := root.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
@@ -142,21 +142,13 @@ func replace(root *os.Root, name string, fill func(io.Writer) error) (err error)
 	if statErr == nil {
 		mode = 0o600
 	}
-	temporary := filepath.Join(filepath.Dir(name), leftover.Prefix()+rand.Text())
-	file, err := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	if err = fill(targetops.WriteBack(file)); err == nil && statErr == nil {
-		err = file.Chmod(old.Mode().Perm())
-	}
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = root.Rename(temporary, name)
-	}
-	if err != nil {
-		return errors.Join(err, root.Remove(temporary))
-	}
-	return nil
+	return atomicfile.Replace(root, name, mode, func(file *os.File) error {
+		err := fill(targetops.WriteBack(file))
+		if err != nil || statErr != nil {
+			return err
+		}
+		return file.Chmod(old.Mode().Perm())
+	})
 }
 
 // fetchSums takes a file's checksums as it passes. It gives up MD5 on a large one, where that is slower than the line.

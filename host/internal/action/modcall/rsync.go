@@ -16,6 +16,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/homedir"
 	"github.com/playwarden/playwarden/host/internal/format/datafile"
 	"github.com/playwarden/playwarden/host/internal/target/agent/ops"
 	"github.com/playwarden/playwarden/host/internal/target/conn"
@@ -106,7 +107,7 @@ func (t *transfer) nearPath(ctx context.Context) (string, error) {
 	case given == "":
 		return "", diag.Errorf(t.argPos(t.op.Option), "%s is empty", t.op.Option)
 	}
-	given = datafile.ExpandHome(given)
+	given = homedir.Expand(given)
 	found, _ := datafile.Find(t.SearchPath, use.Folder, given)
 	if found == "" && !t.op.Pull {
 		if _, err := t.locate(t.op.Option, ""); err != nil {

@@ -6,12 +6,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/datafile"
 	"github.com/playwarden/playwarden/host/internal/project/argspec"
@@ -164,7 +164,7 @@ func (r *Runner) open(ctx context.Context, call *Call, from *session) (*session,
 }
 
 func displayName(p *plugin.Plugin) string {
-	return strings.TrimPrefix(p.Spec.Name, "ansible.builtin.")
+	return fqcn.Short(p.Spec.Name)
 }
 
 func (s *session) skips() bool { return s.Check && !s.Plugin.Spec.Module.CheckMode }

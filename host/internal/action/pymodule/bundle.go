@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/project/ansiblecore"
 	"github.com/playwarden/playwarden/host/internal/project/collection"
@@ -183,11 +184,11 @@ func (b *bundler) redirect(c *collection.Collection, name string) (unit, bool) {
 	route, err := c.Route("module_utils", name)
 	b.err = errors.Join(b.err, err)
 	target := route.Redirect
-	owner, rest, ok := collection.Split(target)
+	owner, rest, ok := fqcn.Split(target)
 	switch {
 	case !ok:
 		return unit{}, false
-	case owner == "ansible.builtin":
+	case owner == fqcn.Builtin:
 		target = coreUtils + "." + rest
 	case !strings.HasPrefix(target, collectionsPackage+"."):
 		target = collectionsPackage + "." + owner + ".plugins.module_utils." + rest

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 )
 
@@ -102,7 +103,7 @@ func (m *Module) Name() string { return m.name }
 
 // FreeForm reports whether the module takes a command line.
 func (m *Module) FreeForm() bool {
-	return slices.Contains(freeForm, strings.TrimPrefix(strings.TrimPrefix(m.name, "ansible.builtin."), "ansible.windows."))
+	return slices.Contains(freeForm, strings.TrimPrefix(fqcn.Short(m.name), "ansible.windows."))
 }
 
 // Check finds nothing: such a module checks its own arguments, on the target.

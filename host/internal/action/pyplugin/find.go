@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/project/collection"
 )
@@ -47,14 +48,14 @@ func (p *Plugins) find(kind Kind, name string, builtin func(string) bool) found 
 // step returns what a name means, or the name that it is redirected to.
 func (p *Plugins) step(kind Kind, name string, builtin bool) (plugin Plugin, redirect string, err error) {
 	plugin = Plugin{Kind: kind, Name: name}
-	owner, short, qualified := collection.Split(name)
-	if qualified && owner != "ansible.builtin" && owner != "ansible.legacy" {
+	owner, short, qualified := fqcn.Split(name)
+	if qualified && owner != fqcn.Builtin && owner != fqcn.Legacy {
 		if c := p.Collections.Find(owner); c != nil && !builtin {
 			return p.inCollection(plugin, c, short)
 		}
 		return plugin, "", nil
 	}
-	if owner != "ansible.builtin" {
+	if owner != fqcn.Builtin {
 		plugin.Path, plugin.Presumed = p.search(kind, p.searched(kind), short, builtin)
 	}
 	if !builtin && (plugin.Path == "" || plugin.Presumed) {

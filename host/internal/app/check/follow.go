@@ -8,8 +8,9 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
+	"github.com/playwarden/playwarden/host/internal/base/homedir"
 	"github.com/playwarden/playwarden/host/internal/base/value"
-	"github.com/playwarden/playwarden/host/internal/format/datafile"
 	"github.com/playwarden/playwarden/host/internal/format/jinja"
 )
 
@@ -82,7 +83,7 @@ func (at *site) match(t target, text string) []string {
 		return []string{text}
 	}
 	dirs := t.dirs
-	if text = datafile.ExpandHome(text); filepath.IsAbs(text) {
+	if text = homedir.Expand(text); filepath.IsAbs(text) {
 		dirs = []string{""}
 	}
 	for _, dir := range dirs {
@@ -148,7 +149,7 @@ func (at *site) loopVariable() string {
 
 func (at *site) loopItems(g *jinja.Guesser) []any {
 	loop := at.task.Loop
-	switch shortName(loop.Lookup) {
+	switch fqcn.Short(loop.Lookup) {
 	case "", "items", "list", "flattened":
 		return g.Items(loop.Raw)
 	case "first_found":
@@ -161,10 +162,6 @@ func (at *site) loopItems(g *jinja.Guesser) []any {
 		return patterns
 	}
 	return []any{jinja.Unknown}
-}
-
-func shortName(name string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
 }
 
 func isFile(path string) bool {

@@ -7,6 +7,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/action/actions"
 	"github.com/playwarden/playwarden/host/internal/action/pymodule"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/keyvalue"
 	"github.com/playwarden/playwarden/host/internal/project/argspec"
@@ -119,7 +120,7 @@ func (at *site) parameters(module actions.Wasm, layer any, pos diag.Pos) {
 	args, _ := layer.(*value.Map)
 	spec := module.Plugin.Spec
 	for name, raw := range args.Named() {
-		full, here := shortName(module.Name())+"."+name, args.KeyPos(name).Or(pos)
+		full, here := fqcn.Short(module.Name())+"."+name, args.KeyPos(name).Or(pos)
 		option := argspec.Lookup(spec.Options, name)
 		switch {
 		case name == keyvalue.Rest || value.HasMarkup(name):

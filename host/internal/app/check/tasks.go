@@ -5,6 +5,7 @@ import (
 
 	"github.com/playwarden/playwarden/host/internal/action/pyplugin"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/jinja"
 	"github.com/playwarden/playwarden/host/internal/format/keyvalue"
@@ -147,7 +148,7 @@ func (at *site) argument(names ...string) *playbook.Setting {
 
 // arguments follows those that hold expressions or variables, or that name files which do.
 func (at *site) arguments(module string) {
-	switch name := strings.TrimPrefix(module, "ansible.builtin."); {
+	switch name := fqcn.Short(module); {
 	case name == "assert":
 		at.conditions(at.argument("that"))
 	case name == "debug":

@@ -7,9 +7,9 @@ import (
 
 	"github.com/playwarden/playwarden/host/internal/action/pyplugin"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/jinja"
-	"github.com/playwarden/playwarden/host/internal/project/collection"
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
 )
 
@@ -91,7 +91,7 @@ func (at *site) use(use jinja.Use, pos diag.Pos, dirs []string) {
 }
 
 func (at *site) lookupTerms(lookup string, terms any, pos diag.Pos) {
-	if shortName(lookup) == "template" {
+	if fqcn.Short(lookup) == "template" {
 		at.templateFiles(target{"template", terms, pos, at.searchPath("templates"), isFile}, jinja.File, jinja.Syntax{})
 	}
 }
@@ -131,7 +131,7 @@ func (s *Survey) plugin(kind pyplugin.Kind, name string, pos diag.Pos) {
 		case err == nil && !exists:
 			s.verdict(string(kind), name, s.unknownPlugin(kind, name, plugin.Name), pos)
 		default:
-			s.verdict(string(kind), shortName(name), err, pos)
+			s.verdict(string(kind), fqcn.Short(name), err, pos)
 		}
 	})
 }
@@ -139,11 +139,11 @@ func (s *Survey) plugin(kind pyplugin.Kind, name string, pos diag.Pos) {
 // unknownPlugin explains a name that leads nowhere. Last is where its redirects end.
 func (s *Survey) unknownPlugin(kind pyplugin.Kind, name, last string) error {
 	problem := diag.Errorf(diag.Pos{}, "there is no such %s", kind)
-	if owner, _, ok := collection.Split(shortName(last)); ok && s.Actions.Collections.Find(owner) == nil {
+	if owner, _, ok := fqcn.Split(fqcn.Short(last)); ok && s.Actions.Collections.Find(owner) == nil {
 		return problem.WithHint("the collection %s is not installed", owner)
 	}
 	known := map[pyplugin.Kind]func() []string{
 		pyplugin.Filter: s.Library.FilterNames, pyplugin.Test: s.Library.TestNames, pyplugin.Lookup: s.Library.Names,
 	}
-	return problem.WithHint("if it is a Python plugin, put it in %s_plugins beside the playbook", kind).Suggest(shortName(name), known[kind]())
+	return problem.WithHint("if it is a Python plugin, put it in %s_plugins beside the playbook", kind).Suggest(fqcn.Short(name), known[kind]())
 }

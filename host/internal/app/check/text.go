@@ -3,6 +3,8 @@ package check
 import (
 	"fmt"
 	"strings"
+
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 )
 
 const (
@@ -42,7 +44,7 @@ func (r *Report) Text(full bool) string {
 func writeNames(b *strings.Builder, findings []*Finding) {
 	line := ""
 	for i, f := range findings {
-		name := strings.TrimPrefix(f.Name, "ansible.builtin.")
+		name := fqcn.Short(f.Name)
 		switch {
 		case i == 0 || f.Kind != findings[i-1].Kind:
 			if i > 0 {

@@ -15,9 +15,11 @@ import (
 	"github.com/playwarden/playwarden/host/internal/action/statements"
 	"github.com/playwarden/playwarden/host/internal/app/engine"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/manual"
+	"github.com/playwarden/playwarden/internal/printable"
 )
 
 type docFlags struct {
@@ -103,12 +105,8 @@ const (
 // structures are what ansible-doc lists as modules, though they only shape a run.
 var structures = []string{"import_playbook", "import_role", "import_tasks", "include_role", "include_tasks", "meta"}
 
-func shortName(name string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(name, builtinCollection), "ansible.legacy.")
-}
-
 func (f *docFlags) find(registry *plugin.Registry, name string) (topic, bool) {
-	short := shortName(name)
+	short := fqcn.Short(name)
 	if statement := statements.Find(short); statement != nil && abi.Kind(f.kind) == abi.KindModule {
 		spec := statement.Spec
 		spec.Kind, spec.Module.CheckMode = abi.KindModule, true
@@ -141,7 +139,7 @@ func (f *docFlags) printList(a *app, registry *plugin.Registry, collections []st
 		case f.listFiles:
 			byName[t.name] = t.origin
 		default:
-			byName[t.name] = manual.Line(t.spec.Summary)
+			byName[t.name] = printable.Line(t.spec.Summary)
 		}
 	}
 	if f.json {
@@ -182,7 +180,7 @@ func (f *docFlags) notFound(registry *plugin.Registry, name string) string {
 	if path, ok := registry.Foreign(abi.Kind(f.kind), name); ok {
 		return fmt.Sprintf("%s is not a Wasm plugin, so it has no page here: see %s", name, path)
 	}
-	if abi.Kind(f.kind) == abi.KindModule && slices.Contains(structures, shortName(name)) {
+	if abi.Kind(f.kind) == abi.KindModule && slices.Contains(structures, fqcn.Short(name)) {
 		return name + " is part of the playbook language, so it has no page here: see Ansible's documentation"
 	}
 	if nearest := diag.Nearest(name, f.names(registry)); nearest != "" {

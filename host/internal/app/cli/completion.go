@@ -11,9 +11,10 @@ import (
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/app/engine"
 	"github.com/playwarden/playwarden/host/internal/app/scaffold"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/vault"
-	"github.com/playwarden/playwarden/host/internal/wasm/plugin/manual"
+	"github.com/playwarden/playwarden/internal/printable"
 )
 
 // completer tells a shell what may come next. Pressing Tab must be harmless, so it runs no inventory script, password
@@ -128,11 +129,11 @@ func (c completer) plugins(command *cobra.Command, _ []string, typed string) ([]
 	var offers []string
 	for _, name := range f.names(project.Registry) {
 		t, ok := f.find(project.Registry, name)
-		if name = name[strings.LastIndex(name, ".")+1:]; !strings.HasPrefix(name, typed) || strings.Contains(typed, ".") {
+		if name = fqcn.Last(name); !strings.HasPrefix(name, typed) || strings.Contains(typed, ".") {
 			name = t.name
 		}
 		if ok && strings.HasPrefix(name, typed) && isPlainWord(name) {
-			offers = append(offers, cobra.CompletionWithDesc(name, manual.Line(t.spec.Summary)))
+			offers = append(offers, cobra.CompletionWithDesc(name, printable.Line(t.spec.Summary)))
 		}
 	}
 	slices.Sort(offers)

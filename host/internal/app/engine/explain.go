@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/app/explain"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/project/templar"
 )
 
@@ -33,10 +34,7 @@ type onlyReading struct{ templar.Lookups }
 
 func (l onlyReading) Lookup(name string) (templar.Lookup, bool) {
 	lookup, ok := l.Lookups.Lookup(name)
-	short := name
-	for _, prefix := range []string{"ansible.builtin.", "ansible.legacy.", "community.general."} {
-		short = strings.TrimPrefix(short, prefix)
-	}
+	short := strings.TrimPrefix(fqcn.Short(name), "community.general.")
 	if ok && !slices.Contains(readingLookups, short) {
 		lookup.Run = func(*templar.LookupCall) ([]any, error) {
 			return nil, fmt.Errorf("%w without --run-lookups", templar.ErrRefused)

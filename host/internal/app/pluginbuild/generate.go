@@ -10,12 +10,12 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/playwarden/playwarden/host/internal/base/atomicfile"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/wasm/builtin/index"
 )
 
@@ -126,7 +126,7 @@ func checkUnique(entries []index.Entry) error {
 		for _, p := range entry.Plugins {
 			owner := p.Name + " in " + entry.File
 			for _, name := range append([]string{p.Name}, p.Aliases...) {
-				short := string(p.Kind) + " " + name[strings.LastIndexByte(name, '.')+1:]
+				short := string(p.Kind) + " " + fqcn.Last(name)
 				if other, taken := owners[short]; taken && other != owner {
 					problems.Add(fmt.Errorf("both %s and %s are the %s", other, owner, short))
 				}

@@ -16,6 +16,7 @@ import (
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/app/pluginbuild"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/yaml"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin"
@@ -50,7 +51,7 @@ func (b *bench) loadTrials(plugins []abi.Plugin) ([][]trial, error) {
 	var trials [][]trial
 	var names []string
 	for _, p := range plugins {
-		name := p.Name[strings.LastIndexByte(p.Name, '.')+1:] + casesEnding
+		name := fqcn.Last(p.Name) + casesEnding
 		loaded, err := b.trialsFor(&p, filepath.Join(b.Cases, name))
 		problems.Add(err)
 		trials, names = append(trials, loaded), append(names, name)

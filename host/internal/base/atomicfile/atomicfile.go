@@ -7,8 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
-
-	"github.com/playwarden/playwarden/internal/leftover"
 )
 
 // Write gives path that content. A file that exists keeps its mode and its owner, and a new one gets mode. A link is
@@ -33,19 +31,13 @@ func write(path string, content []byte, mode fs.FileMode, keepMode bool) error {
 			return err
 		}
 	}
-	leftover.Clear(filepath.Dir(path))
-	f, err := os.CreateTemp(filepath.Dir(path), leftover.Prefix())
-	if err != nil {
-		return &fs.PathError{Op: "write", Path: path, Err: errors.Unwrap(err)}
-	}
-	defer os.Remove(f.Name())
-	if owner != nil {
-		// Only root can give a file away. Anyone else keeps at least the group, where they belong to it.
-		_, _ = f.Chown(-1, int(owner.Gid)), f.Chown(int(owner.Uid), -1)
-	}
-	_, err = f.Write(content)
-	if err = errors.Join(err, f.Chmod(mode), f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
+	return Replace(Anywhere{}, path, 0o600, func(f *os.File) error {
+		if owner != nil {
+			// Only root can give a file away. Anyone else keeps at least the group, where they belong to it.
+			_ = f.Chown(-1, int(owner.Gid))
+			_ = f.Chown(int(owner.Uid), -1)
+		}
+		_, err := f.Write(content)
+		return errors.Join(err, f.Chmod(mode))
+	})
 }

@@ -1,11 +1,11 @@
 package config
 
 import (
-	"os"
-	"os/user"
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/playwarden/playwarden/host/internal/base/homedir"
 )
 
 var variable = regexp.MustCompile(`\$(\w+|\{[^}]*\})`)
@@ -30,32 +30,6 @@ func (c *Config) absolute(text, base string) string {
 func (c *Config) ExpandUser(path string) string { return c.orDefaults().expandUser(path) }
 
 func (c *Config) expandUser(path string) string {
-	if !strings.HasPrefix(path, "~") {
-		return path
-	}
-	name, _, _ := strings.Cut(path[1:], "/")
-	home := c.home(name)
-	if home == "" {
-		return path
-	}
-	return filepath.Join(home, path[1+len(name):])
-}
-
-func (c *Config) home(name string) string {
-	if name != "" {
-		if account, err := user.Lookup(name); err == nil {
-			return account.HomeDir
-		}
-		return ""
-	}
-	if home, _ := c.env("HOME"); home != "" {
-		return home
-	}
-	if home, err := os.UserHomeDir(); err == nil {
-		return home
-	}
-	if account, err := user.Current(); err == nil {
-		return account.HomeDir
-	}
-	return ""
+	home, _ := c.env("HOME")
+	return homedir.ExpandWith(path, home)
 }

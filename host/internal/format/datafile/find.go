@@ -4,11 +4,12 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"os/user"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/playwarden/playwarden/host/internal/base/homedir"
 )
 
 // VarsFiles returns the files that hold the variables called name in dir. The first of name with each extension that
@@ -72,7 +73,7 @@ func Find(searchPath []string, folder, name string) (path string, tried []string
 	if name == "" {
 		return "", nil
 	}
-	for _, candidate := range candidates(searchPath, folder, ExpandHome(name)) {
+	for _, candidate := range candidates(searchPath, folder, homedir.Expand(name)) {
 		if slices.Contains(tried, candidate) {
 			continue
 		}
@@ -115,18 +116,5 @@ func tidy(path string, info fs.FileInfo) string {
 	return path
 }
 
-// ExpandHome replaces a leading ~ or ~user with that home folder on the controller, if there is one.
-func ExpandHome(path string) string {
-	if !strings.HasPrefix(path, "~") {
-		return path
-	}
-	first, _, _ := strings.Cut(path, "/")
-	if first == "~" {
-		if home, err := os.UserHomeDir(); err == nil {
-			return home + path[1:]
-		}
-	} else if account, err := user.Lookup(first[1:]); err == nil {
-		return account.HomeDir + path[len(first):]
-	}
-	return path
-}
+// ExpandHome is homedir.Expand.
+func ExpandHome(path string) string { return homedir.Expand(path) }

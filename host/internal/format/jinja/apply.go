@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 )
 
@@ -204,7 +205,7 @@ func find(library Library, name string, test bool) (Func, error) {
 	if _, ok := library.Filter(name); ok {
 		return Func{}, problem.WithHint("%s is a filter: write \"| %s\"", name, name)
 	}
-	return Func{}, problem.Suggest(shortName(name), names(library))
+	return Func{}, problem.Suggest(fqcn.Short(name), names(library))
 }
 
 // Library returns the filters and tests in use.
@@ -225,7 +226,7 @@ func (s *state) Test(name string, args []any, kwargs *value.Map) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if short := shortName(name); len(args) == 1 && args[0] == (blank{}) && (short == "defined" || short == "undefined") {
+	if short := fqcn.Short(name); len(args) == 1 && args[0] == (blank{}) && (short == "defined" || short == "undefined") {
 		return short == "undefined", nil
 	}
 	v, err := s.apply(fn, &Call{Name: name, Args: args, Kwargs: kwargs, Runtime: s})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 )
 
@@ -88,7 +89,7 @@ func (r longRange) Error() string {
 
 // drawFromLongRange returns a filter's arguments. For random on a longRange, they are those that draw the same number.
 func drawFromLongRange(c *Call) []any {
-	if missing, ok := c.Args[0].(*value.Undefined); ok && shortName(c.Name) == "random" {
+	if missing, ok := c.Args[0].(*value.Undefined); ok && fqcn.Short(c.Name) == "random" {
 		if r, ok := errors.AsType[longRange](missing); ok {
 			return []any{r.stop, r.start, r.step}
 		}

@@ -3,6 +3,7 @@ package jinja
 import (
 	"strings"
 
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 )
 
@@ -197,7 +198,7 @@ func (g *Guesser) entries(of expr, key any) []any {
 
 func (g *Guesser) filter(e *applyExpr) []any {
 	args := e.args.positional
-	switch name := shortName(e.name); {
+	switch name := fqcn.Short(e.name); {
 	case e.test:
 	case name == "ternary" && len(args) > 2:
 		return g.values(oneOf{Expr{args[1]}, Expr{args[2]}})
@@ -214,7 +215,7 @@ func (g *Guesser) call(e *callExpr) []any {
 	if callee == nil || !isLookup(callee.name) || len(e.args.positional) == 0 {
 		return unknown
 	}
-	if name, ok := e.args.positional[0].(*constExpr); !ok || shortName(value.Str(name.value)) != "first_found" {
+	if name, ok := e.args.positional[0].(*constExpr); !ok || fqcn.Short(value.Str(name.value)) != "first_found" {
 		return unknown
 	}
 	options := value.NewMap(0)

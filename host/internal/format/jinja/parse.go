@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 )
 
 // maxNesting bounds how deep a parse tree gets, and so how deep evaluating it recurses.
@@ -65,7 +66,7 @@ func (p *parser) survey() {
 		if t.kind != tokenName && t.kind != tokenString {
 			continue
 		}
-		p.volatile = p.volatile || volatileNames[t.text[strings.LastIndexByte(t.text, '.')+1:]]
+		p.volatile = p.volatile || volatileNames[fqcn.Last(t.text)]
 		if mutators[t.text] && (t.kind == tokenString || i > 0 && p.tokens[i-1].text == ".") {
 			p.mutates = true
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 )
 
@@ -201,7 +202,7 @@ func (p *parser) embed(e expr, at int) expr {
 	case *choiceExpr:
 		e.then, e.otherwise = p.embed(e.then, at), p.embed(e.otherwise, at)
 	case *applyExpr:
-		if passesText[shortName(e.name)] {
+		if passesText[fqcn.Short(e.name)] {
 			each(e.args.positional)
 		}
 	}
@@ -210,10 +211,6 @@ func (p *parser) embed(e expr, at int) expr {
 
 // passesText holds the filters that give back the very string that they were given.
 var passesText = wordSet("default d string ternary mandatory")
-
-func shortName(name string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
-}
 
 func (p *parser) postfix(e expr) expr {
 	defer p.surface(p.depth)
@@ -328,7 +325,7 @@ func (p *parser) test(subject expr) expr {
 	}
 	p.noteApply(e)
 	var result expr = e
-	if name := shortName(e.name); (name == "defined" || name == "undefined") && e.args.alone() && !e.fn.Foreign {
+	if name := fqcn.Short(e.name); (name == "defined" || name == "undefined") && e.args.alone() && !e.fn.Foreign {
 		result = &definedExpr{subject, name == "defined"}
 	}
 	if negated {

@@ -2,6 +2,7 @@ package jinja
 
 import (
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 )
 
 // UseKind says what a template makes use of.
@@ -69,7 +70,7 @@ func (p *parser) noteApply(e *applyExpr) {
 		kind = UsesTest
 	}
 	p.note(Use{Kind: kind, Name: Expr{&constExpr{e.name}}}, e.at)
-	if applier, ok := appliers[shortName(e.name)]; ok && !e.test && applier.argument < len(e.args.positional) {
+	if applier, ok := appliers[fqcn.Short(e.name)]; ok && !e.test && applier.argument < len(e.args.positional) {
 		p.note(Use{Kind: applier.kind, Name: Expr{e.args.positional[applier.argument]}}, e.at)
 	}
 }

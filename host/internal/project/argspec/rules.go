@@ -7,6 +7,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 )
 
@@ -129,7 +130,7 @@ func spellBoolean(v any, choices []any) any {
 // A template may yet give the default or omit, so it is left to Validate.
 func Refused(spec *abi.Plugin, rawArgs *value.Map) error {
 	var problems diag.List
-	refuse(&problems, spec.Name[strings.LastIndexByte(spec.Name, '.')+1:], "", spec.Options, rawArgs)
+	refuse(&problems, fqcn.Last(spec.Name), "", spec.Options, rawArgs)
 	return problems.Err()
 }
 

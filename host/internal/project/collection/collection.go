@@ -4,32 +4,21 @@ package collection
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/datafile"
 	"github.com/playwarden/playwarden/host/internal/project/ansiblecore"
 )
 
-const (
-	folder  = "ansible_collections"
-	builtin = "ansible.builtin"
-)
+const folder = "ansible_collections"
 
-var qualified = regexp.MustCompile(`^(\w+\.\w+)\.([\w.-]+)$`)
-
-// Split cuts a full name such as acme.web.site into the collection's name and the rest.
-func Split(name string) (collection, rest string, ok bool) {
-	m := qualified.FindStringSubmatch(name)
-	if m == nil {
-		return "", name, false
-	}
-	return m[1], m[2], true
-}
+// Split is fqcn.Split.
+func Split(name string) (collection, rest string, ok bool) { return fqcn.Split(name) }
 
 // Finder searches folders for collections. It is safe for concurrent use.
 type Finder struct {
@@ -96,7 +85,7 @@ func (f *Finder) core() *ansiblecore.Installation {
 // Builtin returns the user's ansible-core as a collection, for what it says of the names that have left it. Without
 // an ansible-core, it says nothing.
 func (f *Finder) Builtin() *Collection {
-	c := &Collection{Name: builtin, files: f.files}
+	c := &Collection{Name: fqcn.Builtin, files: f.files}
 	if core := f.core(); core != nil {
 		c.Dir, c.runtimeFile = core.Dir, filepath.Join(core.Dir, "config", "ansible_builtin_runtime.yml")
 	}
@@ -192,10 +181,10 @@ func (f *Finder) Group(name string, pos diag.Pos) ([]string, error) {
 }
 
 func (f *Finder) groupEntries(name string) (owner string, entries []any, err error) {
-	owner, short, _ := Split(name)
+	owner, short, _ := fqcn.Split(name)
 	c := f.Find(owner)
-	if owner == "" || owner == builtin {
-		owner, c = builtin, f.Builtin()
+	if owner == "" || owner == fqcn.Builtin {
+		owner, c = fqcn.Builtin, f.Builtin()
 	}
 	if c == nil {
 		return owner, nil, nil
@@ -211,7 +200,7 @@ func (f *Finder) groupEntries(name string) (owner string, entries []any, err err
 }
 
 func qualify(owner, name string) string {
-	if _, _, ok := Split(name); ok {
+	if _, _, ok := fqcn.Split(name); ok {
 		return name
 	}
 	return owner + "." + name

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/playwarden/playwarden/host/internal/base/atomicfile"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 )
@@ -34,7 +35,7 @@ type Cache struct {
 
 // Open returns the cache that the settings ask for, or nil for the memory cache.
 func Open(c *config.Config) (*Cache, error) {
-	switch name := config.CachePlugin.Get(c); strings.TrimPrefix(name, "ansible.builtin.") {
+	switch name := config.CachePlugin.Get(c); fqcn.Short(name) {
 	case "memory":
 		return nil, nil
 	case "jsonfile":

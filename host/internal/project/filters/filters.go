@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/secrets"
 	"github.com/playwarden/playwarden/host/internal/format/jinja"
 )
@@ -57,13 +58,7 @@ func index(tables ...table) table {
 }
 
 func (t table) find(name string) (jinja.Func, bool) {
-	for _, collection := range [...]string{"ansible.builtin.", "ansible.legacy."} {
-		if short, ok := strings.CutPrefix(name, collection); ok {
-			name = short
-			break
-		}
-	}
-	f, ok := t[name]
+	f, ok := t[fqcn.Short(name)]
 	return f, ok
 }
 

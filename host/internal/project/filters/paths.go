@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/playwarden/playwarden/host/internal/base/homedir"
 	"github.com/playwarden/playwarden/host/internal/base/value"
-	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/internal/python/pyre"
 )
 
@@ -26,7 +26,7 @@ func (o Options) pathFilters() table {
 		"commonpath":     unary(commonPath),
 		"relpath":        define(o.relativePath, "start", "."),
 		"realpath":       onString(o.realPath),
-		"expanduser":     onString(expandUser),
+		"expanduser":     onString(homedir.Expand),
 		"expandvars":     onString(expandVariables),
 		"fileglob":       onString(o.fileGlob),
 		"win_splitdrive": onString(func(p string) value.Tuple { return value.Tuple{drive(p), p[len(drive(p)):]} }),
@@ -150,14 +150,6 @@ func (o Options) realPath(p string) string {
 		pending = append(components(target), pending...)
 	}
 	return resolved
-}
-
-func expandUser(p string) string {
-	first, _, _ := strings.Cut(p, "/")
-	if home := (*config.Config)(nil).ExpandUser(first); home != first {
-		return cmp.Or(strings.TrimRight(home, "/")+p[len(first):], "/")
-	}
-	return p
 }
 
 var environmentVariable = regexp.MustCompile(`\$(\w+|\{[^}]*\})`)

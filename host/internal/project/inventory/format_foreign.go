@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 )
 
@@ -44,7 +45,7 @@ func (s *source) readForeign(read Foreign, format string, document *value.Map) e
 func (s *source) readAs(name string) error {
 	read, err := s.foreign(name, diag.In(s.path))
 	if read == nil && err == nil {
-		if format := formats[shortName(name)]; format != nil {
+		if format := formats[fqcn.Short(name)]; format != nil {
 			return format(s)
 		}
 		s.Warn.At(diag.Pos{}, "enable_plugins names the inventory plugin %q, and there is none of that name", name)
@@ -53,7 +54,7 @@ func (s *source) readAs(name string) error {
 	// A plugin's own file names it. For any other source, only the plugin can tell whether it reads it.
 	document, _ := s.document()
 	named, _ := document.Value("plugin").(string)
-	own := named != "" && lastPart(named) == lastPart(name)
+	own := named != "" && fqcn.Last(named) == fqcn.Last(name)
 	switch refused, _ := errors.AsType[refusal](err); {
 	case named != "" && !own:
 		return errOtherFormat

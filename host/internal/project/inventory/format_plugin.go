@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 )
@@ -17,11 +18,11 @@ var plugins = map[string]func(*source, *value.Map) error{
 
 func pluginOf(document *value.Map) (string, error) {
 	name := value.Str(document.Value("plugin"))
-	if plugins[shortName(name)] == nil {
+	if plugins[fqcn.Short(name)] == nil {
 		return "", refusal{diag.Errorf(document.ValuePos("plugin"), "the inventory plugin %s is not supported", name).
 			WithHint("if it is a Python plugin, install its collection, or put it in inventory_plugins beside the playbook")}
 	}
-	return shortName(name), nil
+	return fqcn.Short(name), nil
 }
 
 // readPluginFile reads a file that names the plugin only, or any plugin if only is empty.

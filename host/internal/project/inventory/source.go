@@ -11,6 +11,7 @@ import (
 
 	"github.com/playwarden/playwarden/host/internal/base/bounded"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/internal/python/pyre"
@@ -53,16 +54,10 @@ type source struct {
 	listed []*node
 }
 
-func shortName(plugin string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(plugin, "ansible.builtin."), "ansible.legacy.")
-}
-
 // isBuiltin reports whether a name is that of one of Ansible's own inventory plugins.
 func isBuiltin(plugin string) bool {
-	return slices.Contains(strings.Fields("advanced_host_list auto constructed generator host_list ini script toml yaml"), shortName(plugin))
+	return slices.Contains(strings.Fields("advanced_host_list auto constructed generator host_list ini script toml yaml"), fqcn.Short(plugin))
 }
-
-func lastPart(plugin string) string { return plugin[strings.LastIndexByte(plugin, '.')+1:] }
 
 func isHostList(source string) bool {
 	_, err := os.Stat(source)

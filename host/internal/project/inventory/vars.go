@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 )
@@ -42,7 +43,7 @@ func checkSettings(c *config.Config) error {
 		}
 	}
 	for _, name := range config.VariablePluginsEnabled.Get(c) {
-		if name != "" && shortName(name) != varsPlugin {
+		if name != "" && fqcn.Short(name) != varsPlugin {
 			return diag.Errorf(diag.Pos{}, "the vars plugin %s is not supported", name).
 				WithHint("vars_plugins_enabled may name only %s", varsPlugin)
 		}

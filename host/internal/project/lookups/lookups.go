@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/format/datafile"
@@ -81,7 +81,7 @@ func New(o Options) templar.Lookups {
 func (l *library) Names() []string { return slices.Sorted(maps.Keys(table)) }
 
 func (l *library) Lookup(name string) (templar.Lookup, bool) {
-	name = strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
+	name = fqcn.Short(name)
 	if slices.Contains(moved, name) {
 		name = community + name
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/keyvalue"
 )
@@ -66,7 +67,7 @@ func (l *loading) actionKey(task *Task) string {
 		return keys[0]
 	}
 	actions := slices.DeleteFunc(slices.Clone(keys), func(name string) bool {
-		_, structure := structures[builtinName(name)]
+		_, structure := structures[fqcn.Short(name)]
 		module, _ := l.Modules.Find(name, task.Collections, diag.Pos{})
 		return !structure && module == nil && keywords[name].places&onTask == 0
 	})
@@ -99,7 +100,7 @@ func splitAction(raw any, pos diag.Pos) (name string, args any) {
 }
 
 func (l *loading) findModule(task *Task, pos diag.Pos) bool {
-	short := builtinName(task.Action)
+	short := fqcn.Short(task.Action)
 	if kind, ok := structures[short]; ok {
 		task.Kind = kind
 		return true

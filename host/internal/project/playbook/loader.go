@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
+	"github.com/playwarden/playwarden/host/internal/base/homedir"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/datafile"
 	"github.com/playwarden/playwarden/host/internal/project/collection"
@@ -145,7 +147,7 @@ func (l *loading) addFolder(dir string) {
 }
 
 func (l *loading) findPlaybook(name, dir string) string {
-	if owner, rest, ok := collection.Split(name); ok {
+	if owner, rest, ok := fqcn.Split(name); ok {
 		if c := l.Collections.Find(owner); c != nil {
 			base := c.Path(strings.TrimSuffix(strings.TrimSuffix(rest, ".yml"), ".yaml"), "playbooks")
 			if path := firstFile(base+".yml", base+".yaml"); path != "" {
@@ -202,7 +204,7 @@ func (l *loading) playbookFile(name, dir string, pos diag.Pos, imports []*value.
 
 func importKey(entry *value.Map) string {
 	for key := range entry.Named() {
-		if builtinName(key) == "import_playbook" {
+		if fqcn.Short(key) == "import_playbook" {
 			return key
 		}
 	}
@@ -267,11 +269,7 @@ func describe(v any) string {
 }
 
 func absolute(dir, name string) string {
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
-		}
-	}
+	name = homedir.Expand(name)
 	if filepath.IsAbs(name) {
 		return filepath.Clean(name)
 	}
@@ -285,9 +283,4 @@ func firstFile(paths ...string) string {
 		}
 	}
 	return ""
-}
-
-// builtinName returns a name without the prefix of the built-in collection.
-func builtinName(name string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
 }

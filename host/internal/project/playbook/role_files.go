@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/datafile"
-	"github.com/playwarden/playwarden/host/internal/project/collection"
 )
 
 // entryPoints names the files that stand in for main. An empty name means main.
@@ -54,7 +54,7 @@ func (l *loading) roleFiles(use roleUse, ctx *Context) *roleFiles {
 
 func (l *loading) findRole(use roleUse, ctx *Context) *roleFiles {
 	owners, short := ctx.Collections, use.name
-	if owner, rest, ok := collection.Split(use.name); ok {
+	if owner, rest, ok := fqcn.Split(use.name); ok {
 		owners, short = []string{owner}, rest
 	}
 	for _, owner := range owners {

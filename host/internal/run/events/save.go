@@ -2,7 +2,6 @@ package events
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/base/atomicfile"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin"
 )
 
@@ -71,24 +71,16 @@ func (c *callback) save(op *abi.Save) error {
 	if err := root.MkdirAll(filepath.Dir(name), 0o700); err != nil {
 		return err
 	}
-	if op.Append {
-		return writeFile(root, name, os.O_APPEND, op.Data)
+	write := func(file *os.File) error {
+		_, err := file.Write(op.Data)
+		return err
 	}
-	draft := filepath.Join(filepath.Dir(name), ".saving-"+rand.Text())
-	if err = writeFile(root, draft, os.O_EXCL|os.O_SYNC, op.Data); err == nil {
-		err = root.Rename(draft, name)
+	if !op.Append {
+		return atomicfile.Replace(root, name, 0o600, write)
 	}
-	if err != nil {
-		_ = root.Remove(draft)
-	}
-	return err
-}
-
-func writeFile(root *os.Root, name string, flags int, data []byte) error {
-	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|flags, 0o600)
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
-	return errors.Join(err, file.Close())
+	return errors.Join(write(file), file.Close())
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/playwarden/playwarden/host/internal/target/agent/protocol"
+	"github.com/playwarden/playwarden/internal/printable"
 )
 
 // agent is a running agent. Its session and client are set if start succeeded.
@@ -79,7 +80,7 @@ func (b *bootstrap) converse(l *link, s *session) (cached bool, err error) {
 		}
 		switch word, rest, _ := strings.Cut(line, " "); word {
 		case "platform":
-			return false, fmt.Errorf("there is no agent for the platform %q, so only raw works there", printable(rest))
+			return false, fmt.Errorf("there is no agent for the platform %q, so only raw works there", printable.Line(rest))
 		case "cached":
 			cached = true
 		case "send":
@@ -91,7 +92,7 @@ func (b *bootstrap) converse(l *link, s *session) (cached bool, err error) {
 			if slices.ContainsFunc(b.programs, func(p *program) bool { return p.greeting == line }) {
 				return cached, nil
 			}
-			return cached, fmt.Errorf("the agent on the target is not the one that was sent: it says %q", printable(line))
+			return cached, fmt.Errorf("the agent on the target is not the one that was sent: it says %q", printable.Line(line))
 		}
 	}
 	return cached, errors.New("the target keeps asking for the agent")
@@ -106,7 +107,7 @@ func (b *bootstrap) upload(s *session, request string) error {
 	filter, _, _ = strings.Cut(filter, " ")
 	i := slices.IndexFunc(b.programs, func(p *program) bool { return p.name == name })
 	if i < 0 || b.programs[i].packed[filter] == nil {
-		return fmt.Errorf("the target asks for the unknown agent %q", printable(request))
+		return fmt.Errorf("the target asks for the unknown agent %q", printable.Line(request))
 	}
 	s.clock.Reset(10 * time.Minute) // The line may be slow. Keep-alives notice one that is dead.
 	head := fmt.Appendln(nil, len(b.programs[i].data))
@@ -134,7 +135,7 @@ func (a *agent) obituary(err error) error {
 	}
 	select {
 	case <-a.session.errorsDone:
-		if said := printable(string(a.session.errors.Bytes())); said != "" {
+		if said := printable.Line(string(a.session.errors.Bytes())); said != "" {
 			return fmt.Errorf("the agent ended: %s", said)
 		}
 	case <-time.After(time.Second):

@@ -16,6 +16,7 @@ import (
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/target/agent/ops"
 	"github.com/playwarden/playwarden/host/internal/target/conn/sshdial"
+	"github.com/playwarden/playwarden/internal/printable"
 )
 
 // session is a script that runs on the target, as the become user if there is one. The script speaks in lines that
@@ -202,5 +203,5 @@ func (s *session) said() string {
 	if s.become.password != "" {
 		text = strings.ReplaceAll(text, s.become.password, "********") // A terminal may have echoed it.
 	}
-	return cmp.Or(printable(text), "it printed nothing")
+	return cmp.Or(printable.Line(text), "it printed nothing")
 }

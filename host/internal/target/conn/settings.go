@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 )
 
@@ -84,13 +85,9 @@ var connections = map[string]bool{"local": true, "ssh": false, "smart": false, "
 // shellTypes are the kinds of login shell that can start a POSIX one.
 var shellTypes = []string{"", "sh", "csh", "fish"}
 
-func shortName(name string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
-}
-
 // CheckConnection refuses a connection that Playwarden does not have.
 func CheckConnection(name string) error {
-	if _, ok := connections[shortName(name)]; !ok {
+	if _, ok := connections[fqcn.Short(name)]; !ok {
 		return diag.Errorf(diag.Pos{}, "the connection %q is not supported", name).WithHint("use ssh or local")
 	}
 	return nil
@@ -98,7 +95,7 @@ func CheckConnection(name string) error {
 
 // CheckBecomeMethod refuses a become method that Playwarden does not have.
 func CheckBecomeMethod(name string) error {
-	if becomeMethods[shortName(name)] == nil {
+	if becomeMethods[fqcn.Short(name)] == nil {
 		return diag.Errorf(diag.Pos{}, "the become method %q is not supported", name).WithHint("use sudo or su")
 	}
 	return nil
@@ -113,7 +110,7 @@ func (p *Pool) Target(k Keywords, vars func(name string) (v any, found bool, err
 	}
 	t := &Target{pool: p, touched: new(atomic.Bool)}
 	e := endpoint{local: true, timeout: time.Duration(config.Timeout.Get(c)) * time.Second}
-	if connections[shortName(connection)] {
+	if connections[fqcn.Short(connection)] {
 		t.dir = k.Dir
 	} else {
 		e = p.sshEndpoint(k, v, e.timeout)
@@ -131,7 +128,7 @@ func (p *Pool) Target(k Keywords, vars func(name string) (v any, found bool, err
 	if t.launch.become.mayMove() {
 		t.launch.dir, t.dir = t.dir, ""
 	}
-	if shell := shortName(v.text("", "ansible_shell_type")); !slices.Contains(shellTypes, strings.TrimPrefix(shell, "ansible.posix.")) {
+	if shell := fqcn.Short(v.text("", "ansible_shell_type")); !slices.Contains(shellTypes, strings.TrimPrefix(shell, "ansible.posix.")) {
 		v.fail(fmt.Errorf("ansible_shell_type %s is not supported: a target needs a POSIX shell", shell))
 	}
 	if v.err != nil {
@@ -208,15 +205,15 @@ func (p *Pool) become(k Keywords, v *variables, e *endpoint) become {
 		return become{}
 	}
 	name := cmp.Or(v.text("", "ansible_become_method"), k.plugin("become_method", k.BecomeMethod, config.BecomeMethod.Get(c)))
-	m := becomeMethods[shortName(name)]
+	m := becomeMethods[fqcn.Short(name)]
 	if m == nil {
 		v.fail(CheckBecomeMethod(name))
 		return become{}
 	}
 	b := become{
-		method:   shortName(name),
+		method:   fqcn.Short(name),
 		user:     cmp.Or(v.text(k.text("become_user", k.BecomeUser, m.user, c), m.userVars...), "root"),
-		exe:      cmp.Or(v.text(k.text("become_exe", k.BecomeExe, m.exe, c), m.exeVars...), shortName(name)),
+		exe:      cmp.Or(v.text(k.text("become_exe", k.BecomeExe, m.exe, c), m.exeVars...), fqcn.Short(name)),
 		flags:    v.text(k.text("become_flags", k.BecomeFlags, m.flags, c), m.flagsVars...),
 		password: v.text(cmp.Or(p.options.Defaults.BecomePassword, m.password.Get(c)), m.passwordVars...),
 	}

@@ -2,8 +2,6 @@ package conn
 
 import (
 	"bytes"
-	"strings"
-	"unicode"
 
 	"github.com/playwarden/playwarden/host/internal/target/agent/ops"
 )
@@ -41,8 +39,3 @@ func (b *limitedBuffer) Write(p []byte) (int, error) {
 }
 
 func (b *limitedBuffer) Bytes() []byte { return b.data.Bytes() }
-
-// printable puts a target's text on one line, without anything that could drive a terminal.
-func printable(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
-}

@@ -14,6 +14,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/wasm/builtin"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/manifest"
 )
@@ -52,15 +53,15 @@ func moduleTables(t *testing.T) (groups, refused string) {
 	for _, entry := range builtin.Index() {
 		var names []string
 		for _, p := range modulesIn(t, entry.File) {
-			name := "`" + strings.TrimPrefix(p.Name, "ansible.builtin.") + "`"
+			name := "`" + fqcn.Short(p.Name) + "`"
 			if options := refusedOptions("", p.Options); len(options) > 0 {
 				refusals = append(refusals, "| "+name+" | "+strings.Join(options, ", ")+" |\n")
 			}
-			if standIn[shortName(p.Name)] {
+			if standIn[fqcn.Last(p.Name)] {
 				name += "†"
 			}
 			for _, alias := range p.Aliases {
-				name += " (also `" + shortName(alias) + "`)"
+				name += " (also `" + fqcn.Last(alias) + "`)"
 			}
 			names = append(names, name)
 		}
@@ -80,8 +81,6 @@ func builtinFirst(a, b string) int {
 	}
 	return strings.Compare(key(a), key(b))
 }
-
-func shortName(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 
 func modulesIn(t *testing.T, file string) []abi.Plugin {
 	if !strings.HasSuffix(file, ".wasm") {
@@ -122,7 +121,7 @@ func testedOnlyWithStandIns(t *testing.T) map[string]bool {
 	}
 	for _, c := range cases(t, "conformance/cases/*/*.txtar") {
 		for _, match := range taskStart.FindAllSubmatch(txtar.Format(c), -1) {
-			delete(only, shortName(string(match[1])))
+			delete(only, fqcn.Last(string(match[1])))
 		}
 	}
 	return only
@@ -145,7 +144,7 @@ func stepKeys(t *testing.T, c *txtar.Archive) (keys []string) {
 				own = nil
 				break
 			}
-			own = append(own, shortName(pair[0].Value))
+			own = append(own, fqcn.Last(pair[0].Value))
 		}
 		keys = append(keys, own...)
 	}

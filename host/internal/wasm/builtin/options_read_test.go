@@ -13,6 +13,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/wasm/builtin"
 )
 
@@ -54,10 +55,10 @@ func TestModulesReadTheirOptions(t *testing.T) {
 				continue
 			}
 			for _, option := range unreadOptions(p.Options, run.args, code.reachedFrom(run.uses)) {
-				if key := shortName(p.Name) + "." + option; excuses[key] != "" {
+				if key := fqcn.Last(p.Name) + "." + option; excuses[key] != "" {
 					delete(excuses, key)
-				} else if unread[shortName(p.Name)] != "" {
-					delete(excuses, shortName(p.Name))
+				} else if unread[fqcn.Last(p.Name)] != "" {
+					delete(excuses, fqcn.Last(p.Name))
 				} else {
 					t.Errorf("%s accepts %s and never reads it\nhint: make it work, or mark it as unsupported in the manifest", p.Name, option)
 				}

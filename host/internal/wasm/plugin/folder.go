@@ -11,6 +11,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/lockfile"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/manifest"
 	"github.com/playwarden/playwarden/host/internal/wasm/sandbox"
@@ -167,7 +168,7 @@ func (r *Registry) addPlugin(p *Plugin) {
 	announced := false
 	for _, name := range spellings(p.Spec.Name, p.Spec.Aliases) {
 		if p.Collection != "" {
-			name = p.Collection + "." + lastPart(name)
+			name = p.Collection + "." + fqcn.Last(name)
 		}
 		k := key{p.Spec.Kind, name}
 		if r.found[k] != nil || strings.HasPrefix(name, builtinPrefix) || strings.HasPrefix(name, legacyPrefix) {

@@ -1,22 +1,24 @@
 package plugin
 
-import "strings"
+import (
+	"strings"
 
-const (
-	builtinPrefix = "ansible.builtin."
-	legacyPrefix  = "ansible.legacy."
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 )
 
-func lastPart(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
+const (
+	builtinPrefix = fqcn.Builtin + "."
+	legacyPrefix  = fqcn.Legacy + "."
+)
 
 // spellings returns the names that a plugin answers to: its name and aliases, and the last part of each. A short
 // alias also counts in the collection of a full name.
 func spellings(name string, aliases []string) []string {
-	collection := strings.TrimSuffix(name, lastPart(name))
-	all := []string{name, lastPart(name)}
+	collection := strings.TrimSuffix(name, fqcn.Last(name))
+	all := []string{name, fqcn.Last(name)}
 	for _, alias := range aliases {
-		all = append(all, alias, lastPart(alias))
-		if alias == lastPart(alias) {
+		all = append(all, alias, fqcn.Last(alias))
+		if alias == fqcn.Last(alias) {
 			all = append(all, collection+alias)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/wasm/sandbox"
 )
 
@@ -35,7 +36,7 @@ func (p *Plugin) FullName() string {
 	if p.Collection == "" {
 		return p.Spec.Name
 	}
-	return p.Collection + "." + lastPart(p.Spec.Name)
+	return p.Collection + "." + fqcn.Last(p.Spec.Name)
 }
 
 // Warm loads the plugin's file from the cache in the background, so that Start has less to wait for.

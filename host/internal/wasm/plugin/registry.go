@@ -12,6 +12,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/lockfile"
 	"github.com/playwarden/playwarden/host/internal/wasm/sandbox"
 )
@@ -73,7 +74,7 @@ func (r *Registry) Close() { r.sandbox.Close() }
 
 // Find returns the plugin that a short name, a full name or an alias means.
 func (r *Registry) Find(kind abi.Kind, name string) (*Plugin, bool) {
-	if short, ok := strings.CutPrefix(name, builtinPrefix); ok && short == lastPart(short) {
+	if short, ok := strings.CutPrefix(name, builtinPrefix); ok && short == fqcn.Last(short) {
 		return r.builtins[key{kind, short}].load()
 	}
 	k := key{kind, withoutLegacy(name)}

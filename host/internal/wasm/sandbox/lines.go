@@ -48,7 +48,7 @@ func (p *Program) sourceLines(offsets []uint64) string {
 	for _, line := range module.SourceLines(offsets) {
 		inRuntime := slices.ContainsFunc(runtimeFolders, func(folder string) bool { return strings.Contains(line.File, folder) })
 		if line.Number > 0 && !inRuntime {
-			places = append(places, printable(line.File)+":"+strconv.Itoa(line.Number))
+			places = append(places, excerpt(line.File)+":"+strconv.Itoa(line.Number))
 		}
 	}
 	if places = slices.Compact(places); len(places) == 0 {

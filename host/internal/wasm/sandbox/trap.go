@@ -6,10 +6,11 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/tetratelabs/wazero/sys"
+
+	"github.com/playwarden/playwarden/internal/printable"
 )
 
 const (
@@ -49,28 +50,23 @@ func (t *transcript) lastWords() string {
 	at := goPanic().FindStringIndex(text)
 	if at == nil {
 		lines := strings.Split(text, "\n")
-		return printable(strings.Join(lines[max(0, len(lines)-2):], " "))
+		return excerpt(strings.Join(lines[max(0, len(lines)-2):], " "))
 	}
-	words := printable(text[at[0]:at[1]])
+	words := excerpt(text[at[0]:at[1]])
 	for _, frame := range goFrame().FindAllStringSubmatch(text[at[1]:], -1) {
 		if function := frame[1]; !strings.HasPrefix(function, "runtime.") && !strings.HasPrefix(function, "panic(") {
-			return words + " (at " + printable(frame[2]) + ")"
+			return words + " (at " + excerpt(frame[2]) + ")"
 		}
 	}
 	return words
 }
 
-// printable shortens a guest's text, and keeps it from steering the terminal.
-func printable(text string) string {
+// excerpt shortens a guest's text, and keeps it from steering the terminal.
+func excerpt(text string) string {
 	if len(text) > longestCause {
 		text = text[:longestCause] + "..."
 	}
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
+	return printable.Blank(text)
 }
 
 // explain says why guest code ended by itself.

@@ -16,6 +16,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/playwarden/playwarden/host/internal/base/homedir"
 )
 
 // Host is the configuration for one destination. Options are named as in ssh_config(5), in lower case.
@@ -180,15 +182,5 @@ var self = sync.OnceValue(func() *user.User {
 	return &user.User{Username: os.Getenv("USER"), HomeDir: os.Getenv("HOME"), Uid: strconv.Itoa(os.Getuid())}
 })
 
-func expandHome(path string) string {
-	first, _, _ := strings.Cut(path, "/")
-	if first == "~" {
-		return self().HomeDir + path[1:]
-	}
-	if name, ok := strings.CutPrefix(first, "~"); ok {
-		if u, err := user.Lookup(name); err == nil {
-			return u.HomeDir + path[len(first):]
-		}
-	}
-	return path
-}
+// expandHome goes by the user database, not by HOME, as OpenSSH does.
+func expandHome(path string) string { return homedir.ExpandWith(path, self().HomeDir) }

@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unicode"
 
 	"golang.org/x/crypto/ssh"
+
+	"github.com/playwarden/playwarden/internal/printable"
 )
 
 // methods returns the ways to log in that the configuration allows, in its order.
@@ -42,7 +43,7 @@ func (h *handshake) password(prompt string) (answer string, err error) {
 }
 
 func (h *handshake) askFor(prompt string) (answer string, err error) {
-	prompt = strings.Join(strings.FieldsFunc(prompt, func(r rune) bool { return !unicode.IsPrint(r) }), " ")
+	prompt = printable.Line(prompt)
 	err = h.converse(func() error {
 		answer, err = h.askSecret("(%s@%s) %s", h.host.User, h.host.Name, prompt)
 		return err

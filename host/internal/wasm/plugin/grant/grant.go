@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 )
 
 // The kinds of grant that are not capabilities of the ABI. Each always names one thing.
@@ -134,7 +135,7 @@ func ForOption(p *abi.Plugin, option *abi.Option) Set {
 			s = s.With(Grant{Env, name})
 		}
 	}
-	own := "callback_" + p.Name[strings.LastIndexByte(p.Name, '.')+1:] + "."
+	own := "callback_" + fqcn.Last(p.Name) + "."
 	for _, key := range option.Config {
 		if p.Kind == abi.KindCallback && !strings.HasPrefix(key, own) {
 			s = s.With(Grant{Config, key})

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 )
 
 var (
@@ -74,7 +75,7 @@ func (c *checker) strategy() {
 	if c.plugin.Strategy.Forks < 0 {
 		c.add("forks cannot be negative")
 	}
-	prefix := c.plugin.Name[strings.LastIndexByte(c.plugin.Name, '.')+1:] + "_"
+	prefix := fqcn.Last(c.plugin.Name) + "_"
 	for _, o := range c.plugin.Options {
 		if o.Secret {
 			c.add("the option %s cannot be secret, because a strategy sees no secrets", o.Name)

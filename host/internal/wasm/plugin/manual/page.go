@@ -9,6 +9,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/grant"
+	"github.com/playwarden/playwarden/internal/printable"
 )
 
 var meanings = map[abi.Capability]string{
@@ -46,7 +47,7 @@ func Page(spec *abi.Plugin, name, origin string) string {
 		p.heading("RETURN VALUES")
 	}
 	for _, key := range spec.Module.Returns {
-		p.wrapped(indent, Line(key.Name))
+		p.wrapped(indent, printable.Line(key.Name))
 		p.wrapped(indent+indent, key.Description)
 	}
 	return p.String()
@@ -85,7 +86,7 @@ func Requests(spec *abi.Plugin) string {
 			use += ", a path on the controller that it reads"
 		}
 		for _, source := range grant.ForOption(spec, &o) {
-			p.wrapped(indent, Line(source.String()+": the value of "+use))
+			p.wrapped(indent, printable.Line(source.String()+": the value of "+use))
 		}
 	}
 	return p.String()
@@ -111,7 +112,7 @@ func (p *page) attributes(spec *abi.Plugin) {
 		flag("check mode", spec.Module.CheckMode)
 		flag("diff mode", spec.Module.DiffMode)
 		if spec.Module.FreeForm != "" {
-			p.wrapped(indent, Line("free-form text goes to: "+spec.Module.FreeForm))
+			p.wrapped(indent, printable.Line("free-form text goes to: "+spec.Module.FreeForm))
 		}
 		list(p, indent, "reads the facts", spec.Module.Facts)
 	case abi.KindStrategy:
@@ -146,7 +147,7 @@ func headline(o abi.Option) string {
 			marks = append(marks, mark.text)
 		}
 	}
-	return Line(o.Name + " (" + strings.Join(marks, ", ") + ")")
+	return printable.Line(o.Name + " (" + strings.Join(marks, ", ") + ")")
 }
 
 // public leaves out the options that start with an underscore, which are the engine's.
@@ -197,16 +198,16 @@ func (p *page) rules(margin string, rules abi.Rules) {
 // Snippet returns a task that calls a module by the given name, with each supported option left to fill in.
 func Snippet(spec *abi.Plugin, name string) string {
 	var p page
-	p.verbatim("", fmt.Sprintf("- name: %q\n  %s:\n", Line(cmp.Or(spec.Summary, name)), name))
+	p.verbatim("", fmt.Sprintf("- name: %q\n  %s:\n", printable.Line(cmp.Or(spec.Summary, name)), name))
 	for _, o := range public(spec.Options) {
 		if o.Unsupported != "" {
 			continue
 		}
-		comment := Line(o.Description)
+		comment := printable.Line(o.Description)
 		if o.Required {
 			comment = "(required) " + comment
 		}
-		p.verbatim(indent, fmt.Sprintf("%-24s # %s\n", Line(o.Name)+":", comment))
+		p.verbatim(indent, fmt.Sprintf("%-24s # %s\n", printable.Line(o.Name)+":", comment))
 	}
 	return p.String()
 }

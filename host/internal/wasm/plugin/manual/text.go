@@ -3,7 +3,8 @@ package manual
 
 import (
 	"strings"
-	"unicode"
+
+	"github.com/playwarden/playwarden/internal/printable"
 )
 
 const (
@@ -11,24 +12,13 @@ const (
 	indent = "    "
 )
 
-// Line makes one line of a text from a manifest, which may be a stranger's and must not steer the terminal.
-func Line(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) }), " ")
-}
-
 // page is a text in the making.
 type page struct{ strings.Builder }
 
 // verbatim adds lines as they are, but for characters that do not print.
 func (p *page) verbatim(margin, text string) {
 	for line := range strings.Lines(text) {
-		line = strings.Map(func(r rune) rune {
-			if !unicode.IsGraphic(r) {
-				return ' '
-			}
-			return r
-		}, line)
-		p.WriteString(strings.TrimRight(margin+line, " ") + "\n")
+		p.WriteString(strings.TrimRight(margin+printable.Blank(line), " ") + "\n")
 	}
 }
 
@@ -36,7 +26,7 @@ func (p *page) verbatim(margin, text string) {
 func (p *page) wrapped(margin, text string) {
 	for paragraph := range strings.Lines(text) {
 		line := margin
-		for word := range strings.FieldsSeq(Line(paragraph)) {
+		for word := range strings.FieldsSeq(printable.Line(paragraph)) {
 			if line != margin && len(line)+len(word) > width {
 				p.verbatim("", line)
 				line = margin
@@ -54,7 +44,7 @@ func list[T ~string | ~[]byte](p *page, margin, label string, items []T) {
 		words[i] = string(item)
 	}
 	if len(words) > 0 {
-		p.wrapped(margin, Line(label+": "+strings.Join(words, ", ")))
+		p.wrapped(margin, printable.Line(label+": "+strings.Join(words, ", ")))
 	}
 }
 
