@@ -9,10 +9,10 @@ import (
 	"io/fs"
 	"os"
 	"sync"
-	"time"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/format/vault"
+	"github.com/playwarden/playwarden/internal/filestamp"
 )
 
 // maxRead is the most content that one reply carries.
@@ -100,8 +100,7 @@ type digestCache struct {
 type cachedDigest struct {
 	sync.Mutex
 	digest
-	// of describes the file that was read. It is nil while the digest may not be reused.
-	of fs.FileInfo
+	stamp filestamp.Stamp
 }
 
 func (c *digestCache) get(path string, info fs.FileInfo) (digest, error) {
@@ -109,25 +108,15 @@ func (c *digestCache) get(path string, info fs.FileInfo) (digest, error) {
 	entry := stored.(*cachedDigest)
 	entry.Lock()
 	defer entry.Unlock()
-	if old := entry.of; old != nil && os.SameFile(old, info) && old.Size() == info.Size() && old.ModTime().Equal(info.ModTime()) {
+	stamp := filestamp.FromInfo(info)
+	if entry.stamp.Unchanged(stamp) {
 		return entry.digest, nil
 	}
-	reusable := settled(info.ModTime())
 	found, err := digestFile(path)
-	entry.digest, entry.of = found, nil
-	if err == nil && reusable {
-		entry.of = info
+	if err == nil {
+		entry.digest, entry.stamp = found, stamp
 	}
 	return found, err
-}
-
-// settled reports whether a write from now on must change the modification time. File clocks tick coarsely.
-func settled(modified time.Time) bool {
-	tick := 50 * time.Millisecond
-	if modified.Nanosecond() == 0 {
-		tick = 2 * time.Second
-	}
-	return time.Since(modified).Abs() > tick
 }
 
 // readHead reads enough of a file to tell whether it is a vault.
