@@ -20,6 +20,7 @@ func (c *call) read(name string) (path string, data []byte, err error) {
 	if path, err = c.find(filesFolder, name); err != nil {
 		return "", nil, err
 	}
+	c.t.NoteRead(path)
 	data, err = c.Loader.Read(path)
 	return path, data, err
 }

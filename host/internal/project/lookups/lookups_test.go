@@ -140,3 +140,20 @@ func TestURL(t *testing.T) {
 	must(t, os.WriteFile(dir+"/.netrc", []byte("machine 127.0.0.1\n login rc password pw\n"), 0o600))
 	check("/private", "validate_certs=false", `["{{ n }}", "rc"]`)
 }
+
+func TestOnReadHearsOfEveryFile(t *testing.T) {
+	tr, dir := newProject(t)
+	must(t, os.WriteFile(dir+"/templates/outer.j2", []byte("{% include 'inner.j2' %}"), 0o600))
+	must(t, os.WriteFile(dir+"/templates/inner.j2", []byte("{{ lookup('file', 'a.txt') }}"), 0o600))
+	var heard []string
+	tr = tr.OnRead(func(path string) { heard = append(heard, strings.TrimPrefix(path, dir+"/")) })
+	tr = tr.With(value.MapOf("deep", trust("{{ lookup('template', 'outer.j2') }}")))
+	want := []string{"templates/outer.j2", "templates/inner.j2", "files/a.txt", "ansible.csv", "secret"}
+	for range 2 { // the second time, every parse is cached
+		heard = nil
+		_, err := asJSON(tr, "[deep, q('csvfile', 'x'), q('password', 'secret'), q('password', '/dev/null')]")
+		if err != nil || !slices.Equal(heard, want) {
+			t.Errorf("heard of %q (%v), want %q", heard, err, want)
+		}
+	}
+}

@@ -61,6 +61,9 @@ func password(c *call) ([]any, error) {
 			return nil, c.err
 		}
 		s, err := r.obtain(path)
+		if path != os.DevNull {
+			c.t.NoteRead(path) // only now, since obtain may have written the file
+		}
 		if err != nil || r.scheme == "" {
 			return []any{s.password}, err
 		}

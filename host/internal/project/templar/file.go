@@ -61,12 +61,11 @@ func templateFolders(searchPath []string) []string {
 }
 
 func (t *Templar) renderFile(f File, folders []string) (any, error) {
-	parsed, err := t.engine.load(jinja.File, f.Path, f.Syntax)
+	parsed, err := t.load(jinja.File, f.Path, f.Syntax)
 	if err != nil {
 		return nil, diag.At(diag.Pos{}, err)
 	}
-	inner := &Templar{engine: t.engine, scope: &fileScope{file: &f, managed: t.engine.options.Managed, below: t.scope}, run: t.run}
-	inner = inner.With(f.Vars)
+	inner := t.in(&fileScope{file: &f, managed: t.engine.options.Managed, below: t.scope}).With(f.Vars)
 	v, err := inner.render(parsed, &host{t: inner, pos: diag.In(f.Path), folders: folders})
 	if err != nil {
 		return nil, t.run.explain(diag.In(f.Path), err)
@@ -74,12 +73,13 @@ func (t *Templar) renderFile(f File, folders []string) (any, error) {
 	return v, nil
 }
 
-func (e *Engine) load(kind jinja.Kind, path string, syntax jinja.Syntax) (*jinja.Template, error) {
-	text, err := e.options.ReadFile(path)
+func (t *Templar) load(kind jinja.Kind, path string, syntax jinja.Syntax) (*jinja.Template, error) {
+	t.NoteRead(path)
+	text, err := t.engine.options.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the template: %w", err)
 	}
-	return e.parse(source{kind: kind, text: string(text), path: path, syntax: syntax})
+	return t.engine.parse(source{kind: kind, text: string(text), path: path, syntax: syntax})
 }
 
 // Load finds a file for include, import or extends.
@@ -97,7 +97,7 @@ func (h *host) Load(name string, syntax jinja.Syntax) (*jinja.Template, error) {
 	for _, folder := range folders {
 		path := filepath.Join(folder, name)
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			return h.t.engine.load(jinja.Part, path, syntax)
+			return h.t.load(jinja.Part, path, syntax)
 		}
 	}
 	return nil, problem().WithHint("it was looked for in %s", strings.Join(folders, ", "))

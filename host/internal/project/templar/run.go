@@ -53,8 +53,8 @@ func (t *Templar) begin() *Templar {
 	if t.run != nil {
 		return t
 	}
-	r := &run{}
-	r.root, r.active = Templar{engine: t.engine, scope: t.scope, run: r}, r.room[:0]
+	r := &run{root: *t}
+	r.root.run, r.active = r, r.room[:0]
 	return &r.root
 }
 

@@ -129,7 +129,7 @@ func (v *setView) Lookup(name string) (any, bool) {
 		if !ok {
 			return nil, false
 		}
-		member = &Templar{engine: v.parent.engine, scope: scope, run: v.parent.run}
+		member = v.parent.in(scope)
 		v.members[name] = member
 	}
 	return scopeView{t: member, member: true}, true

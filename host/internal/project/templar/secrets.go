@@ -13,7 +13,7 @@ var errGlancing = errors.New("lookups are not run at a glance")
 
 // Glance is ResolveLoose for a value that nobody has asked for yet: it runs no lookup, and gives no warning.
 func (t *Templar) Glance(raw any) any {
-	t = (&Templar{engine: t.engine, scope: t.scope}).begin()
+	t = (&Templar{engine: t.engine, scope: t.scope, onRead: t.onRead}).begin()
 	t.run.glancing = true
 	return t.ResolveLoose(raw)
 }

@@ -89,7 +89,8 @@ type Templar struct {
 	engine *Engine
 	scope  Scope
 	// run is the evaluation under way. It is nil in the Templar that For returns.
-	run *run
+	run    *run
+	onRead func(path string)
 }
 
 // For returns a Templar that reads its variables from scope, which may be nil.
@@ -105,7 +106,30 @@ func (t *Templar) With(vars *value.Map) *Templar {
 	if vars.Len() == 0 {
 		return t
 	}
-	return &Templar{engine: t.engine, scope: &overlay{vars, t.scope}, run: t.run}
+	return t.in(&overlay{vars, t.scope})
+}
+
+// in returns a Templar that differs from t only in its scope.
+func (t *Templar) in(scope Scope) *Templar {
+	derived := *t
+	derived.scope = scope
+	return &derived
+}
+
+// OnRead returns a Templar that tells note the path of each controller file that it reads: a template file, one that
+// a template includes, imports or extends, and one that a lookup reads. So do the Templars derived from it. note is
+// called at every reading, on the goroutine that evaluates.
+func (t *Templar) OnRead(note func(path string)) *Templar {
+	derived := *t
+	derived.onRead = note
+	return &derived
+}
+
+// NoteRead is how a lookup says that it reads a file on the controller.
+func (t *Templar) NoteRead(path string) {
+	if t.onRead != nil {
+		t.onRead(path)
+	}
 }
 
 // Names returns the names of the variables.
