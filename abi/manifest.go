@@ -140,7 +140,9 @@ type ModuleSpec struct {
 	DiffMode  bool `json:"diff_mode,omitempty"`
 	// FreeForm names the option that gets the text of a task such as "command: ls -l".
 	FreeForm string `json:"free_form,omitempty"`
-	// Facts names the target's facts that the module gets, without the ansible_ prefix.
+	// Facts names the target's facts that the module gets, without the ansible_ prefix. Three come from the target's
+	// variables instead, since a user chooses them: package_use, rsync_path, and python_interpreter, which falls back
+	// on the setting interpreter_python.
 	Facts []string `json:"facts,omitempty"`
 	// Uses names the modules that it may hand over to.
 	Uses []string `json:"uses,omitempty"`
@@ -150,8 +152,39 @@ type ModuleSpec struct {
 	NoAsync bool `json:"no_async,omitempty"`
 	// Reboots says that the module takes its target down. It is refused on a local connection. Once it has reached
 	// the target, a lost connection fails only the operation, with CodeUnreachable.
-	Reboots bool     `json:"reboots,omitempty"`
-	Returns []Return `json:"returns,omitempty"`
+	Reboots bool `json:"reboots,omitempty"`
+	// OnlyLooks says that the module changes nothing on its target, so a resumed run repeats it without asking. It
+	// implies KeepsService.
+	OnlyLooks bool `json:"only_looks,omitempty"`
+	// KeepsService says that the module cannot take its target out of service. Unless the user sets forks, any other
+	// module runs on five hosts at a time.
+	KeepsService bool `json:"keeps_service,omitempty"`
+	// GathersFacts lets equal calls to one target in one wave share one execution, and leaves out of the task's
+	// environment what is still undefined. It needs OnlyLooks.
+	GathersFacts bool `json:"gathers_facts,omitempty"`
+	// Shell has the engine name the target's shell in an option.
+	Shell *ShellUse `json:"shell,omitempty"`
+	// JobDir names an option that the engine sets to the folder of the target's async jobs. The module's result is
+	// then taken for a job's status.
+	JobDir string `json:"job_dir,omitempty"`
+	// ReplacedBy lets modules of any kind, Python included, run in this one's place. It needs CapExecute, not narrowed.
+	ReplacedBy *Replacement `json:"replaced_by,omitempty"`
+	Returns    []Return     `json:"returns,omitempty"`
+}
+
+// ShellUse says which option gets the target's shell, if that is not /bin/sh and the task gives the option no value.
+type ShellUse struct {
+	Option string `json:"option"`
+	// If names a bool option without which the module uses no shell.
+	If string `json:"if,omitempty"`
+}
+
+// Replacement chooses a module that gets the task's arguments, less Option.
+type Replacement struct {
+	// Option holds the choice. If it is empty or "auto", the first of ModuleSpec.Facts that is neither holds it.
+	Option string `json:"option"`
+	// Modules has the full names of those that may be chosen, each by that name or by its last part.
+	Modules []string `json:"modules"`
 }
 
 // Return documents one key of a module's result.
@@ -162,8 +195,11 @@ type Return struct {
 
 // StrategySpec is what only a strategy's manifest says.
 type StrategySpec struct {
-	// Lockstep makes run_once, any_errors_fatal and max_fail_percentage apply to each wave.
+	// Lockstep makes any_errors_fatal and max_fail_percentage apply to each wave.
 	Lockstep bool `json:"lockstep,omitempty"`
+	// IgnoresRunOnce has a run_once task run on every host, with a warning, as under Ansible's free. Otherwise it runs
+	// once for each batch, on the first host to reach it.
+	IgnoresRunOnce bool `json:"ignores_run_once,omitempty"`
 	// Forks, if set, replaces the engine's default for forks. It never overrides the user's choice.
 	Forks int `json:"forks,omitempty"`
 	// FailureLimit says that the strategy acts on the play's failure limit itself.

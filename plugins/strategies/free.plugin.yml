@@ -8,3 +8,5 @@ description: >-
 example: |
   - hosts: web
     strategy: free
+strategy:
+  ignores_run_once: true

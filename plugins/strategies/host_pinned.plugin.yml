@@ -10,3 +10,4 @@ example: |
     strategy: host_pinned
 strategy:
   forks: 5
+  ignores_run_once: true

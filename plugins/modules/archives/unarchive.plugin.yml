@@ -72,6 +72,7 @@ mutually_exclusive:
   - [include, exclude]
   - [copy, remote_src]
 module:
+  keeps_service: true
   check_mode: true
   diff_mode: true
   uses: [ansible.builtin.get_url]

@@ -15,6 +15,8 @@ options:
     description: With cleanup, delete the job's status file. That does not stop the job.
   - {name: _async_dir, type: path, default: ~/.ansible_async, description: The engine sets it from ansible_async_dir.}
 module:
+  job_dir: _async_dir
+  keeps_service: true
   check_mode: true
   no_async: true
   returns:

@@ -6,6 +6,7 @@ example: |
 options:
   - {name: data, default: pong, description: What to answer. The word crash fails the task.}
 module:
+  only_looks: true
   check_mode: true
   returns:
     - {name: ping, description: The value of data.}

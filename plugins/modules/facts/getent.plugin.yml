@@ -12,6 +12,7 @@ options:
   - {name: split, description: "What separates fields. The default is a colon for users and groups, and otherwise white space."}
   - {name: fail_key, type: bool, default: true, description: Fail if the key is missing. Otherwise its value is null.}
 module:
+  only_looks: true
   check_mode: true
   returns:
     - {name: ansible_facts, description: getent_DATABASE maps each entry's first field to its other fields.}

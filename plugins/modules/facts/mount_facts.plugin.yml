@@ -19,6 +19,7 @@ options:
   - {name: on_timeout, default: error, choices: [error, warn, ignore], description: What to do about one that takes longer.}
   - {name: include_aggregate_mounts, type: bool, description: "Also list every entry, even several for one mount point."}
 module:
+  only_looks: true
   check_mode: true
   returns:
     - {name: ansible_facts, description: "mount_points has the first entry for each path, and aggregate_mounts all of them if asked."}

@@ -10,6 +10,8 @@ capabilities: [read, execute]
 options:
   - include: setup_options.yml
 module:
+  only_looks: true
+  gathers_facts: true
   check_mode: true
   returns:
     - {name: ansible_facts, description: The facts.}

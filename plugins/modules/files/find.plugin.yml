@@ -84,6 +84,7 @@ options:
     default: sha1
     description: The kind of checksum.
 module:
+  only_looks: true
   check_mode: true
   returns:
     - name: files

@@ -15,6 +15,7 @@ options:
     aliases: [path]
     description: The file to read.
 module:
+  only_looks: true
   check_mode: true
   returns:
     - name: content

@@ -22,6 +22,7 @@ options:
     default: ""
     description: The end of the name.
 module:
+  keeps_service: true
   returns:
     - name: path
       description: What was created.

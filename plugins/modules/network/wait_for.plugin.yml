@@ -54,6 +54,7 @@ options:
   - name: msg
     description: The message to fail with when the time is up.
 module:
+  only_looks: true
   returns:
     - name: elapsed
       description: The seconds that it waited.

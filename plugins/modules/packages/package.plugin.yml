@@ -6,7 +6,7 @@ description: >-
   it does not have.
 example: |
   - package: {name: [git, rsync], state: present}
-capabilities: [read]
+capabilities: [read, execute]
 options:
   - {name: name, type: raw, aliases: [package, pkg], description: "Packages, as their manager names them."}
   - {name: state, description: "present, absent, or another that the module has, such as latest."}
@@ -84,3 +84,12 @@ module:
     - community.general.apk
     - community.general.pacman
     - ansible.builtin.setup
+  replaced_by:
+    option: use
+    modules:
+      - community.general.opkg
+      - community.general.portage
+      - community.general.swupd
+      - community.general.urpmi
+      - community.general.xbps
+      - community.general.zypper

@@ -18,4 +18,5 @@ options:
     choices: [all, first]
     description: Whether to stop at the first manager that has packages.
 module:
+  only_looks: true
   check_mode: true

@@ -54,6 +54,9 @@ func (w Wasm) Check(args *value.Map, pos diag.Pos) error {
 	return problems.Err()
 }
 
+// Python is a Python module, a script or a binary.
+type Python struct{ *pymodule.Module }
+
 // Refused is a module that exists, and cannot be run.
 type Refused struct {
 	// Path is the file that stands in the way.

@@ -168,7 +168,7 @@ func (s *search) routed(c *collection.Collection, name string, open func() (*pym
 		return nil, err
 	case module != nil && module.Style == pymodule.PowerShell:
 		// A role for several systems may hold such tasks, and never run them.
-		return module, nil
+		return Python{module}, nil
 	case other != "" && module == nil, strings.HasPrefix(action.Redirect, fqcn.Builtin+"."):
 		return s.find(other)
 	case other != "":
@@ -198,7 +198,7 @@ func (s *search) admit(module *pymodule.Module) playbook.Module {
 		return refused
 	}
 	if module.Style != pymodule.Python {
-		return module
+		return Python{module}
 	}
 	if _, err := s.Library.Core(); err != nil {
 		cause := diag.At(s.pos, err)
@@ -206,7 +206,7 @@ func (s *search) admit(module *pymodule.Module) playbook.Module {
 			module.Name(), module.Path, cause.Msg).WithHint("%s", cause.Hint)
 		return refused
 	}
-	return module
+	return Python{module}
 }
 
 // unknown explains a name that led nowhere.

@@ -87,8 +87,8 @@ func (at *site) module(found playbook.Module, pos diag.Pos) {
 		for _, layer := range layers {
 			at.parameters(module, layer, pos)
 		}
-	case *pymodule.Module:
-		at.foreignModule(module, nil, pos)
+	case actions.Python:
+		at.foreignModule(module.Module, nil, pos)
 	case actions.Refused:
 		if module.Module != nil {
 			at.foreignModule(module.Module, module.Problem, pos)

@@ -39,8 +39,8 @@ func (a *attempt) actAs(ctx context.Context, try int) (judged bool, err error) {
 		err := a.runModule(ctx, module, try)
 		_, judged = errors.AsType[*diag.Error](err)
 		return judged, err
-	case *pymodule.Module:
-		return false, a.runPython(ctx, module)
+	case actions.Python:
+		return false, a.runPython(ctx, module.Module)
 	case nil:
 		return false, a.askToInclude()
 	}

@@ -6,6 +6,7 @@ example: |
   - debug: {msg: "{{ ansible_facts.services['ssh.service'].state }}"}
 capabilities: [read, execute]
 module:
+  only_looks: true
   check_mode: true
   returns:
     - {name: ansible_facts, description: "services maps each name to its name, state, status and source."}

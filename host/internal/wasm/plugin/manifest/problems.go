@@ -35,6 +35,7 @@ func Problems(p *abi.Plugin) []string {
 		}
 	}
 	names := c.options(p.Options, p.Rules)
+	c.traits(names)
 	if p.Module.FreeForm != "" {
 		c.exist(names, "free_form", p.Module.FreeForm)
 	}
