@@ -137,6 +137,8 @@ type Recap struct {
 	NeverStarted []string `json:"never_started,omitempty"`
 	// Custom holds what set_stats stored, by host name or under "_run".
 	Custom json.RawMessage `json:"custom,omitempty"`
+	// Artifacts is what Custom has under "_run", with nothing masked. Only a callback with CapArtifacts gets it.
+	Artifacts json.RawMessage `json:"artifacts,omitempty"`
 }
 
 // HostRecap holds one host's totals.

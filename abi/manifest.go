@@ -36,7 +36,7 @@ type Plugin struct {
 // Capability is a kind of effect that a plugin asks for.
 type Capability string
 
-// The capabilities. All but CapController act on a module's one target.
+// The capabilities. All but CapController and CapArtifacts act on a module's one target.
 const (
 	CapRead    Capability = "read"
 	CapWrite   Capability = "write"
@@ -46,6 +46,8 @@ const (
 	CapController Capability = "controller"
 	// CapRsync lets the engine run the controller's rsync on those files.
 	CapRsync Capability = "rsync"
+	// CapArtifacts gives a callback Recap.Artifacts, in which secrets are not masked.
+	CapArtifacts Capability = "artifacts"
 )
 
 // Type is what the engine converts an option's value to.
@@ -217,6 +219,9 @@ type CallbackSpec struct {
 	// Results says when an event carries the whole result. Otherwise it carries the keys in Fields.
 	Results Results  `json:"results,omitempty"`
 	Fields  []string `json:"fields,omitempty"`
+	// ForPeople says that no program reads the output, so a key or a number that is a secret is masked too. Otherwise
+	// only strings are, and a result keeps its shape.
+	ForPeople bool `json:"for_people,omitempty"`
 }
 
 // Results says which results a callback gets whole. The default is none.

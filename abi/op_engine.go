@@ -54,6 +54,9 @@ type Save struct {
 	Name   string `json:"name,omitempty"`
 	Data   []byte `json:"data"`
 	Append bool   `json:"append,omitempty"`
+	// Pickup says that another program deletes the file once it has read it. The run does not end before the last such
+	// file is gone, unless that program stops deleting them.
+	Pickup bool `json:"pickup,omitempty"`
 }
 
 // Sleep waits without spending the module's compute time.

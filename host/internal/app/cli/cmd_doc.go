@@ -16,8 +16,8 @@ import (
 	"github.com/playwarden/playwarden/host/internal/app/engine"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/fqcn"
-	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/kinds"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/manual"
 	"github.com/playwarden/playwarden/internal/printable"
 )
@@ -32,7 +32,7 @@ func docCommand(a *app) *cobra.Command {
 	var f docFlags
 	command := &cobra.Command{
 		Use:   "doc [PLUGIN...]",
-		Short: "Describe modules, strategies and callbacks, like ansible-doc",
+		Short: "Describe " + kinds.Plurals() + ", like ansible-doc",
 		RunE: func(_ *cobra.Command, names []string) error {
 			if err := f.check(names); err != nil {
 				return &exit{exitOptions, err}
@@ -52,7 +52,7 @@ func docCommand(a *app) *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.StringVarP(&f.kind, "type", "t", string(abi.KindModule), "the kind of plugin: module, strategy or callback")
+	flags.StringVarP(&f.kind, "type", "t", string(abi.KindModule), "the kind of plugin: "+strings.Join(kinds.Names(), ", "))
 	flags.BoolVarP(&f.list, "list", "l", false, "list the plugins, or those of the collections named, with their summaries")
 	flags.BoolVarP(&f.listFiles, "list_files", "F", false, "list the plugins with their files")
 	flags.BoolVarP(&f.snippet, "snippet", "s", false, "show a task to fill in")
@@ -65,13 +65,13 @@ func docCommand(a *app) *cobra.Command {
 }
 
 func (f *docFlags) check(names []string) error {
-	switch kind := abi.Kind(f.kind); {
-	case kind != abi.KindModule && kind != abi.KindStrategy && kind != abi.KindCallback:
-		return diag.Errorf(diag.Pos{}, "there are no pages of the type %q", f.kind).WithHint("the types are module, strategy and callback")
-	case f.snippet && kind != abi.KindModule:
+	switch kind := kinds.Of(abi.Kind(f.kind)); {
+	case kind == nil:
+		return diag.Errorf(diag.Pos{}, "there are no pages of the type %q", f.kind).WithHint("the types are %s", strings.Join(kinds.Names(), ", "))
+	case f.snippet && !kind.Tasks:
 		return errors.New("only modules have snippets")
 	case len(names) == 0 && !f.list && !f.listFiles:
-		return diag.Errorf(diag.Pos{}, "name a %s to describe", kind).WithHint("-l lists them")
+		return diag.Errorf(diag.Pos{}, "name a %s to describe", kind.Name).WithHint("-l lists them")
 	}
 	return nil
 }
@@ -79,9 +79,7 @@ func (f *docFlags) check(names []string) error {
 // addFolders adds the plugins that a project leaves until a run asks for them.
 func (f *docFlags) addFolders(project *engine.Project, names []string) error {
 	var problems diag.List
-	for _, dir := range config.CallbackPluginPath.Get(project.Config) {
-		problems.Add(project.Registry.AddDir(abi.KindCallback, dir, ""))
-	}
+	problems.Add(project.Registry.AddSearchPath(abi.Kind(f.kind), project.Config))
 	for _, name := range names {
 		if f.list || f.listFiles {
 			name += ".any"
@@ -102,14 +100,17 @@ const (
 	builtinOrigin     = "built in"
 )
 
-// structures are what ansible-doc lists as modules, though they only shape a run.
-var structures = []string{"import_playbook", "import_role", "import_tasks", "include_role", "include_tasks", "meta"}
+// reserves reports whether a name belongs to the playbook language, among the kind that is asked about.
+func (f *docFlags) reserves(name string) bool {
+	kind := kinds.Of(abi.Kind(f.kind))
+	return kind != nil && kind.Reserves(name)
+}
 
 func (f *docFlags) find(registry *plugin.Registry, name string) (topic, bool) {
 	short := fqcn.Short(name)
-	if statement := statements.Find(short); statement != nil && abi.Kind(f.kind) == abi.KindModule {
+	if statement := statements.Find(short); statement != nil && f.reserves(short) {
 		spec := statement.Spec
-		spec.Kind, spec.Module.CheckMode = abi.KindModule, true
+		spec.Kind, spec.Module.CheckMode = abi.Kind(f.kind), true
 		return topic{&spec, builtinCollection + short, builtinOrigin}, true
 	}
 	p, ok := registry.Find(abi.Kind(f.kind), name)
@@ -123,10 +124,8 @@ func (f *docFlags) find(registry *plugin.Registry, name string) (topic, bool) {
 }
 
 func (f *docFlags) names(registry *plugin.Registry) []string {
-	if abi.Kind(f.kind) != abi.KindModule {
-		return registry.Names(abi.Kind(f.kind))
-	}
-	return slices.Concat(registry.Names(abi.KindModule), statements.Names())
+	own := slices.DeleteFunc(statements.Names(), func(name string) bool { return !f.reserves(name) })
+	return slices.Concat(registry.Names(abi.Kind(f.kind)), own)
 }
 
 func (f *docFlags) printList(a *app, registry *plugin.Registry, collections []string) error {
@@ -180,7 +179,7 @@ func (f *docFlags) notFound(registry *plugin.Registry, name string) string {
 	if path, ok := registry.Foreign(abi.Kind(f.kind), name); ok {
 		return fmt.Sprintf("%s is not a Wasm plugin, so it has no page here: see %s", name, path)
 	}
-	if abi.Kind(f.kind) == abi.KindModule && slices.Contains(structures, fqcn.Short(name)) {
+	if f.reserves(fqcn.Short(name)) {
 		return name + " is part of the playbook language, so it has no page here: see Ansible's documentation"
 	}
 	if nearest := diag.Nearest(name, f.names(registry)); nearest != "" {

@@ -37,8 +37,17 @@ func pluginInspectCommand(a *app) *cobra.Command {
 			for i := range m.Plugins {
 				text += "\n" + manual.Overview(&m.Plugins[i])
 			}
-			_, err = fmt.Fprint(a.stdout, text)
+			_, err = fmt.Fprint(a.stdout, text+unknownKinds(m))
 			return err
 		},
 	}
+}
+
+// unknownKinds returns a line for each plugin of a file that this version passes over.
+func unknownKinds(m *manifest.Manifest) string {
+	var text string
+	for _, kind := range m.Unknown {
+		text += fmt.Sprintf("\nA plugin of the kind %q is left out: only a later Playwarden knows that kind.\n", kind)
+	}
+	return text
 }

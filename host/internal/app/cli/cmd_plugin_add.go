@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/base/atomicfile"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/download"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/grant"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/lockfile"
@@ -37,7 +37,7 @@ type addition struct {
 	lock     *lockfile.Lock
 	entry    lockfile.Entry
 	content  []byte
-	manifest *abi.Manifest
+	manifest *manifest.Manifest
 }
 
 func pluginAddCommand(a *app) *cobra.Command {
@@ -45,10 +45,10 @@ func pluginAddCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "add PATH|URL",
 		Short: "Pin a plugin in playwarden.lock, and grant it capabilities",
-		Long: "Show what a Wasm file asks for, and record its source, its SHA-256 and what you grant in playwarden.lock.\n" +
+		Long: "Show what a Wasm file takes and asks for, and record its source, its SHA-256 and what you grant in playwarden.lock.\n" +
 			"A file stays where it is; a URL is saved in " + downloads + "/. Adding a file again replaces its grants.\n\n" +
 			"The grants are read[:PATH], write[:PATH], execute[:PROGRAM], network[:HOST[:PORT]], controller, rsync,\n" +
-			"env:NAME and config:SECTION.KEY, or all, or none.",
+			"artifacts, env:NAME and config:SECTION.KEY, or all, or none.",
 		Example: "  playwarden plugin add library/motd.wasm --grant read:/etc/motd,write:/etc/motd",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -131,9 +131,7 @@ func (add *addition) finish(downloaded bool) (err error) {
 	if add.sum != "" && !strings.EqualFold(add.sum, e.SHA256) {
 		return fmt.Errorf("%s has the SHA-256 %s, not %s; nothing was added", e.Source, e.SHA256, add.sum)
 	}
-	for _, p := range add.manifest.Plugins {
-		e.Provides = append(e.Provides, string(p.Kind)+" "+p.Name)
-	}
+	e.Provides = plugin.Provides(add.manifest.Plugins)
 	asked := grant.Asked(add.manifest.Plugins...)
 	fmt.Fprint(add.stdout, add.describe())
 	if e.Grants, err = add.choose(asked); err != nil {
@@ -166,9 +164,10 @@ func (add *addition) describe() string {
 		text += fmt.Sprintf("CHANGED: it had the SHA-256 %s, came from %s, and was granted %s\n", old.SHA256, old.Source, old.Grants)
 	}
 	for i := range add.manifest.Plugins {
-		text += "\n" + manual.Requests(&add.manifest.Plugins[i])
+		spec := &add.manifest.Plugins[i]
+		text += "\n" + manual.Requests(spec, plugin.Takes(spec))
 	}
-	return text + "\n"
+	return text + unknownKinds(add.manifest) + "\n"
 }
 
 // choose returns what the flags grant, or else asks.

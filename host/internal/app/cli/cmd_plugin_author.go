@@ -9,12 +9,13 @@ import (
 	"github.com/playwarden/playwarden/host/internal/app/pluginbuild"
 	"github.com/playwarden/playwarden/host/internal/app/plugintest"
 	"github.com/playwarden/playwarden/host/internal/app/scaffold"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/kinds"
 )
 
 func pluginNewCommand(a *app) *cobra.Command {
 	var language string
 	command := &cobra.Command{
-		Use:   "new " + strings.Join(scaffold.Kinds, "|") + " NAME",
+		Use:   "new " + strings.Join(kinds.Names(), "|") + " NAME",
 		Short: "Make the folder of a new plugin",
 		Long: "Make the folder NAME, with working code, a manifest, test cases and a copy of the SDK. NAME may be a path:\n" +
 			"a module in library/NAME is found by the playbooks beside library as soon as it is built.",

@@ -14,7 +14,9 @@ import (
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/format/config"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/lockfile"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/manifest"
 	"github.com/playwarden/playwarden/internal/printable"
 )
 
@@ -25,7 +27,7 @@ func (a *app) readLock() (*lockfile.Lock, error) {
 func pluginListCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "list",
-		Short: "Show the plugins in playwarden.lock, and what each was granted",
+		Short: "Show the plugins in playwarden.lock, what each takes, and what it was granted",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			lock, err := a.readLock()
@@ -35,12 +37,29 @@ func pluginListCommand(a *app) *cobra.Command {
 			var blocks []string
 			for _, e := range lock.Entries {
 				blocks = append(blocks, fmt.Sprintf("%s\n  provides: %s\n  source:   %s\n  sha256:   %s\n  granted:  %s\n  state:    %s\n",
-					e.File, strings.Join(e.Provides, ", "), e.Source, e.SHA256, e.Grants, stateOf(lock, &e)))
+					e.File, strings.Join(e.Provides, ", "), e.Source, e.SHA256, e.Grants, stateOf(lock, &e))+takenBy(lock, &e))
 			}
 			_, err = fmt.Fprint(a.stdout, printable.Text(cmp.Or(strings.Join(blocks, "\n"), "No plugin has been added.\n")))
 			return err
 		},
 	}
+}
+
+// takenBy describes the plugins that an entry's file holds now. It is empty if the file cannot be read, which stateOf tells.
+func takenBy(lock *lockfile.Lock, e *lockfile.Entry) string {
+	_, m, _ := manifest.Open(lock.Locate(e))
+	if m == nil {
+		return ""
+	}
+	var text strings.Builder
+	for i := range m.Plugins {
+		spec := &m.Plugins[i]
+		fmt.Fprintf(&text, "  %s %s takes:\n", spec.Kind, spec.Name)
+		for _, line := range plugin.Takes(spec) {
+			fmt.Fprintf(&text, "    %s\n", line)
+		}
+	}
+	return text.String()
 }
 
 func stateOf(lock *lockfile.Lock, e *lockfile.Entry) string {

@@ -14,6 +14,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/vault"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/kinds"
 	"github.com/playwarden/playwarden/internal/printable"
 )
 
@@ -44,7 +45,7 @@ func (c completer) ways() map[string]cobra.CompletionFunc {
 	return map[string]cobra.CompletionFunc{
 		"playbook": playbookFiles, "check": playbookFiles, "slices": inOrder(nothing, playbookFiles),
 		"adhoc": inOrder(c.patterns, nothing), "inventory": inOrder(c.patterns, nothing), "doc": c.plugins, "version": nothing,
-		"plugin new": inOrder(oneOf(scaffold.Kinds...), folders), "plugin build": folders, "plugin test": folders,
+		"plugin new": inOrder(oneOf(kinds.Names()...), folders), "plugin build": folders, "plugin test": folders,
 		"plugin inspect": wasmFiles, "plugin add": wasmFiles, "plugin remove": c.pinned, "plugin list": nothing,
 
 		"--limit": c.patterns, "--host": c.patterns, "--module-name": c.plugins,
@@ -54,7 +55,7 @@ func (c completer) ways() map[string]cobra.CompletionFunc {
 		"--unknown": oneOf("rerun", "skip"), "--tags": nothing, "--skip-tags": nothing, "--start-at-task": nothing, "--user": nothing, "--become-user": nothing,
 		"--forks": nothing, "--timeout": nothing, "--slice": nothing,
 		"--type":     oneOf(settingTypes...),
-		"doc --type": oneOf(string(abi.KindModule), string(abi.KindStrategy), string(abi.KindCallback)),
+		"doc --type": oneOf(kinds.Names()...),
 	}
 }
 

@@ -30,6 +30,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
 	"github.com/playwarden/playwarden/host/internal/project/templar"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/kinds"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/lockfile"
 )
 
@@ -142,11 +143,14 @@ func (p *Project) addPluginPaths() error {
 		p.Actions.Collections.AddPlaybookDir(p.Dir)
 		err = errors.Join(p.addLock(p.Dir), p.Actions.AddFolder(p.Dir))
 	}
-	for _, dir := range append(p.options.ModulePath, config.ModulePath.Get(p.Config)...) {
+	for _, dir := range p.options.ModulePath {
 		err = errors.Join(err, p.Registry.AddDir(abi.KindModule, p.Config.Path(dir), ""))
 	}
-	for _, dir := range config.StrategyPluginPath.Get(p.Config) {
-		err = errors.Join(err, p.Registry.AddDir(abi.KindStrategy, dir, ""))
+	for _, kind := range kinds.All {
+		// The others are added when they are chosen, after those beside the playbooks.
+		if !kind.Optional {
+			err = errors.Join(err, p.Registry.AddSearchPath(kind.Name, p.Config))
+		}
 	}
 	return err
 }

@@ -98,7 +98,7 @@ func (p *Project) NewRun(o RunOptions) (*Run, error) {
 	p.Actions.Listing = o.Listing
 	r.loader = playbook.NewLoader(playbook.Options{
 		Files: p.Loader, Modules: folders{p.Actions, p.plugins}, Collections: p.Actions.Collections,
-		Templar: r.contextTemplar, Warn: p.warn,
+		Templar: r.contextTemplar, Warn: p.warn, RoleFound: p.Registry.NoteRole,
 		HasLookup: func(name string) bool { _, ok := p.library.Lookup(name); return ok },
 		RolesPath: config.RolesPath.Get(c), MergeHashes: p.mergesHashes(), PrivateRoleVars: config.PrivateRoleVars.Get(c),
 		ForceHandlers: config.ForceHandlers.Get(c), LenientKeywords: !config.InvalidTaskAttributeFailed.Get(c),

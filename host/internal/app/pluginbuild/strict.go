@@ -12,6 +12,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/project/argspec"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/kinds"
 )
 
 var shapeNames = map[reflect.Kind]string{
@@ -89,12 +90,9 @@ func (c *shapeChecker) checkFields(fields *value.Map, t reflect.Type, pos diag.P
 // mistakes lists what the engine would put up with, but the author cannot have meant.
 func mistakes(p *abi.Plugin) []string {
 	var found []string
-	for _, section := range []struct {
-		kind abi.Kind
-		spec any
-	}{{abi.KindModule, p.Module}, {abi.KindStrategy, p.Strategy}, {abi.KindCallback, p.Callback}} {
-		if section.kind != p.Kind && !reflect.ValueOf(section.spec).IsZero() {
-			found = append(found, fmt.Sprintf("the section %s does not apply to a %s", section.kind, p.Kind))
+	for _, kind := range kinds.All {
+		if kind.Name != p.Kind && !reflect.ValueOf(kind.Section(p)).IsZero() {
+			found = append(found, fmt.Sprintf("the section %s does not apply to a %s", kind.Name, p.Kind))
 		}
 	}
 	return append(found, defaultMistakes(p.Options)...)

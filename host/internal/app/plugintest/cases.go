@@ -52,7 +52,7 @@ func (b *bench) loadTrials(plugins []abi.Plugin) ([][]trial, error) {
 	var names []string
 	for _, p := range plugins {
 		name := fqcn.Last(p.Name) + casesEnding
-		loaded, err := b.trialsFor(&p, filepath.Join(b.Cases, name))
+		loaded, err := loaders[p.Kind](b, &p, filepath.Join(b.Cases, name))
 		problems.Add(err)
 		trials, names = append(trials, loaded), append(names, name)
 	}
@@ -65,15 +65,22 @@ func (b *bench) loadTrials(plugins []abi.Plugin) ([][]trial, error) {
 	return trials, problems.Err()
 }
 
-func (b *bench) trialsFor(p *abi.Plugin, path string) ([]trial, error) {
-	switch p.Kind {
-	case abi.KindStrategy:
-		cases, err := loadCases[strategyCase](path, b.work)
-		return asTrials(b, append(cases, standardFleets(p, cases)...)), err
-	case abi.KindCallback:
-		cases, err := loadCases[callbackCase](path, b.work)
-		return asTrials(b, append(cases, standardRun(cases))), err
-	}
+// loaders has, for each kind, the function that reads a plugin's cases and adds those that every plugin gets.
+var loaders = map[abi.Kind]func(b *bench, p *abi.Plugin, path string) ([]trial, error){
+	abi.KindModule: moduleTrials, abi.KindStrategy: strategyTrials, abi.KindCallback: callbackTrials,
+}
+
+func strategyTrials(b *bench, p *abi.Plugin, path string) ([]trial, error) {
+	cases, err := loadCases[strategyCase](path, b.work)
+	return asTrials(b, append(cases, standardFleets(p, cases)...)), err
+}
+
+func callbackTrials(b *bench, _ *abi.Plugin, path string) ([]trial, error) {
+	cases, err := loadCases[callbackCase](path, b.work)
+	return asTrials(b, append(cases, standardRun(cases))), err
+}
+
+func moduleTrials(b *bench, p *abi.Plugin, path string) ([]trial, error) {
 	cases, err := loadCases[moduleCase](path, b.work)
 	if err == nil && len(cases) == 0 {
 		err = diag.Errorf(diag.In(path), "the module %s has no cases", p.Name).

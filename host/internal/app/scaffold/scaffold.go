@@ -18,6 +18,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/wasm/builtin"
 	"github.com/playwarden/playwarden/host/internal/wasm/builtin/index"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/kinds"
 )
 
 // templates has a folder for each language, and the folder "any" for all of them. A file directly in one is for every
@@ -29,11 +30,8 @@ var templates embed.FS
 
 const placeholder = "PLUGIN_NAME"
 
-// Kinds and Languages list what New accepts.
-var (
-	Kinds     = []string{string(abi.KindModule), string(abi.KindStrategy), string(abi.KindCallback)}
-	Languages = []string{"go", "rust", "c", "zig", "assemblyscript"}
-)
+// Languages lists those that New accepts.
+var Languages = []string{"go", "rust", "c", "zig", "assemblyscript"}
 
 var validName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)
 
@@ -68,17 +66,19 @@ func New(kind, language, dir string) error {
 }
 
 func check(kind, language, name string) error {
-	switch {
-	case !slices.Contains(Kinds, kind):
+	switch row := kinds.Of(abi.Kind(kind)); {
+	case row == nil:
 		return diag.Errorf(diag.Pos{}, "%q is not a kind of plugin", kind).
-			WithHint("choose one of %s", strings.Join(Kinds, ", ")).Suggest(kind, Kinds)
+			WithHint("choose one of %s", strings.Join(kinds.Names(), ", ")).Suggest(kind, kinds.Names())
 	case !slices.Contains(Languages, language):
 		return diag.Errorf(diag.Pos{}, "there is no SDK for the language %q", language).
 			WithHint("choose one of %s; for any other, see docs/abi.md", strings.Join(Languages, ", "))
 	case !validName.MatchString(name):
 		return diag.Errorf(diag.Pos{}, "a plugin cannot be named %q", name).WithHint("start with a letter, and go on with letters, digits and _")
-	case kind == string(abi.KindStrategy) && strings.Contains(name, "-"):
-		return diag.Errorf(diag.Pos{}, "a strategy's options are variables that start with its name, so that cannot have a -").
+	case row.Reserves(name):
+		return diag.Errorf(diag.Pos{}, "the name %s belongs to the playbook language", name).WithHint("choose another")
+	case row.OptionsAreVariables && strings.Contains(name, "-"):
+		return diag.Errorf(diag.Pos{}, "a %s's options are variables that start with its name, so that cannot have a -", kind).
 			WithHint("name it %s", strings.ReplaceAll(name, "-", "_"))
 	}
 	return nil
@@ -107,7 +107,7 @@ func fillIn(folder, kind, to, name string) error {
 			return err
 		}
 		relative := strings.TrimPrefix(strings.TrimPrefix(file, folder+"/"), kind+"/")
-		if first, _, _ := strings.Cut(relative, "/"); slices.Contains(Kinds, first) {
+		if first, _, _ := strings.Cut(relative, "/"); slices.Contains(kinds.Names(), first) {
 			return nil
 		}
 		content, err := templates.ReadFile(file)

@@ -57,6 +57,8 @@ type Options struct {
 	Templar func(*Play, *Context) *templar.Templar
 	// HasLookup reports whether a with_ keyword names a lookup.
 	HasLookup func(name string) bool
+	// RoleFound, if set, is told each role's folder before Modules.AddFolder is.
+	RoleFound func(dir string)
 	Warn      diag.Warn
 
 	// These are the settings of similar names. LenientKeywords is invalid_task_attribute_failed, reversed.

@@ -36,6 +36,9 @@ func (l *loading) roleFiles(use roleUse, ctx *Context) *roleFiles {
 		return known
 	}
 	before := len(l.problems)
+	if l.RoleFound != nil {
+		l.RoleFound(files.Path)
+	}
 	if files.Collection == "" {
 		l.fail(l.Modules.AddFolder(files.Path))
 	}

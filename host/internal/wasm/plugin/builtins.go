@@ -23,6 +23,19 @@ func (b *builtinPlugin) load() (*Plugin, bool) {
 	return b.file()[b.place], true
 }
 
+// builtinNames holds each name that a built-in plugin answers to.
+var builtinNames = sync.OnceValue(func() map[key]bool {
+	names := map[key]bool{}
+	for _, entry := range builtin.Index() {
+		for _, p := range entry.Plugins {
+			for _, name := range spellings(p.Name, p.Aliases) {
+				names[key{p.Kind, name}] = true
+			}
+		}
+	}
+	return names
+})
+
 func (r *Registry) indexBuiltins() map[key]*builtinPlugin {
 	byName := map[key]*builtinPlugin{}
 	for _, entry := range builtin.Index() {
@@ -56,7 +69,7 @@ func (r *Registry) openBuiltin(name, sum string) ([]*Plugin, error) {
 	program := r.sandbox.Program(sandbox.Source{Name: name, Read: read, Sum: sum, Trusted: true})
 	plugins := make([]*Plugin, len(m.Plugins))
 	for i := range m.Plugins {
-		plugins[i] = &Plugin{Spec: &m.Plugins[i], Builtin: true, Path: name, program: program, standing: builtinStanding}
+		plugins[i] = &Plugin{Spec: &m.Plugins[i], Builtin: true, Path: name, program: program, trust: wholeTrust}
 	}
 	return plugins, nil
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/fqcn"
+	"github.com/playwarden/playwarden/host/internal/format/config"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/kinds"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/lockfile"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/manifest"
 	"github.com/playwarden/playwarden/host/internal/wasm/sandbox"
@@ -25,11 +27,16 @@ type folder struct {
 
 // file is a Wasm file in a folder.
 type file struct {
-	manifest *abi.Manifest
+	manifest *manifest.Manifest
 	program  *sandbox.Program
 	sum      string
 	command  bool
+	// tooNew is why this version cannot run the file. Its plugins are known all the same, and refused when they are used.
+	tooNew error
 }
+
+// collectionsFolder is the folder that installed collections are under.
+const collectionsFolder = "ansible_collections"
 
 // notModules holds the endings of the files that may lie beside modules. Any other file could be a script.
 var notModules = []string{
@@ -37,11 +44,38 @@ var notModules = []string{
 	".go", ".mod", ".sum", ".ps1", ".cs",
 }
 
+// AddFolder adds the plugins of every kind beside a playbook or in a role.
+func (r *Registry) AddFolder(dir string) error {
+	var err error
+	for _, kind := range kinds.All {
+		err = errors.Join(err, r.AddDir(kind.Name, filepath.Join(dir, kind.Folder), ""))
+	}
+	return err
+}
+
+// AddCollection adds the plugins of every kind in the folder of the collection "namespace.name".
+func (r *Registry) AddCollection(dir, name string) error {
+	var err error
+	for _, kind := range kinds.All {
+		err = errors.Join(err, r.AddDir(kind.Name, filepath.Join(dir, "plugins", kind.CollectionFolder), name))
+	}
+	return err
+}
+
+// AddSearchPath adds the plugins of one kind in the folders that the settings list for it.
+func (r *Registry) AddSearchPath(kind abi.Kind, c *config.Config) error {
+	var err error
+	for _, dir := range kinds.Of(kind).SearchPath.Get(c) {
+		err = errors.Join(err, r.AddDir(kind, c.Path(dir), ""))
+	}
+	return err
+}
+
 // AddDir adds the plugins of one kind from the Wasm files in a folder and in its own folders. The collection is ""
 // or "namespace.name". A missing folder is no error, and adding one again costs nothing.
 //
-// The error names each file that cannot be used; the others are added all the same. Such a file among callbacks gets
-// only a warning, since a run can do without it.
+// The error names each file that cannot be used; the others are added all the same. Such a file gets only a
+// warning if a run can do without its kind.
 func (r *Registry) AddDir(kind abi.Kind, dir, collection string) error {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
@@ -55,9 +89,9 @@ func (r *Registry) AddDir(kind abi.Kind, dir, collection string) error {
 	}
 	var problems diag.List
 	r.scan(f, "", &problems)
-	if kind == abi.KindCallback {
+	if row := kinds.Of(kind); row.Optional {
 		for _, problem := range problems {
-			r.warn.At(problem.Pos, "left out of the callbacks: %s", problem.Msg)
+			r.warn.At(problem.Pos, "left out of the %s: %s", row.Plural, problem.Msg)
 		}
 		problems = nil
 	}
@@ -105,7 +139,7 @@ func isFolder(entry fs.DirEntry, path string) bool {
 // addForeign notes a file that Ansible would take for a plugin.
 func (r *Registry) addForeign(f folder, sub, path string) {
 	ending := filepath.Ext(path)
-	script := f.kind == abi.KindModule && !slices.Contains(notModules, ending) && !strings.HasSuffix(path, "~")
+	script := kinds.Of(f.kind).Programs && !slices.Contains(notModules, ending) && !strings.HasSuffix(path, "~")
 	if ending != ".py" && !script || sub != "" && f.collection == "" {
 		return
 	}
@@ -128,7 +162,9 @@ func (r *Registry) addFile(f folder, path string) error {
 	for i := range wasm.manifest.Plugins {
 		if wasm.manifest.Plugins[i].Kind == f.kind {
 			matched = true
-			r.addPlugin(r.pluginOf(wasm, i, path, f.collection))
+			p := r.pluginOf(wasm, i, path)
+			p.Collection, p.bundle = f.collection, r.bundleOf(f)
+			r.addPlugin(p)
 		}
 	}
 	if !matched {
@@ -137,10 +173,10 @@ func (r *Registry) addFile(f folder, path string) error {
 	return nil
 }
 
-func (r *Registry) pluginOf(wasm *file, index int, path, collection string) *Plugin {
+func (r *Registry) pluginOf(wasm *file, index int, path string) *Plugin {
 	return &Plugin{
-		Spec: &wasm.manifest.Plugins[index], Path: path, Collection: collection, Command: wasm.command,
-		program: wasm.program, siblings: wasm.manifest.Plugins, standing: func() standing { return r.standingOf(path, wasm.sum) },
+		Spec: &wasm.manifest.Plugins[index], Path: path, Command: wasm.command, tooNew: wasm.tooNew,
+		program: wasm.program, siblings: wasm.manifest.Plugins, trust: func() trust { return r.trustOf(path, wasm.sum) },
 	}
 }
 
@@ -154,24 +190,29 @@ func (r *Registry) openFile(path string) (*file, error) {
 		return known, nil
 	}
 	content, m, err := manifest.Open(path)
-	if err != nil {
+	if err != nil && !errors.Is(err, manifest.ErrTooNew) {
 		return nil, err
 	}
 	read := func() ([]byte, error) { return content, nil }
 	sum := lockfile.Sum(content)
 	program := r.sandbox.Program(sandbox.Source{Name: filepath.Base(path), Read: read, Sum: sum})
-	r.files[resolved] = &file{m, program, sum, sandbox.IsCommand(content)}
+	r.files[resolved] = &file{m, program, sum, sandbox.IsCommand(content), err}
 	return r.files[resolved], nil
 }
 
 func (r *Registry) addPlugin(p *Plugin) {
+	r.outside = append(r.outside, p)
 	announced := false
 	for _, name := range spellings(p.Spec.Name, p.Spec.Aliases) {
 		if p.Collection != "" {
 			name = p.Collection + "." + fqcn.Last(name)
 		}
+		if p.kind().Reserves(name) {
+			r.warn.At(diag.In(p.Path), "the %s %s does not get the name %s, which belongs to the playbook language", p.Spec.Kind, p.Spec.Name, name)
+			continue
+		}
 		k := key{p.Spec.Kind, name}
-		if r.found[k] != nil || strings.HasPrefix(name, builtinPrefix) || strings.HasPrefix(name, legacyPrefix) {
+		if r.found[k] != nil || isEnginesName(name) {
 			continue
 		}
 		r.found[k] = p

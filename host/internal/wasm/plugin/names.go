@@ -11,6 +11,11 @@ const (
 	legacyPrefix  = fqcn.Legacy + "."
 )
 
+// isEnginesName reports whether a name is under a prefix that no plugin's file can claim.
+func isEnginesName(name string) bool {
+	return strings.HasPrefix(name, builtinPrefix) || strings.HasPrefix(name, legacyPrefix)
+}
+
 // spellings returns the names that a plugin answers to: its name and aliases, and the last part of each. A short
 // alias also counts in the collection of a full name.
 func spellings(name string, aliases []string) []string {

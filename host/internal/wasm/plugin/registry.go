@@ -29,7 +29,7 @@ type Options struct {
 // Registry holds the plugins of a run. It is safe for concurrent use.
 //
 // A plugin in a folder wins over a built-in one, and the folder added first wins over later ones. Names under
-// ansible.builtin always mean the built-in plugin.
+// ansible.builtin always mean the built-in plugin, and no plugin gets the name of one of the language's statements.
 type Registry struct {
 	sandbox  *sandbox.Sandbox
 	warn     diag.Warn
@@ -41,11 +41,14 @@ type Registry struct {
 	// folders holds the outcome of each AddDir, and files each Wasm file that has been read, by its real path.
 	folders map[folder]error
 	files   map[string]*file
+	roles   map[string]bool
+	// outside lists the plugins that are not built in, in the order in which they were found.
+	outside []*Plugin
 
 	locks   []*lockfile.Lock
 	trusted []fs.FileInfo
-	// standings holds what those say about each file that has been asked about.
-	standings map[string]standing
+	// trustByPath holds what those say about each file that has been asked about.
+	trustByPath map[string]trust
 }
 
 type key struct {
@@ -62,8 +65,9 @@ func NewRegistry(o Options) *Registry {
 		foreign: map[key]string{},
 		folders: map[folder]error{},
 		files:   map[string]*file{},
+		roles:   map[string]bool{},
 
-		standings: map[string]standing{},
+		trustByPath: map[string]trust{},
 	}
 	r.builtins = r.indexBuiltins()
 	return r
@@ -82,9 +86,21 @@ func (r *Registry) Find(kind abi.Kind, name string) (*Plugin, bool) {
 	p, ok := r.found[k]
 	r.mu.RUnlock()
 	if ok {
-		return p, true
+		return r.As(p, k.name), true
 	}
 	return r.builtins[k].load()
+}
+
+// Builtin is Find among the built-in plugins alone.
+func (r *Registry) Builtin(kind abi.Kind, name string) (*Plugin, bool) {
+	return r.builtins[key{kind, withoutLegacy(name)}].load()
+}
+
+// Outside returns the plugins that have been found and are not built in, whether or not a name leads to them.
+func (r *Registry) Outside() []*Plugin {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return slices.Clone(r.outside)
 }
 
 func withoutLegacy(name string) string { return strings.TrimPrefix(name, legacyPrefix) }
@@ -120,8 +136,15 @@ func (r *Registry) Names(kind abi.Kind) []string {
 func (r *Registry) All(kind abi.Kind) []*Plugin {
 	var all []*Plugin
 	for _, name := range r.Names(kind) {
-		if p, ok := r.Find(kind, name); ok && !slices.Contains(all, p) {
+		p, ok := r.Find(kind, name)
+		if !ok {
+			continue
+		}
+		known := slices.IndexFunc(all, func(other *Plugin) bool { return other.Spec == p.Spec && other.Path == p.Path })
+		if known < 0 {
 			all = append(all, p)
+		} else if p.unlistedName == "" {
+			all[known] = p
 		}
 	}
 	slices.SortStableFunc(all, func(a, b *Plugin) int { return cmp.Compare(a.FullName(), b.FullName()) })

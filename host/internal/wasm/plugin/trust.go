@@ -11,15 +11,18 @@ import (
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/grant"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/kinds"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/lockfile"
 	"github.com/playwarden/playwarden/internal/python/shellwords"
 )
 
-// standing is what the operator has said about a file.
-type standing struct {
-	// trusted says that it has all that it asks for.
-	trusted bool
-	granted grant.Set
+// trust is what the operator has said about a file.
+type trust struct {
+	// whole says that it has all that it asks for.
+	whole bool
+	// provides is the list of names in its entry of the lock file.
+	provides []string
+	granted  grant.Set
 	// changed says that a lock file pins other content at the file's place. Granted is then what that content had.
 	changed bool
 }
@@ -32,7 +35,7 @@ func (r *Registry) Trust(path string) {
 	if info, err := os.Stat(path); err == nil {
 		r.trusted = append(r.trusted, info)
 	}
-	clear(r.standings)
+	clear(r.trustByPath)
 }
 
 // AddLock reads a lock file, which need not exist. Of several, the first that knows a file decides about it.
@@ -48,11 +51,11 @@ func (r *Registry) AddLock(path string) error {
 		return err
 	}
 	r.locks = append(r.locks, lock)
-	clear(r.standings)
+	clear(r.trustByPath)
 	var problems diag.List
 	for i := range lock.Entries {
-		if place := lock.Locate(&lock.Entries[i]); !inPluginFolder(lock.Entries[i].File) {
-			problems.Add(r.addLocked(place))
+		if entry := &lock.Entries[i]; !inPluginFolder(entry.File) {
+			problems.Add(r.addLocked(lock.Locate(entry)))
 		}
 	}
 	return problems.Err()
@@ -61,8 +64,8 @@ func (r *Registry) AddLock(path string) error {
 // inPluginFolder reports whether a file lies where only the playbooks or roles beside it, or a collection's name, lead.
 func inPluginFolder(path string) bool {
 	folders := strings.Split(filepath.Dir(path), string(filepath.Separator))
-	return slices.Contains(folders, "ansible_collections") || slices.ContainsFunc(folders[max(len(folders)-2, 0):], func(name string) bool {
-		return name == "library" || name == "strategy_plugins" || name == "callback_plugins"
+	return slices.Contains(folders, collectionsFolder) || slices.ContainsFunc(folders[max(len(folders)-2, 0):], func(name string) bool {
+		return slices.ContainsFunc(kinds.All, func(k *kinds.Kind) bool { return k.Folder == name })
 	})
 }
 
@@ -75,34 +78,34 @@ func (r *Registry) addLocked(path string) error {
 		return diag.At(diag.In(path), err)
 	}
 	for i := range wasm.manifest.Plugins {
-		r.addPlugin(r.pluginOf(wasm, i, path, ""))
+		r.addPlugin(r.pluginOf(wasm, i, path))
 	}
 	return nil
 }
 
-func builtinStanding() standing { return standing{trusted: true} }
+func wholeTrust() trust { return trust{whole: true} }
 
-func (r *Registry) standingOf(path, sum string) standing {
+func (r *Registry) trustOf(path, sum string) trust {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	s, known := r.standings[path]
+	s, known := r.trustByPath[path]
 	if !known {
-		s = r.judge(path, sum)
-		r.standings[path] = s
+		s = r.lookUpTrust(path, sum)
+		r.trustByPath[path] = s
 	}
 	return s
 }
 
-func (r *Registry) judge(path, sum string) standing {
+func (r *Registry) lookUpTrust(path, sum string) trust {
 	if info, err := os.Stat(path); err == nil && slices.ContainsFunc(r.trusted, func(t fs.FileInfo) bool { return os.SameFile(t, info) }) {
-		return standing{trusted: true}
+		return trust{whole: true}
 	}
 	for _, lock := range r.locks {
 		if e := lock.For(path, sum); e != nil {
-			return standing{granted: e.Grants, changed: e.SHA256 != sum}
+			return trust{provides: e.Provides, granted: e.Grants, changed: e.SHA256 != sum}
 		}
 	}
-	return standing{}
+	return trust{}
 }
 
 // Allowed reports whether the plugin has a capability, whole or narrowed: its manifest asks for it, and it was granted.
@@ -112,26 +115,32 @@ func (p *Plugin) Allowed(c abi.Capability) bool {
 
 // Has reports whether the plugin was granted something that its manifest asks for.
 func (p *Plugin) Has(asked grant.Grant) bool {
-	s := p.standing()
-	return s.trusted || !s.changed && s.granted.Answers(asked)
+	s := p.trust()
+	return s.whole || !s.changed && s.granted.Answers(asked)
 }
 
 // Narrowed returns what a capability is narrowed to, or nil if it is not.
-func (p *Plugin) Narrowed(c abi.Capability) []string { return p.standing().granted.Narrowed(c) }
+func (p *Plugin) Narrowed(c abi.Capability) []string { return p.trust().granted.Narrowed(c) }
 
-// Refusal says why the plugin may not run, if so: its file has changed, or it is a module that lacks a grant.
-// A callback runs with what it has.
+// Refusal says why the plugin may not run, if so: its file is too new or has changed, it must be in the lock file and
+// is not, or it lacks a grant. A plugin of an optional kind runs with the grants that it has.
 func (p *Plugin) Refusal(pos diag.Pos) error {
-	s := p.standing()
+	t := p.trust()
 	switch {
-	case s.trusted:
+	case p.tooNew != nil:
+		return diag.Errorf(pos, "the %s %s in %s cannot run: %w", p.Spec.Kind, p.FullName(), nearby(p.Path), p.tooNew).
+			WithHint("upgrade Playwarden, or use an older build of the plugin")
+	case t.whole:
 		return nil
-	case s.changed:
+	case t.changed:
 		return diag.Errorf(pos, "the %s %s is refused: %s has changed, and no longer has the SHA-256 in the lock file", p.Spec.Kind, p.FullName(), nearby(p.Path)).
 			WithHint("if you trust the new file, run: %s", p.GrantCommand())
+	case p.Unlisted() != "":
+		return diag.Errorf(pos, "the %s %s is refused: %s %s, and the lock file does not list it", p.Spec.Kind, p.FullName(), nearby(p.Path), p.Unlisted()).
+			WithHint("if you trust it, run: %s", p.GrantCommand())
 	}
-	if lacking := s.granted.Lacks(grant.Asked(*p.Spec)); p.Spec.Kind == abi.KindModule && len(lacking) > 0 {
-		return diag.Errorf(pos, "the module %s asks for capabilities that it has not been granted: %s", p.FullName(), lacking).
+	if lacking := t.granted.Lacks(grant.Asked(*p.Spec)); !p.kind().Optional && len(lacking) > 0 {
+		return diag.Errorf(pos, "the %s %s asks for capabilities that it has not been granted: %s", p.Spec.Kind, p.FullName(), lacking).
 			WithHint("if you trust it, run: %s", p.GrantCommand())
 	}
 	return nil
@@ -139,7 +148,7 @@ func (p *Plugin) Refusal(pos diag.Pos) error {
 
 // GrantCommand returns the command that gives the plugin what it asks for. It keeps what its file already has.
 func (p *Plugin) GrantCommand() string {
-	kept, _ := p.standing().granted.Split(grant.Asked(p.siblings...))
+	kept, _ := p.trust().granted.Split(grant.Asked(p.siblings...))
 	grants := kept.With(kept.Lacks(grant.Asked(*p.Spec))...)
 	return "playwarden plugin add " + shellwords.Quote(nearby(p.Path)) + " --grant " + shellwords.Quote(grants.String())
 }

@@ -9,16 +9,17 @@ import (
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/kinds"
 	"github.com/playwarden/playwarden/host/internal/wasm/sandbox/wasmfile"
 )
 
 // Check reports why a file cannot hold plugins of the given kinds, without compiling or running it.
-func Check(file []byte, kinds ...abi.Kind) error {
+func Check(file []byte, held ...abi.Kind) error {
 	module, err := parse(file)
 	if err != nil {
 		return err
 	}
-	for _, kind := range kinds {
+	for _, kind := range held {
 		if err := checkEntry(module.Exports, kind); err != nil {
 			return err
 		}
@@ -49,7 +50,7 @@ func parse(file []byte) (*wasmfile.Module, error) {
 func invalid(cause error) error { return fmt.Errorf("the file is not usable Wasm: %w", cause) }
 
 func checkEntry(exports map[string]wasmfile.Signature, kind abi.Kind) error {
-	if kind == abi.KindModule && isCommand(exports) {
+	if kinds.Of(kind).Programs && isCommand(exports) {
 		return nil
 	}
 	if signature, ok := exports[kind.Entry()]; ok {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/base/fqcn"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/kinds"
 )
 
 // The kinds of grant that are not capabilities of the ABI. Each always names one thing.
@@ -22,7 +23,7 @@ const (
 	Config abi.Capability = "config"
 )
 
-var kinds = []abi.Capability{abi.CapRead, abi.CapWrite, abi.CapExecute, abi.CapNetwork, abi.CapController, abi.CapRsync, Env, Config}
+var known = append(kinds.Capabilities(), Env, Config)
 
 // Grant is one permission. It is written KIND, or KIND:ONLY.
 type Grant struct {
@@ -37,13 +38,15 @@ func Parse(text string) (Grant, error) {
 	g := Grant{abi.Capability(kind), only}
 	var needs string
 	switch {
-	case !slices.Contains(kinds, g.Kind):
-		return g, fmt.Errorf("%q is not a grant; there are %v", text, kinds)
+	case !slices.Contains(known, g.Kind):
+		return g, fmt.Errorf("%q is not a grant; there are %v", text, known)
 	case g.isSetting() && only == "":
 		needs = "a name after the colon"
 	case !narrowed:
 	case g.Kind == abi.CapController || g.Kind == abi.CapRsync:
 		needs = "nothing after it, since it covers only the files that a task or a setting names"
+	case g.Kind == abi.CapArtifacts:
+		needs = "nothing after it"
 	case only == "" || strings.ContainsFunc(only, unicode.IsControl):
 		needs = "something to narrow it to after the colon"
 	case g.Kind == abi.CapNetwork && !isHost(only):
@@ -127,17 +130,18 @@ func Asked(plugins ...abi.Plugin) Set {
 	return s
 }
 
-// ForOption returns the grants that an option's sources need. A callback's own section of ansible.cfg needs none.
+// ForOption returns the grants that an option's sources need. A plugin's own section of ansible.cfg needs none.
 func ForOption(p *abi.Plugin, option *abi.Option) Set {
 	var s Set
-	if p.Kind != abi.KindStrategy {
+	kind := kinds.Of(p.Kind)
+	if !kind.OptionsAreVariables {
 		for _, name := range option.Env {
 			s = s.With(Grant{Env, name})
 		}
 	}
-	own := "callback_" + fqcn.Last(p.Name) + "."
+	own := kind.ConfigPrefix + fqcn.Last(p.Name) + "."
 	for _, key := range option.Config {
-		if p.Kind == abi.KindCallback && !strings.HasPrefix(key, own) {
+		if kind.ConfigPrefix != "" && !strings.HasPrefix(key, own) {
 			s = s.With(Grant{Config, key})
 		}
 	}

@@ -40,7 +40,8 @@ type Entry struct {
 	// Source is the URL that the file came from, or else File.
 	Source string `json:"source"`
 	SHA256 string `json:"sha256"`
-	// Provides has "KIND NAME" for each plugin in the file.
+	// Provides has "KIND NAME" for each name and alias of the plugins in the file. Entries of older versions lack
+	// the aliases, and so are no consent to them.
 	Provides []string  `json:"provides"`
 	Grants   grant.Set `json:"grants"`
 }

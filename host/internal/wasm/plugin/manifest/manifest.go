@@ -3,15 +3,18 @@ package manifest
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/kinds"
 	"github.com/playwarden/playwarden/host/internal/wasm/sandbox"
 	"github.com/playwarden/playwarden/host/internal/wasm/sandbox/wasmfile"
 )
@@ -19,8 +22,19 @@ import (
 // MaxFileSize bounds a plugin's file, in bytes.
 const MaxFileSize = 256 << 20
 
+// Manifest is a file's manifest as far as this version understands it.
+type Manifest struct {
+	abi.Manifest
+	// Unknown has the kind of each plugin that was left out, because only a later version knows that kind.
+	Unknown []abi.Kind
+}
+
+// ErrTooNew is in the error for a file that holds an unknown kind, and needs more of the engine than this version has.
+// The manifest is returned with it.
+var ErrTooNew = errors.New("it also holds a kind of plugin that only a later Playwarden knows")
+
 // Open reads a plugin's file, and checks its manifest, exports and imports. It runs nothing.
-func Open(path string) (content []byte, m *abi.Manifest, err error) {
+func Open(path string) (content []byte, m *Manifest, err error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot read this file: %w", errors.Unwrap(err))
@@ -36,7 +50,7 @@ func Open(path string) (content []byte, m *abi.Manifest, err error) {
 }
 
 // VerifyNamed is Verify, but takes a WASI command without a manifest for a module with the file's name.
-func VerifyNamed(fileName string, content []byte) (*abi.Manifest, error) {
+func VerifyNamed(fileName string, content []byte) (*Manifest, error) {
 	if section, _ := wasmfile.Custom(bytes.NewReader(content), abi.ManifestSection); section != nil || !sandbox.IsCommand(content) {
 		return Verify(content)
 	}
@@ -48,19 +62,19 @@ func VerifyNamed(fileName string, content []byte) (*abi.Manifest, error) {
 	if problems := Problems(&p); len(problems) > 0 {
 		return nil, fmt.Errorf("a WASI command is named after its file: %s", problems[0])
 	}
-	return &abi.Manifest{ABI: abi.Version, Plugins: []abi.Plugin{p}}, sandbox.Check(content, abi.KindModule)
+	return &Manifest{Manifest: abi.Manifest{ABI: abi.Version, Plugins: []abi.Plugin{p}}}, sandbox.Check(content, p.Kind)
 }
 
 // Verify returns a file's manifest, if that is sound and the file's exports and imports agree with it.
-func Verify(content []byte) (*abi.Manifest, error) {
+func Verify(content []byte) (*Manifest, error) {
 	m, err := Read(bytes.NewReader(content))
 	if err != nil {
 		return nil, err
 	}
-	if len(m.Plugins) == 0 {
+	if len(m.Plugins)+len(m.Unknown) == 0 {
 		return nil, errors.New("its manifest lists no plugin")
 	}
-	var kinds []abi.Kind
+	var held []abi.Kind
 	for i := range m.Plugins {
 		p := &m.Plugins[i]
 		if problems := Problems(p); len(problems) > 0 {
@@ -69,16 +83,20 @@ func Verify(content []byte) (*abi.Manifest, error) {
 		if len(p.Capabilities) > 0 && sandbox.IsCommand(content) {
 			return nil, fmt.Errorf("it does not export %s, and a plain WASI command cannot have capabilities", p.Kind.Entry())
 		}
-		kinds = append(kinds, p.Kind)
+		held = append(held, p.Kind)
 	}
-	if err := sandbox.Check(content, kinds...); err != nil {
+	switch err := sandbox.Check(content, held...); {
+	case err == nil:
+		return m, nil
+	case len(m.Unknown) > 0:
+		return m, fmt.Errorf("%w, and %w", ErrTooNew, err)
+	default:
 		return nil, err
 	}
-	return m, nil
 }
 
 // Read returns a file's manifest, without reading the rest of the file.
-func Read(file wasmfile.Source) (*abi.Manifest, error) {
+func Read(file wasmfile.Source) (*Manifest, error) {
 	section, err := wasmfile.Custom(file, abi.ManifestSection)
 	if err != nil {
 		return nil, fmt.Errorf("the file is not usable Wasm: %w", err)
@@ -87,8 +105,7 @@ func Read(file wasmfile.Source) (*abi.Manifest, error) {
 		return nil, diag.Errorf(diag.Pos{}, "it has no section %s", abi.ManifestSection).
 			WithHint("`playwarden plugin build` adds the manifest")
 	}
-	var m abi.Manifest
-	err = json.Unmarshal(section, &m)
+	m, err := decode(section)
 	switch {
 	case m.ABI > abi.Version:
 		return nil, diag.Errorf(diag.Pos{}, "it is written for plugin ABI %d, and this Playwarden has ABI %d", m.ABI, abi.Version).
@@ -98,5 +115,32 @@ func Read(file wasmfile.Source) (*abi.Manifest, error) {
 	case m.ABI < 1:
 		return nil, errors.New(`its manifest does not say which "abi" it is written for`)
 	}
-	return &m, nil
+	return m, nil
+}
+
+// decode reads no more than the kind of a plugin whose kind is unknown, since its other keys may have any shape.
+func decode(section []byte) (*Manifest, error) {
+	m := &Manifest{}
+	err := json.Unmarshal(section, &m.Manifest)
+	isUnknown := func(kind abi.Kind) bool { return kind != "" && kinds.Of(kind) == nil }
+	if err == nil && !slices.ContainsFunc(m.Plugins, func(p abi.Plugin) bool { return isUnknown(p.Kind) }) {
+		return m, nil
+	}
+	var outline struct {
+		ABI     int
+		Plugins []json.RawMessage
+	}
+	err = json.Unmarshal(section, &outline)
+	m.ABI, m.Plugins = outline.ABI, nil
+	for _, text := range outline.Plugins {
+		var p abi.Plugin
+		var head struct{ Kind abi.Kind }
+		if json.Unmarshal(text, &head) == nil && isUnknown(head.Kind) {
+			m.Unknown = append(m.Unknown, head.Kind)
+			continue
+		}
+		err = cmp.Or(err, json.Unmarshal(text, &p))
+		m.Plugins = append(m.Plugins, p)
+	}
+	return m, err
 }

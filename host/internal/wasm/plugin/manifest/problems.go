@@ -8,16 +8,13 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/base/fqcn"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/kinds"
 )
 
-var (
-	kinds        = []abi.Kind{abi.KindModule, abi.KindStrategy, abi.KindCallback}
-	capabilities = []abi.Capability{abi.CapRead, abi.CapWrite, abi.CapExecute, abi.CapNetwork, abi.CapController, abi.CapRsync}
-	types        = []abi.Type{
-		abi.TypeString, abi.TypePath, abi.TypeBool, abi.TypeInt, abi.TypeFloat, abi.TypeList, abi.TypeDict, abi.TypeRaw,
-		abi.TypeJSON, abi.TypeBytes, abi.TypeBits,
-	}
-)
+var types = []abi.Type{
+	abi.TypeString, abi.TypePath, abi.TypeBool, abi.TypeInt, abi.TypeFloat, abi.TypeList, abi.TypeDict, abi.TypeRaw,
+	abi.TypeJSON, abi.TypeBytes, abi.TypeBits,
+}
 
 // Problems lists what keeps the engine from using a plugin as its manifest describes it.
 func Problems(p *abi.Plugin) []string {
@@ -27,10 +24,14 @@ func Problems(p *abi.Plugin) []string {
 			c.add("the name %q must be a word, or namespace.collection.word, of letters, digits, _ and -", name)
 		}
 	}
-	oneOf(c, "kind", p.Kind, kinds)
+	kind := kinds.Of(p.Kind)
+	if kind == nil {
+		oneOf(c, "kind", string(p.Kind), kinds.Names())
+		return c.problems
+	}
 	for _, capability := range p.Capabilities {
-		oneOf(c, "capability", capability, capabilities)
-		if p.Kind == abi.KindStrategy || p.Kind == abi.KindCallback && capability != abi.CapController {
+		oneOf(c, "capability", capability, kinds.Capabilities())
+		if slices.Contains(kinds.Capabilities(), capability) && !slices.Contains(kind.Capabilities, capability) {
 			c.add("a %s cannot have the capability %s", p.Kind, capability)
 		}
 	}
@@ -39,11 +40,11 @@ func Problems(p *abi.Plugin) []string {
 	if p.Module.FreeForm != "" {
 		c.exist(names, "free_form", p.Module.FreeForm)
 	}
-	if p.Kind == abi.KindStrategy {
-		c.strategy()
+	if kind.OptionsAreVariables {
+		c.variables()
 	}
-	if p.Callback.Results != "" {
-		oneOf(c, "choice of results", p.Callback.Results, []abi.Results{abi.ResultsAll, abi.ResultsShown})
+	if kind.Problems != nil {
+		c.problems = append(c.problems, kind.Problems(p)...)
 	}
 	return c.problems
 }
@@ -72,14 +73,12 @@ func oneOf[T ~string](c *checker, what string, given T, known []T) {
 	}
 }
 
-func (c *checker) strategy() {
-	if c.plugin.Strategy.Forks < 0 {
-		c.add("forks cannot be negative")
-	}
+// variables checks options that are play variables, which must not reach beyond the plugin's own.
+func (c *checker) variables() {
 	prefix := fqcn.Last(c.plugin.Name) + "_"
 	for _, o := range c.plugin.Options {
 		if o.Secret {
-			c.add("the option %s cannot be secret, because a strategy sees no secrets", o.Name)
+			c.add("the option %s cannot be secret, because a %s sees no secrets", o.Name, c.plugin.Kind)
 		}
 		for _, name := range append([]string{o.Name}, o.Aliases...) {
 			if !strings.HasPrefix(name, prefix) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/kinds"
 )
 
 // Document is a plugin's page in the JSON layout of ansible-doc, which editors and linters read.
@@ -59,7 +60,7 @@ func Data(spec *abi.Plugin, name, origin string) Document {
 		Description: []string{cmp.Or(spec.Description, spec.Summary)}, Filename: origin, Options: optionData(spec.Options),
 		PluginName: name, ShortDescription: spec.Summary,
 	}}
-	if spec.Kind == abi.KindModule {
+	if kinds.Of(spec.Kind).Tasks {
 		support := map[bool]attribute{true: {"full"}, false: {"none"}}
 		d.Doc.Module = name[dot+1:]
 		d.Doc.Attributes = map[string]attribute{"check_mode": support[spec.Module.CheckMode], "diff_mode": support[spec.Module.DiffMode]}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/grant"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/kinds"
 	"github.com/playwarden/playwarden/internal/printable"
 )
 
@@ -19,6 +20,7 @@ var meanings = map[abi.Capability]string{
 	abi.CapNetwork:    "make network requests from the target",
 	abi.CapController: "use the files on the controller that its own options name",
 	abi.CapRsync:      "have the controller's rsync copy those files to or from the target",
+	abi.CapArtifacts:  "get what set_stats stores for the whole run, with no secret masked",
 }
 
 // Page describes a plugin in full. The origin says where it comes from.
@@ -71,8 +73,32 @@ func Overview(spec *abi.Plugin) string {
 	return p.String()
 }
 
-// Requests shows what a plugin needs to be granted.
-func Requests(spec *abi.Plugin) string {
+// Takes returns a line for each thing that a plugin takes without any grant: its names, the data that it is given, and
+// its options. Builtin and reserved are those of its names that a built-in plugin or the playbook language has.
+func Takes(spec *abi.Plugin, builtin, reserved []string) []string {
+	kind := kinds.Of(spec.Kind)
+	var options []string
+	for _, o := range spec.Options {
+		options = append(options, strings.Join(slices.Concat([]string{o.Name}, o.Aliases), " or "))
+	}
+	attributes := []kinds.Attribute{
+		{Label: "names", Values: slices.Concat([]string{spec.Name}, spec.Aliases)},
+		{Label: "REPLACES the built-in", Values: builtin},
+		{Label: "cannot replace the statement", Values: reserved},
+		{Label: kind.OptionsAre, Values: options},
+	}
+	attributes = append(attributes, slices.DeleteFunc(kind.Attributes(spec), func(a kinds.Attribute) bool { return !a.Input })...)
+	var lines []string
+	for _, a := range attributes {
+		if len(a.Values) > 0 {
+			lines = append(lines, printable.Line(a.Label+": "+strings.Join(a.Values, ", ")))
+		}
+	}
+	return lines
+}
+
+// Requests shows what a plugin needs to be granted, and then the lines of Takes.
+func Requests(spec *abi.Plugin, takes []string) string {
 	var p page
 	p.wrapped("", string(spec.Kind)+" "+spec.Name+" asks for:")
 	if len(spec.Capabilities) > 0 || len(grant.Asked(*spec)) == 0 {
@@ -89,6 +115,10 @@ func Requests(spec *abi.Plugin) string {
 			p.wrapped(indent, printable.Line(source.String()+": the value of "+use))
 		}
 	}
+	p.wrapped("", "and takes:")
+	for _, line := range takes {
+		p.wrapped(indent, line)
+	}
 	return p.String()
 }
 
@@ -104,25 +134,8 @@ func (p *page) capabilities(margin string, spec *abi.Plugin) {
 
 func (p *page) attributes(spec *abi.Plugin) {
 	list(p, indent, "aliases", spec.Aliases)
-	flag := func(label string, set bool) {
-		p.wrapped(indent, label+": "+map[bool]string{true: "yes", false: "no"}[set])
-	}
-	switch spec.Kind {
-	case abi.KindModule:
-		flag("check mode", spec.Module.CheckMode)
-		flag("diff mode", spec.Module.DiffMode)
-		if spec.Module.FreeForm != "" {
-			p.wrapped(indent, printable.Line("free-form text goes to: "+spec.Module.FreeForm))
-		}
-		list(p, indent, "reads the facts", spec.Module.Facts)
-	case abi.KindStrategy:
-		flag("lockstep", spec.Strategy.Lockstep)
-	case abi.KindCallback:
-		flag("prints the run", spec.Callback.Stdout)
-		flag("must be enabled", spec.Callback.NeedsEnabled)
-		list(p, indent, "events", spec.Callback.Events)
-		p.wrapped(indent, "whole results: "+cmp.Or(string(spec.Callback.Results), "none"))
-		list(p, indent, "result fields", spec.Callback.Fields)
+	for _, a := range kinds.Of(spec.Kind).Attributes(spec) {
+		list(p, indent, a.Label, a.Values)
 	}
 }
 
