@@ -18,6 +18,10 @@ type ModuleCall struct {
 	Job *Job `json:"job,omitempty"`
 }
 
+// KeyFinal is a key of a failed result. If it is true, the task's failed_when cannot overrule the failure. It is for
+// what must hold before the module's work can even be tried.
+const KeyFinal = "playwarden_final"
+
 // Job is a command that runs on by itself on the target.
 //
 // Its status is a JSON object in the file Dir/ID. While it runs, that has started true and finished false. At its

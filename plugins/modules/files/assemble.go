@@ -77,7 +77,7 @@ func (a *assembleArgs) list(c *module.Call) ([]abi.File, error) {
 	case folder.File.Type == abi.Absent:
 		return nil, module.Fail("Source (%s) does not exist", a.Src)
 	}
-	return nil, module.Fail("Source (%s) is not a directory", a.Src)
+	return nil, module.Fail("Source (%s) is not a directory", a.Src).With(abi.KeyFinal, !a.RemoteSrc)
 }
 
 // choose returns the entries that are fragments: files, or links to files, that the options let through.

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"path"
+	"strings"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/sdk/module"
@@ -48,7 +49,7 @@ func (a *copyArgs) fromController(p *placer) (*module.Result, error) {
 		return nil, err
 	}
 	if source.File.Type == abi.Directory {
-		t := newTree(p, a.Src, source.File)
+		t := newTree(p, a.folderName(source.File), source.File)
 		for _, entry := range source.Files {
 			name := entry.Path
 			entry.Path = source.File.Path + "/" + name
@@ -62,4 +63,14 @@ func (a *copyArgs) fromController(p *placer) (*module.Result, error) {
 	}
 	op.Early = false
 	return p.one(&content{File: *source.File, source: op}, old)
+}
+
+// folderName returns src as it decides where a folder of the controller goes. Ansible resolves "." and ".." in an
+// absolute path, so that /srv/skel/. is copied as the folder skel, whereas skel/. stands for its contents.
+func (a *copyArgs) folderName(found *abi.File) string {
+	absolute := path.IsAbs(a.Src) || strings.HasPrefix(a.Src, "~")
+	if absolute && !strings.HasSuffix(a.Src, "/") {
+		return found.Path
+	}
+	return a.Src
 }

@@ -27,14 +27,18 @@ func (s *session) validate() error {
 	var problems diag.List
 	problems.Add(problem)
 	problems.Add(err)
+	s.valid = valid
+	complaints := len(problems)
 	for name, v := range valid.Args.Named() {
 		if HoldsBinary(v) && !argspec.Lookup(s.Plugin.Spec.Options, name).Binary {
 			problems.Add(diag.Errorf(s.argPos(name), "%s holds bytes that are not UTF-8 text", name).
 				WithHint("keep binary data in a file, and pass its path"))
 		}
 	}
-	s.valid = valid
-	return problems.Err()
+	if len(problems) > complaints {
+		return problems.Err()
+	}
+	return s.argumentError(problems.Err(), args)
 }
 
 // shownArgs returns every option with its value, and the arguments under the aliases that were used. It hides secrets,

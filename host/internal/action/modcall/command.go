@@ -38,5 +38,5 @@ func (s *session) resultOfExit(cause error) (*value.Map, error) {
 	if result.Set("failed", true); !result.Has("msg") {
 		result.Set("msg", cause.Error())
 	}
-	return result, nil
+	return result, s.finalError(result)
 }

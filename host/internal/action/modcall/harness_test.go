@@ -103,7 +103,12 @@ func (b *bench) result(args string) *value.Map {
 
 func (b *bench) replies(args string) (replies []abi.Reply) {
 	b.Helper()
-	b.check(json.Unmarshal([]byte(b.result(args).Value("replies").(string)), &replies))
+	result, err := b.runner.Run(b.Context(), b.with(args))
+	encoded, answered := result.Value("replies").(string)
+	if !answered { // A fault of the controller comes as an error beside the result.
+		b.Fatalf("%s gave %s, %v", args, value.Repr(result), err)
+	}
+	b.check(json.Unmarshal([]byte(encoded), &replies))
 	return replies
 }
 

@@ -93,7 +93,8 @@ type Defaults struct {
 }
 
 // Run calls a module and returns its result. A module's own failure is failed: true in the result. An error is a
-// *conn.UnreachableError, the context's, or a reason to fail the task.
+// *conn.UnreachableError, the context's, an *ArgumentError, or a reason to fail the task whatever failed_when says.
+// With an error, a result may come too, which holds what is known, such as changed.
 func (r *Runner) Run(ctx context.Context, call *Call) (*value.Map, error) {
 	s, err := r.open(ctx, call, nil)
 	if err != nil {
@@ -137,7 +138,8 @@ type session struct {
 	// synchronized says that the call has had its one Rsync.
 	synchronized bool
 	// ended is why the engine ended the call.
-	ended error
+	ended  error
+	faults faults
 }
 
 // open checks a call's arguments, and returns its session. From is the session that handed over, or nil.
@@ -193,10 +195,13 @@ func (s *session) run(ctx context.Context) (*value.Map, error) {
 		return s.resultOfExit(err)
 	}
 	result, err := s.resultOf(output)
-	if err == nil && s.Invocation && s.depth == 0 {
+	if err != nil {
+		return nil, err
+	}
+	if s.Invocation && s.depth == 0 {
 		result.Set("invocation", value.MapOf("module_args", s.shownArgs()))
 	}
-	return result, err
+	return result, s.finalError(result)
 }
 
 // input returns the encoded abi.ModuleCall.

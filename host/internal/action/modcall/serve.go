@@ -36,6 +36,7 @@ func (s *session) serve(ctx context.Context, encoded []byte) ([]byte, error) {
 		s.ended = err
 		return nil, err
 	}
+	s.faults.noteLimits(request.Ops, replies)
 	return json.Marshal(abi.Response{Replies: replies})
 }
 
@@ -95,8 +96,18 @@ func (s *session) step(ctx context.Context, ops []abi.Op) ([]abi.Reply, error) {
 		return nil, err
 	case err != nil:
 		reply = abi.Reply{Error: opError(err)}
+		if isControllerFault(ops[0], err) {
+			s.faults.note(err)
+		}
 	}
 	return []abi.Reply{reply}, nil
+}
+
+// isControllerFault reports whether an operation failed for a reason that lies on the controller.
+func isControllerFault(op abi.Op, err error) bool {
+	_, fromTarget := errors.AsType[*abi.Error](err)
+	_, complaint := errors.AsType[*ArgumentError](err)
+	return op.Source != nil || op.Render != nil || op.Fetch != nil && !fromTarget || op.HandOver != nil && !complaint
 }
 
 func inEngine(op abi.Op) bool {
