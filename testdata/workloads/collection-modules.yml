@@ -4,10 +4,10 @@
   vars:
     dir: "{{ root }}/work"
     key: "{{ root }}/key.pem"
-    # What is random, or tells the engines apart.
+    # What is random, or tells the engines or the machines apart.
     varying:
       filesize: [stderr, stderr_lines]
-      python_requirements_info: [python_system_path]
+      python_requirements_info: [python, python_version, python_version_info, python_system_path, valid]
       openssl_privatekey: [fingerprint, diff]
       x509_certificate: [serial_number, diff]
       openssh_keypair: [fingerprint, public_key]

@@ -4,6 +4,7 @@ package python
 
 import (
 	"bufio"
+	"bytes"
 	"crypto/ed25519"
 	"crypto/x509"
 	"encoding/json"
@@ -18,13 +19,34 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/playwarden/playwarden/internal/testing/testcmd"
+	"github.com/playwarden/playwarden/internal/testing/testneed"
 )
 
-var reference = flag.String("reference", "", "the ansible-playbook to compare the collections' modules with")
+var record = flag.Bool("record", false, "record the answers of the collections' modules from the reference")
+
+const (
+	// collectionsVersion is that of the package ansible, as in .ci/conda-packages. The answers are of its modules.
+	collectionsVersion = "13.4.0"
+	collectionAnswers  = "testdata/collection-modules.json"
+)
+
+// reference returns the ansible-playbook on PATH that has the collections.
+func reference(t testing.TB) string {
+	t.Helper()
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		printed, _ := exec.Command(filepath.Join(dir, "ansible-community"), "--version").Output() // Most have no such program.
+		if slices.Contains(strings.Fields(string(printed)), collectionsVersion) {
+			return filepath.Join(dir, "ansible-playbook")
+		}
+	}
+	testneed.Missing(t, "the package ansible "+collectionsVersion)
+	return ""
+}
 
 // A collectionRun is what one run of the workload collection-modules gave, by module.
 type collectionRun struct {
@@ -34,11 +56,8 @@ type collectionRun struct {
 
 // collectionModules prepares the workload of that name, and returns a function that runs it and gives its results.
 // Both engines use the collections, and on the target the Python, of the reference.
-func collectionModules(t testing.TB) func(command ...string) collectionRun {
+func collectionModules(t testing.TB, core string) func(command ...string) collectionRun {
 	t.Helper()
-	if *reference == "" {
-		t.Skip("this needs -reference, with the collections of the package ansible")
-	}
 	dir := t.TempDir()
 	key, err := x509.MarshalPKCS8PrivateKey(ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)))
 	if err = errors.Join(err, os.WriteFile(filepath.Join(dir, "key.pem"), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600)); err != nil {
@@ -47,15 +66,19 @@ func collectionModules(t testing.TB) func(command ...string) collectionRun {
 	return func(words ...string) collectionRun {
 		t.Helper()
 		command := exec.Command(words[0], append(words[1:], testcmd.Path("testdata/workloads/collection-modules.yml"), "-e", "root="+dir)...)
-		command.Env = append(command.Environ(), "HOME="+dir, "XDG_CACHE_HOME="+testcmd.CacheHome(), "ANSIBLE_PIPELINING=1", "PLAYWARDEN_ANSIBLE_CORE="+*reference)
+		command.Env = append(command.Environ(), "HOME="+dir, "XDG_CACHE_HOME="+testcmd.CacheHome(), "ANSIBLE_PIPELINING=1", "PLAYWARDEN_ANSIBLE_CORE="+core)
+		command.Env = append(command.Env, "PATH=/usr/sbin:/usr/bin:/sbin:/bin") // Results name the programs that were found.
 		// An installation without bytecode would slow the reference down most.
-		command.Env = append(command.Env, "PYTHONDONTWRITEBYTECODE=", "PYTHONPYCACHEPREFIX="+filepath.Join(dir, "bytecode"))
+		if _, timed := t.(*testing.B); timed {
+			command.Env = append(command.Env, "PYTHONDONTWRITEBYTECODE=", "PYTHONPYCACHEPREFIX="+filepath.Join(dir, "bytecode"))
+		}
 		took, output, err := timeTasks(command)
 		if err != nil {
 			t.Fatalf("%s: %v\n%s", words[0], err, output)
 		}
 		run := collectionRun{took: took}
 		data, err := os.ReadFile(filepath.Join(dir, "results.json"))
+		data = bytes.ReplaceAll(data, []byte(dir), []byte("ROOT"))
 		if err = errors.Join(err, json.Unmarshal(data, &run.results)); err != nil {
 			t.Fatal(err)
 		}
@@ -64,10 +87,25 @@ func collectionModules(t testing.TB) func(command ...string) collectionRun {
 }
 
 func TestCollectionModulesMatchTheReference(t *testing.T) {
-	run := collectionModules(t)
-	got, want := run("playwarden", "playbook").results, run(*reference).results
-	if len(want) < 20 {
-		t.Errorf("only %d modules ran", len(want))
+	t.Parallel()
+	// The answers have the owner and the mode of each file.
+	testneed.Root(t)
+	syscall.Umask(0o022)
+	core := reference(t)
+	run := collectionModules(t, core)
+	if *record {
+		testcmd.CheckReference(t, core)
+		if err := testcmd.WriteJSON(collectionAnswers, run(core).results); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var want map[string]any
+	if err := testcmd.ReadJSON(collectionAnswers, &want); err != nil {
+		t.Fatal(err)
+	}
+	got := run("playwarden", "playbook").results
+	if len(got) != len(want) {
+		t.Errorf("%d modules ran, and %d are recorded\nhint: run this test with -record", len(got), len(want))
 	}
 	for name := range want {
 		if !reflect.DeepEqual(got[name], want[name]) {
@@ -79,12 +117,13 @@ func TestCollectionModulesMatchTheReference(t *testing.T) {
 // BenchmarkCollectionModules runs the engines in turn, so that both meet the same load, and reports each module's median
 // for both. It starts from a target that has the files and the bytecode, as every run but the first does.
 func BenchmarkCollectionModules(b *testing.B) {
-	run := collectionModules(b)
+	core := reference(b)
+	run := collectionModules(b, core)
 	run("playwarden", "playbook")
-	run(*reference)
+	run(core)
 	ours, theirs := map[string][]time.Duration{}, map[string][]time.Duration{}
 	for b.Loop() {
-		got, want := run("playwarden", "playbook"), run(*reference)
+		got, want := run("playwarden", "playbook"), run(core)
 		for name := range want.took {
 			ours[name], theirs[name] = append(ours[name], got.took[name]), append(theirs[name], want.took[name])
 		}

@@ -20,6 +20,7 @@ type systemCase struct {
 	path, name string
 	packages   []string
 	oursOnly   bool
+	differs    []string // patterns of the deliberate differences of all steps
 	files      []txtar.File
 	keywords   map[string]yaml.Node // of the play
 	steps      []*step
@@ -27,9 +28,12 @@ type systemCase struct {
 
 // A step is a task, and what is expected of it.
 type step struct {
-	Name, Expect, Check, Verify, Register, Differs string
-	Assert, Ignore, Volatile                       []string
+	Name, Expect, Check, Verify, Register string
+	Assert, Ignore, Volatile              []string
+	// Differs has the reason for each deliberate difference from the reference, by patterns with spaces between them.
+	Differs map[string]string
 
+	id   string
 	task *yaml.Node
 	line int
 	want expectation
@@ -45,13 +49,19 @@ func loadSystemCase(path string) (*systemCase, error) {
 	}
 	headers := map[string][]string{}
 	for _, m := range testcmd.HeaderLine.FindAllStringSubmatch(string(archive.Comment), -1) {
-		if !slices.Contains([]string{"packages", "reference", "ignore", "volatile"}, m[1]) {
+		if !slices.Contains([]string{"packages", "reference", "ignore", "volatile", "differs"}, m[1]) {
 			return nil, fmt.Errorf("unknown header %q", m[1])
+		}
+		if m[1] == "differs" {
+			var reason string
+			if m[2], reason, _ = strings.Cut(m[2], ": "); reason == "" {
+				return nil, fmt.Errorf(`the header "differs: %s" lacks ": REASON"`, m[2])
+			}
 		}
 		headers[m[1]] = append(headers[m[1]], strings.Fields(m[2])...)
 	}
 	c := &systemCase{path: path, name: strings.TrimSuffix(filepath.Base(path), ".txtar"), packages: headers["packages"], files: archive.Files}
-	c.oursOnly = slices.Contains(headers["reference"], "none")
+	c.oursOnly, c.differs = slices.Contains(headers["reference"], "none"), headers["differs"]
 	line := strings.Count(string(archive.Comment), "\n")
 	for _, file := range archive.Files {
 		line++
@@ -80,12 +90,15 @@ func loadSteps(text string, headers map[string][]string) (steps []*step, err err
 	for _, node := range nodes {
 		s := &step{Expect: "change", line: node.Line, task: &yaml.Node{Kind: yaml.MappingNode}}
 		if err := node.Decode(s); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%w\nhint: testdata/systems/README.md has the keys of a step", err)
 		}
 		for pair := range slices.Chunk(node.Content, 2) {
 			if !slices.Contains(stepKeys, pair[0].Value) {
 				s.task.Content = append(s.task.Content, pair...)
 			}
+		}
+		if s.id, err = s.identify(steps); err != nil {
+			return nil, fmt.Errorf("line %d: %w", s.line, err)
 		}
 		s.Ignore = slices.Concat(restlessPaths, headers["ignore"], s.Ignore)
 		s.Volatile = slices.Concat(alwaysVolatile, headers["volatile"], s.Volatile)

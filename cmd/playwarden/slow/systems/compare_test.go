@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,10 +21,11 @@ var restlessPaths = []string{
 	"/root/.cache", "/home/*/.cache", "/tmp/*playwarden*", "/var/tmp/*playwarden*",
 }
 
-// alwaysVolatile are the keys of a result that differ from run to run, or that each engine words in its own way.
+// alwaysVolatile are the keys of a result, and the files, that differ from run to run, or that each engine words in its own way.
 var alwaysVolatile = []string{
 	"invocation", "warnings", "deprecations", "exception", "start", "end", "delta", "elapsed", "backup_file",
 	"diff.*_header", "diff.*.*_header", "ansible_facts.discovered_interpreter_python",
+	"/etc/*-", "/var/lib/dpkg/*-old", // backups of the machine's own lists
 }
 
 // diskChanges describes each path that changed: its type, mode, owner, and target or checksum.
@@ -43,7 +45,11 @@ func (d *diskChanges) UnmarshalJSON(data []byte) error {
 		}
 		switch name, description := fields[1], fields[2]; {
 		case fields[0] == "sum":
-			changes[name] += description
+			changes[name] = strings.TrimSpace(changes[name]) + " #" + description
+		case fields[0] == "lines":
+			if before, _, found := strings.Cut(changes[name], " #"); found {
+				changes[name] = strings.TrimSpace(before + " " + description)
+			}
 		case fields[0] == "was", strings.HasPrefix(description, "c 0 "): // how an overlay marks a removal
 			changes[name] = "removed"
 		case changes[name] != "" || !isInheritedFolder(name, description):
@@ -81,55 +87,103 @@ func matchesAny(patterns []string, name, separator string) bool {
 	})
 }
 
-// compare lists how our outcome differs from the reference's.
-func (s *step) compare(ours, theirs outcome) (faults []string) {
-	if s.Expect == "setup" || s.Differs != "" {
-		return nil
+// An answer has each part of an outcome that both engines must agree on, under a key such as "first:msg",
+// "check:/etc/fstab" or "second:outcome".
+type answer map[string]any
+
+func (s *step) answer(o outcome) answer {
+	a := answer{}
+	if o.Assert != nil {
+		a["assert:failed"] = o.Assert["failed"]
 	}
-	got, want := s.flatten(ours), s.flatten(theirs)
+	if o.Verify != nil {
+		a["verify:stdout"] = o.Verify["stdout"]
+	}
+	for name, r := range map[string]*taskRun{"check": o.Check, "first": o.First, "second": o.Second} {
+		if r == nil {
+			continue
+		}
+		a[name+":outcome"] = r.status()
+		for file, description := range r.Disk {
+			// Whether such a folder is new depends on what the machine has installed.
+			if description != "d 755 0:0" || !overlaid.MatchString(file) {
+				a[name+":"+file] = description
+			}
+		}
+		if r.status() != "failed" && r.status() != "skipped" {
+			walk("", r.Result, func(key string, v any) { a[name+":"+key] = v })
+		}
+	}
+	return s.steady(normalise(a))
+}
+
+// steady leaves out what changes from run to run.
+func (s *step) steady(a answer) answer {
+	restless := slices.Concat(s.Ignore, s.Volatile)
+	kept := maps.Clone(a)
+	maps.DeleteFunc(kept, func(key string, _ any) bool {
+		return slices.ContainsFunc(restless, func(pattern string) bool { return covers(pattern, key) })
+	})
+	return kept
+}
+
+// covers reports whether a pattern of a case matches a key of an answer. It may name one run, as in "check:msg".
+func covers(pattern, key string) bool {
+	run, name, _ := strings.Cut(key, ":")
+	patterns := []string{strings.TrimPrefix(pattern, run+":")}
+	if strings.HasPrefix(name, "/") {
+		return matchesAny(patterns, name, "/")
+	}
+	return matchesAny(patterns, name, ".") || matchesAny(patterns, loopItem.ReplaceAllString(name, ""), ".")
+}
+
+// compare lists how our answer differs from the reference's, apart from what the step, or its case, says it should.
+// It notes the case's patterns that were needed in used.
+func (s *step) compare(got, want answer, caseDiffers []string, used map[string]bool) (faults []string) {
+	var stepDiffers []string
+	for patterns := range s.Differs {
+		stepDiffers = append(stepDiffers, strings.Fields(patterns)...)
+	}
 	keys := maps.Clone(got)
 	maps.Copy(keys, want)
+	usedHere := map[string]bool{}
 	for _, key := range slices.Sorted(maps.Keys(keys)) {
-		if got[key] != want[key] {
-			faults = append(faults, fmt.Sprintf("%s is %s, the reference has %s", key, orNothing(got[key]), orNothing(want[key])))
+		ours, weHave := got[key]
+		theirs, theyHave := want[key]
+		if weHave == theyHave && reflect.DeepEqual(ours, theirs) {
+			continue
+		}
+		deliberate := false
+		for _, pattern := range slices.Concat(stepDiffers, caseDiffers) {
+			if covers(pattern, key) {
+				deliberate, used[pattern], usedHere[pattern] = true, true, true
+			}
+		}
+		if !deliberate {
+			faults = append(faults, fmt.Sprintf("%s is %s, the reference has %s", key, got.describe(key), want.describe(key)))
 		}
 	}
 	const most = 25
-	if len(faults) > most {
+	if len(faults) > most && !*showResults {
 		faults = append(faults[:most], fmt.Sprintf("and %d more differences", len(faults)-most))
+	}
+	return append(faults, unusedPatterns(stepDiffers, usedHere)...)
+}
+
+func unusedPatterns(patterns []string, used map[string]bool) (faults []string) {
+	for _, pattern := range patterns {
+		if !used[pattern] {
+			faults = append(faults, fmt.Sprintf("%s is as in the reference: take it out of differs", pattern))
+		}
 	}
 	return faults
 }
 
-func orNothing(text string) string {
-	if text == "" {
-		return "nothing"
+func (a answer) describe(key string) string {
+	if v, found := a[key]; found {
+		return asJSON(v)
 	}
-	return text
-}
-
-// flatten names each part of an outcome that both engines must agree on.
-func (s *step) flatten(o outcome) map[string]string {
-	flat := map[string]string{"assert: failed": asJSON(o.Assert["failed"]), "verify: output": asJSON(o.Verify["stdout"])}
-	for name, r := range map[string]*taskRun{"check mode": o.Check, "first run": o.First, "second run": o.Second} {
-		if r == nil {
-			continue
-		}
-		flat[name+": the status"] = r.status()
-		for file, description := range r.Disk.without(slices.Concat(s.Ignore, s.Volatile)) {
-			flat[name+": "+file] = description
-		}
-		if r.status() == "failed" || r.status() == "skipped" {
-			continue
-		}
-		walk("", r.Result, func(key string, v any) {
-			if !matchesAny(s.Volatile, key, ".") && !matchesAny(s.Volatile, loopItem.ReplaceAllString(key, ""), ".") {
-				text, _ := json.Marshal(v)
-				flat[name+": "+key] = string(text)
-			}
-		})
-	}
-	return flat
+	return "nothing"
 }
 
 var loopItem = regexp.MustCompile(`^results\.\d+\.`)

@@ -67,7 +67,7 @@ func (h *labHost) command(ctx context.Context, args ...string) *exec.Cmd {
 		"HOME=" + h.home, "XDG_CACHE_HOME=" + testcmd.CacheHome(), "PATH=" + os.Getenv("PATH"), "LC_ALL=C.UTF-8", "TZ=UTC",
 		"ANSIBLE_NOCOLOR=1", "ANSIBLE_PIPELINING=1",
 	}
-	if path := os.Getenv("ANSIBLE_COLLECTIONS_PATH"); path != "" && h.program == *reference {
+	if path := os.Getenv("ANSIBLE_COLLECTIONS_PATH"); path != "" && h.program == *record {
 		command.Env = append(command.Env, "ANSIBLE_COLLECTIONS_PATH="+path)
 	}
 	return command
@@ -142,6 +142,15 @@ sh /run/lab/disk-changes -q
 exit $code
 `
 
+// resetAccounts frees the ids from which new accounts get theirs, so that they get the same on every machine, and
+// whichever cases ran before.
+const resetAccounts = `sed -i '/^SYS_[UG]ID_M/d' /etc/login.defs
+printf 'SYS_%s\n' 'UID_MIN 100' 'UID_MAX 699' 'GID_MIN 100' 'GID_MAX 699' >>/etc/login.defs
+made() { awk -F: '$3 >= 600 && $3 < 700 || $3 >= 1000 && $3 <= 60000 { print $1 }' "$1"; }
+made /etc/passwd | xargs -r -n 1 userdel -f
+made /etc/group | xargs -r -n 1 groupdel -f
+`
+
 // scripts returns what the host runs before the case, and after it.
 func (c *systemCase) scripts() (prepare, tidy string, err error) {
 	put := func(path string, data []byte) {
@@ -151,7 +160,7 @@ func (c *systemCase) scripts() (prepare, tidy string, err error) {
 		}
 		prepare += fmt.Sprintf("echo '%s' | base64 -d | install -D -m %s /proc/self/fd/0 '%s'\n", base64.StdEncoding.EncodeToString(data), mode, path)
 	}
-	prepare = "rm -rf /run/lab\n"
+	prepare = "rm -rf /run/lab\n" + resetAccounts
 	tidy = "[ ! -e /run/lab/tidy ] || sh /run/lab/tidy </dev/null || code=1\n"
 	for _, file := range c.files {
 		switch folder, rest, _ := strings.Cut(file.Name, "/"); folder {

@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	reference   = flag.String("reference", "", "also run the systems cases with this ansible-playbook, and compare")
+	record      = flag.String("record", "", "record the answers of the systems cases from this ansible-playbook")
 	showResults = flag.Bool("results", false, "log the results of the systems cases' steps")
 )
 
@@ -26,6 +26,7 @@ const systemsDir = "../../../../testdata/systems"
 
 // TestSystems runs modules on throw-away Debian hosts, one for each area. testdata/systems/README.md has the format.
 func TestSystems(t *testing.T) {
+	testcmd.CheckReference(t, *record)
 	paths, _ := filepath.Glob(filepath.Join(systemsDir, "*", "*.txtar"))
 	if len(paths) == 0 {
 		t.Fatalf("no cases in %s", systemsDir)
@@ -55,26 +56,34 @@ func checkArea(t *testing.T, paths []string) {
 		cases, packages = append(cases, c), append(packages, c.packages...)
 	}
 	ours := newLabHost(t, "ansible-playbook", packages)
-	theirs := newLabHost(t, *reference, packages)
+	theirs := newLabHost(t, *record, packages)
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) { checkSystemCase(t, c, ours, theirs) })
 	}
 }
 
 func checkSystemCase(t *testing.T, c *systemCase, ours, theirs *labHost) {
-	var want []outcome
-	var referenceErr error
 	var wait sync.WaitGroup
-	if *reference != "" && !c.oursOnly {
-		wait.Go(func() { want, referenceErr = theirs.play(t.Context(), c) })
+	if *record != "" && !c.oursOnly {
+		wait.Go(func() { recordCase(t, c, theirs) })
 	}
 	got, err := ours.play(t.Context(), c)
 	wait.Wait()
+	if err != nil {
+		t.Errorf("after %d steps: %v", len(got), err)
+	}
+	recorded, readErr := c.readAnswers()
+	if readErr != nil {
+		t.Error(readErr)
+	}
+	used := map[string]bool{}
 	for i, o := range got {
 		s := c.steps[i]
 		faults := s.judge(o)
-		if i < len(want) {
-			faults = append(faults, s.compare(o, want[i])...)
+		if want, found := recorded[s.id]; found {
+			faults = append(faults, s.compare(s.answer(o), s.steady(want), c.differs, used)...)
+		} else if c.compares(s) && recorded != nil {
+			faults = append(faults, "the reference's answer to this step is not recorded\n"+recordHint)
 		}
 		if len(faults) > 0 {
 			t.Errorf("%s:%d: %s\n%s", c.path, s.line, s.Name, strings.Join(faults, "\n"))
@@ -83,16 +92,10 @@ func checkSystemCase(t *testing.T, c *systemCase, ours, theirs *labHost) {
 			t.Logf("line %d: %s", s.line, asJSON(o))
 		}
 	}
-	if *showResults {
-		for i, o := range want {
-			t.Logf("line %d, the reference: %s", c.steps[i].line, asJSON(o))
+	if !t.Failed() && recorded != nil {
+		for _, fault := range unusedPatterns(c.differs, used) {
+			t.Errorf("%s: %s", c.path, fault)
 		}
-	}
-	if err != nil {
-		t.Errorf("after %d steps: %v", len(got), err)
-	}
-	if referenceErr != nil {
-		t.Errorf("the reference, after %d steps: %v", len(want), referenceErr)
 	}
 }
 
