@@ -12,7 +12,10 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host"
+	"github.com/playwarden/playwarden/internal/testing/testcmd"
 )
+
+func TestMain(m *testing.M) { testcmd.RunWithCache(m) }
 
 // project is files by their paths. The playbook is site.yml, and the inventory hosts.
 type project map[string]string

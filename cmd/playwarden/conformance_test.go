@@ -28,8 +28,8 @@ import (
 var record = flag.String("record", "", "rewrite the conformance cases' want sections from this ansible-playbook")
 
 const (
-	casesDir     = "../../testdata/conformance/cases"
-	recordedFrom = "2.20."
+	casesDir = "../../testdata/conformance/cases"
+	casePath = "/usr/local/bin:/usr/bin:/bin"
 )
 
 var (
@@ -41,11 +41,7 @@ var (
 // TestConformance runs the cases whose answers were recorded from ansible-core. testdata/conformance/README.md has
 // their format.
 func TestConformance(t *testing.T) {
-	if *record != "" {
-		if version, err := exec.Command(*record, "--version").Output(); !strings.Contains(string(version), "[core "+recordedFrom) {
-			t.Fatalf("the cases are recorded from ansible-core %sx, and %s is %.40q (%v)", recordedFrom, *record, version, err)
-		}
-	}
+	testcmd.CheckReference(t, *record)
 	syscall.Umask(0o022)
 	count := 0
 	err := filepath.WalkDir(casesDir, func(path string, _ fs.DirEntry, err error) error {
@@ -76,8 +72,8 @@ func checkCase(t *testing.T, path string) {
 	for _, m := range testcmd.HeaderLine.FindAllStringSubmatch(string(archive.Comment), -1) {
 		headers[m[1]] = m[2]
 	}
-	for _, program := range words(t, headers["needs"]) {
-		testneed.Program(t, program)
+	for _, name := range words(t, headers["needs"]) {
+		need(t, name)
 	}
 	code, stdout, stderr := runCase(t, archive, headers)
 	got := summarise(t, code, stdout, headers["order"] == "global")
@@ -92,6 +88,20 @@ func checkCase(t *testing.T, path string) {
 	} else if got != want {
 		t.Errorf("%s\n%s%s", udiff.Unified("want", "got", want, got), stdout, stderr)
 	}
+}
+
+// need looks for a program where a case does, which is not on the test's own PATH.
+func need(t *testing.T, name string) {
+	if name == "account" {
+		testneed.Account(t)
+		return
+	}
+	for _, dir := range filepath.SplitList(casePath) {
+		if _, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+			return
+		}
+	}
+	testneed.Missing(t, "the program "+name)
 }
 
 func runCase(t *testing.T, archive *txtar.Archive, headers map[string]string) (code int, stdout, stderr string) {
@@ -122,7 +132,7 @@ func runCase(t *testing.T, archive *txtar.Archive, headers map[string]string) (c
 	command.Dir, command.WaitDelay = work, time.Second
 	command.Env = append([]string{
 		"HOME=" + filepath.Join(root, "home"), "TMPDIR=" + filepath.Join(root, "tmp"), "PWD=" + work, "XDG_CACHE_HOME=" + testcmd.CacheHome(),
-		"PATH=/usr/local/bin:/usr/bin:/bin", "LC_ALL=C.UTF-8", "TZ=UTC", "ANSIBLE_NOCOLOR=1",
+		"PATH=" + casePath, "LC_ALL=C.UTF-8", "TZ=UTC", "ANSIBLE_NOCOLOR=1",
 	}, words(t, headers["env"])...)
 	var out, errOut bytes.Buffer
 	command.Stdout, command.Stderr = &out, &errOut

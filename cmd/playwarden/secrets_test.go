@@ -11,13 +11,11 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/playwarden/playwarden/internal/testing/testcmd"
-	"github.com/playwarden/playwarden/internal/testing/testneed"
 )
 
 // TestSecrets runs the scripts that plant canaries. Each starts with CNRY and ends with YRNC, which no quoting or
 // splitting changes, and which base64 turns into one of three texts.
 func TestSecrets(t *testing.T) {
-	testneed.Program(t, "ps")
 	params := testcmd.Scripts("testdata/secrets")
 	params.Cmds = map[string]func(*testscript.TestScript, bool, []string){
 		"nocanary":  nowhere(`CNRY|YRNC|Q05SW|NOUl|DTlJZ`),

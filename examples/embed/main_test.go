@@ -6,7 +6,11 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/playwarden/playwarden/internal/testing/testcmd"
 )
+
+func TestMain(m *testing.M) { testcmd.RunWithCache(m) }
 
 func TestDriftIsReportedAndMended(t *testing.T) {
 	dir := t.TempDir()

@@ -3,6 +3,7 @@ package testcmd
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -25,12 +26,33 @@ func Main(m *testing.M, command func() int, helpers map[string]func()) {
 	testscript.Main(m, commands)
 }
 
-// CacheHome is the XDG_CACHE_HOME that all tests share, so that each Wasm file is compiled once.
-func CacheHome() string {
-	if dir, err := os.UserCacheDir(); err == nil {
+// CacheHome is the XDG_CACHE_HOME that all tests share, so that each Wasm file is compiled once, and not by each of
+// hundreds of runs. It is a temporary directory for a user whose own cache is missing or read-only.
+func CacheHome() string { return cacheHome() }
+
+var cacheHome = sync.OnceValue(func() string {
+	dir, err := os.UserCacheDir()
+	if err == nil && isOwnDirectory(dir) {
 		return dir
 	}
-	return os.TempDir()
+	return filepath.Join(os.TempDir(), fmt.Sprint("playwarden-tests-", os.Geteuid()))
+})
+
+// isOwnDirectory makes a directory, and reports whether this user owns it and can write to it. The engine keeps no
+// machine code in another user's.
+func isOwnDirectory(dir string) bool {
+	const writable = 2 // W_OK
+	var stat syscall.Stat_t
+	return os.MkdirAll(dir, 0o700) == nil && syscall.Access(dir, writable) == nil &&
+		syscall.Stat(dir, &stat) == nil && int(stat.Uid) == os.Geteuid()
+}
+
+// RunWithCache runs the tests of a package that calls the engine in its own process, with CacheHome as its cache.
+func RunWithCache(m *testing.M) {
+	if err := os.Setenv("XDG_CACHE_HOME", CacheHome()); err != nil {
+		panic(err)
+	}
+	m.Run()
 }
 
 var repository = sync.OnceValue(func() string {

@@ -1,5 +1,5 @@
 // Package testneed lets a test say what it needs of the machine. Where that is missing the test is skipped, except
-// in CI, where it fails.
+// in CI's slow tier, where it fails. The fast tier passes with only Go, in anyone's CI.
 package testneed
 
 import (
@@ -14,6 +14,15 @@ func Root(t testing.TB) {
 	t.Helper()
 	if os.Geteuid() != 0 {
 		Missing(t, "root")
+	}
+}
+
+// Account needs the user who runs the test to have a name, which a container's user may lack.
+func Account(t testing.TB) {
+	t.Helper()
+	// Without cgo, os/user would answer from the environment.
+	if exec.Command("id", "-un").Run() != nil {
+		Missing(t, "a user with an account")
 	}
 }
 
@@ -32,7 +41,7 @@ func Program(t testing.TB, name string) string {
 // Missing ends the test for lack of something.
 func Missing(t testing.TB, what string) {
 	t.Helper()
-	if os.Getenv("CI") != "" {
+	if slowTier && os.Getenv("CI") != "" {
 		t.Fatalf("this test needs %s", what)
 	}
 	t.Skipf("this test needs %s", what)

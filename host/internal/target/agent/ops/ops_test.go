@@ -83,7 +83,7 @@ func TestAFailureSkipsTheRest(t *testing.T) {
 func TestStatAndRead(t *testing.T) {
 	f := newFolder(t, "printf hello >file; chmod 4640 file; ln -s file link; ln -s gone/far dead; mkfifo pipe")
 	file := f.do(abi.Op{Stat: &abi.Stat{Path: "link", Follow: true, Checksum: "sha1"}}).File
-	f.want([]any{file.Path, file.Type, file.Mode, file.Size, file.Access, file.User}, []any{"link", abi.Regular, uint32(0o4640), int64(5), "rw", f.sh("id -un")})
+	f.want([]any{file.Path, file.Type, file.Mode, file.Size, file.Access, file.User}, []any{"link", abi.Regular, uint32(0o4640), int64(5), "rw", f.sh(`if name=$(id -un 2>/dev/null); then echo "$name"; fi`)})
 	f.want(file.Checksum, fmt.Sprintf("%x", sha1.Sum([]byte("hello"))))
 	f.want(file.Real, f.sh("pwd -P")+"/file")
 	dead := f.stat("dead")

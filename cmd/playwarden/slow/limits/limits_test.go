@@ -1,4 +1,6 @@
-package main
+//go:build slow
+
+package limits
 
 import (
 	"context"

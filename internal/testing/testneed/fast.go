@@ -1,0 +1,5 @@
+//go:build !slow
+
+package testneed
+
+const slowTier = false
