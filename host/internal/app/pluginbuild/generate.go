@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"go/version"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -27,93 +28,158 @@ const (
 
 // Generate brings the built-in binaries of the repository at root up to date, and returns the names of those that
 // it built. One that fails to build is left out, and does not keep the others from being built.
+//
+// A binary is built if its sources have changed, or if an older Go than this one built it.
 func Generate(ctx context.Context, root string) (built []string, err error) {
-	binaries, err := plan(ctx, root)
+	g, err := survey(ctx, root)
 	if err != nil {
 		return nil, err
 	}
-	out := filepath.Join(root, generatedFolder)
-	previous := readIndex(out)
-	var builds errgroup.Group
-	builds.SetLimit(runtime.GOMAXPROCS(0))
-	for _, b := range binaries {
-		if b.err == nil && !b.isFresh(out, previous) {
-			builds.Go(func() error {
-				b.err = b.build(ctx, root, out)
-				b.rebuilt = b.err == nil
-				return nil
-			})
+	g.each(func(b *binary) error {
+		if b.content != nil && !g.builtByOlderGo(b) {
+			return nil
+		}
+		return g.build(ctx, b)
+	})
+	// Only now is it known which bases have changed.
+	changed := map[*binary]*binary{}
+	for _, b := range g.binaries {
+		base := baseOf(b, g.binaries)
+		if packing := packingOf(b, base, g.packer); b.rebuilt || packing != b.Packing {
+			b.Packing, b.Base, changed[b] = packing, "", base
+			if base != nil {
+				b.Base = base.File
+			}
 		}
 	}
-	_ = builds.Wait() // Each binary keeps its own error.
+	g.each(func(b *binary) error {
+		if base, found := changed[b]; found {
+			return b.store(g.out, base)
+		}
+		return nil
+	})
 
 	var problems diag.List
 	entries := []index.Entry{}
-	for _, b := range binaries {
-		if problems.Add(b.err); b.err == nil {
-			entries = append(entries, b.Entry)
+	for _, b := range g.binaries {
+		if b.err != nil {
+			problems.Add(b.err)
+			continue
 		}
+		entries = append(entries, b.Entry)
 		if b.rebuilt {
 			built = append(built, b.File)
 		}
 	}
 	problems.Add(checkUnique(entries))
-	problems.Add(writeIndex(out, entries))
-	for _, name := range strays(out, entries) {
-		problems.Add(os.RemoveAll(filepath.Join(out, name)))
+	problems.Add(writeIndex(g.out, entries))
+	for _, name := range strays(g.out, entries) {
+		problems.Add(os.RemoveAll(filepath.Join(g.out, name)))
 	}
 	return built, problems.Err()
 }
 
-// Stale returns the names of the generated files that Generate would build or remove.
-func Stale(ctx context.Context, root string) ([]string, error) {
-	binaries, err := plan(ctx, root)
+// Staleness names the generated files that Generate would write or remove.
+type Staleness struct {
+	// Changed holds those that do not match the repository, whichever Go is installed.
+	Changed []string
+	// OlderGo holds those that an older Go than the installed one built. They lack its security fixes.
+	OlderGo []string
+}
+
+// Stale returns what Generate would do.
+func Stale(ctx context.Context, root string) (Staleness, error) {
+	var stale Staleness
+	g, err := survey(ctx, root)
 	if err != nil {
-		return nil, err
+		return stale, err
 	}
-	out := filepath.Join(root, generatedFolder)
-	previous := readIndex(out)
-	var stale []string
 	var entries []index.Entry
-	for _, b := range binaries {
-		if b.err != nil {
-			return nil, b.err
-		}
-		if !b.isFresh(out, previous) {
-			stale = append(stale, b.File)
+	for _, b := range g.binaries {
+		switch {
+		case b.err != nil:
+			return stale, b.err
+		case b.content == nil || b.Packing != packingOf(b, baseOf(b, g.binaries), g.packer):
+			stale.Changed = append(stale.Changed, b.File)
+		case g.builtByOlderGo(b):
+			stale.OlderGo = append(stale.OlderGo, b.File)
 		}
 		entries = append(entries, b.Entry)
 	}
-	return append(stale, strays(out, entries)...), nil
+	stale.Changed = append(stale.Changed, strays(g.out, entries)...)
+	return stale, nil
 }
 
-// isFresh reports whether the binary on disk was built from today's sources. If so, it takes over its sum.
-func (b *binary) isFresh(out string, previous []index.Entry) bool {
-	i := slices.IndexFunc(previous, func(e index.Entry) bool { return e.File == b.File && e.Sources == b.Sources })
-	if i < 0 {
-		return false
+// generation is the binaries that a repository calls for, and the tools at hand.
+type generation struct {
+	root, out         string
+	toolchain, packer string
+	binaries          []*binary
+}
+
+// survey plans the binaries, and loads those that were built from today's sources.
+func survey(ctx context.Context, root string) (g *generation, err error) {
+	g = &generation{root: root, out: filepath.Join(root, generatedFolder)}
+	if g.binaries, err = plan(ctx, root); err != nil {
+		return nil, err
 	}
-	content, err := os.ReadFile(filepath.Join(out, b.File))
-	b.Sum = sum(content)
-	return err == nil && b.Sum == previous[i].Sum
+	if g.toolchain, err = wasip1.toolchain(ctx, root); err != nil {
+		return nil, err
+	}
+	if g.packer, err = packerVersion(ctx, root); err != nil {
+		return nil, err
+	}
+	previous := readIndex(g.out)
+	g.each(func(b *binary) error {
+		i := slices.IndexFunc(previous, func(e index.Entry) bool { return e.File == b.File && e.Sources == b.Sources })
+		if i < 0 {
+			return nil
+		}
+		b.content = load(g.out, previous, previous[i])
+		if b.content != nil {
+			b.Entry = previous[i]
+		}
+		return nil
+	})
+	return g, nil
 }
 
-func (b *binary) build(ctx context.Context, root, out string) error {
-	var content []byte
+// each works on all processors through the binaries that have not failed. Each keeps its own error.
+func (g *generation) each(do func(*binary) error) {
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for _, b := range g.binaries {
+		if b.err == nil {
+			workers.Go(func() error {
+				b.err = do(b)
+				return nil
+			})
+		}
+	}
+	_ = workers.Wait() // No worker returns an error.
+}
+
+func (g *generation) builtByOlderGo(b *binary) bool {
+	return b.archive == nil && version.Compare(b.Toolchain, g.toolchain) < 0
+}
+
+func (g *generation) build(ctx context.Context, b *binary) error {
 	var err error
-	switch dir := filepath.Join(root, b.dir); {
-	case b.packed != nil:
-		content = b.packed
+	switch dir := filepath.Join(g.root, b.dir); {
+	case b.archive != nil:
+		b.content = b.archive
 	case b.manifest != nil:
-		content, err = compilePlugin(ctx, dir, b.manifest)
+		b.Toolchain = g.toolchain
+		b.content, err = compilePlugin(ctx, dir, b.manifest)
 	default:
-		content, err = b.platform.build(ctx, dir)
+		b.Toolchain = g.toolchain
+		b.content, err = b.platform.build(ctx, dir)
 	}
 	if err != nil {
 		return err
 	}
-	b.Sum = sum(content)
-	return atomicfile.Write(filepath.Join(out, b.File), content, fileMode)
+	b.rebuilt = true
+	return b.describe()
 }
 
 func sum(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
@@ -162,12 +228,18 @@ func writeIndex(out string, entries []index.Entry) error {
 
 // strays lists the files that no entry accounts for.
 func strays(out string, entries []index.Entry) []string {
+	known := []string{keptFile, index.FileName}
+	for _, entry := range entries {
+		known = append(known, entry.PackedFile())
+		if len(entry.Plugins) > 0 {
+			known = append(known, index.ManifestFile(entry.File))
+		}
+	}
 	var names []string
 	files, _ := os.ReadDir(out)
 	for _, file := range files {
-		name := file.Name()
-		if name != keptFile && name != index.FileName && !slices.ContainsFunc(entries, func(e index.Entry) bool { return e.File == name }) {
-			names = append(names, name)
+		if !slices.Contains(known, file.Name()) {
+			names = append(names, file.Name())
 		}
 	}
 	return names

@@ -1,6 +1,9 @@
 package pluginbuild
 
-import "context"
+import (
+	"context"
+	"strings"
+)
 
 // platform is what a Go program is built for.
 type platform struct{ goos, goarch, tags string }
@@ -27,6 +30,12 @@ func (p platform) flags() []string {
 // build returns the binary of the main package in dir.
 func (p platform) build(ctx context.Context, dir string) ([]byte, error) {
 	return p.tool().produce(ctx, dir, func(output string) []string { return append([]string{"build", "-o", output}, p.flags()...) })
+}
+
+// toolchain returns the version of Go that builds in dir, such as "go1.26.8". The go.mod there has a say in it.
+func (p platform) toolchain(ctx context.Context, dir string) (string, error) {
+	version, err := p.run(ctx, dir, "env", "GOVERSION")
+	return strings.TrimSpace(string(version)), err
 }
 
 // run returns the standard output of a go command.

@@ -50,6 +50,13 @@ func compileGo(ctx context.Context, dir string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	toolchain, err := wasip1.toolchain(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	if !gowasm.Tested(toolchain) {
+		return wasm, nil
+	}
 	return gowasm.Tidy(wasm)
 }
 

@@ -38,9 +38,11 @@ type binary struct {
 	platform platform
 	// manifest is nil for an agent.
 	manifest *abi.Manifest
-	// packed is the content of a file that needs no compiler.
-	packed []byte
+	// archive is the content of a file that needs no compiler.
+	archive []byte
 
+	// content is nil until the binary has been built, or found fresh.
+	content []byte
 	rebuilt bool
 	err     error
 }
@@ -84,8 +86,8 @@ func plan(ctx context.Context, root string) ([]*binary, error) {
 	}
 	if _, err := os.Stat(filepath.Join(root, sdkFolder)); err == nil {
 		b := &binary{Entry: index.Entry{File: index.SDKFile}}
-		b.packed, b.err = packSDKs(os.DirFS(root))
-		b.Sources = sum(b.packed)
+		b.archive, b.err = packSDKs(os.DirFS(root))
+		b.Sources = sum(b.archive)
 		binaries = append(binaries, b)
 	}
 	return binaries, nil

@@ -3,6 +3,7 @@ package pluginbuild_test
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -124,20 +125,31 @@ func TestGenerate(t *testing.T) {
 		"used/used_test.go":                  {"package used\n", nil},
 		"used/used.go":                       {"package used // changed\n", wasm},
 		"plugins/modules/one/one.plugin.yml": {"{name: one, kind: module, summary: changed}", wasm},
-		generated + wasm[0]:                  {"damaged", wasm},
+		generated + wasm[0] + ".manifest":    {"damaged", wasm},
+		generated + wasm[0] + ".zst":         {"damaged", wasm},
 		generated + "gone.wasm":              {"", []string{"gone.wasm"}},
 	} {
 		clone := t.TempDir()
 		if err := os.CopyFS(clone, os.DirFS(root)); err != nil {
 			t.Fatal(err)
 		}
-		if stale, err := pluginbuild.Stale(t.Context(), write(t, clone, map[string]string{name: c.text})); err != nil || !slices.Equal(stale, c.want) {
+		if stale, err := pluginbuild.Stale(t.Context(), write(t, clone, map[string]string{name: c.text})); err != nil || !slices.Equal(stale.Changed, c.want) {
 			t.Errorf("after a change to %s, %v are stale (%v); want %v", name, stale, err, c.want)
 		}
 	}
 
+	// Only a newer Go builds a binary again, so that nobody takes a security fix out by accident.
+	for toolchain, want := range map[string][]string{"go1.25.1": wasm, "go1.99.0": nil} {
+		other := regexp.MustCompile(`"toolchain": ".*"`).ReplaceAllString(index, `"toolchain": "`+toolchain+`"`)
+		stale, err := pluginbuild.Stale(t.Context(), write(t, root, map[string]string{generated + "index.json": other}))
+		if err != nil || stale.Changed != nil || !slices.Equal(stale.OlderGo, want) {
+			t.Errorf("built by %s: got %+v, %v; want %v", toolchain, stale, err, want)
+		}
+		generate(root, want)
+	}
+
 	generate(write(t, root, map[string]string{generated + "gone.wasm": ""}), nil)
-	if left, _ := filepath.Glob(filepath.Join(root, generated, "*")); len(left) != 3 {
-		t.Errorf("want the README, the index and one file, but found %v", left)
+	if left, _ := filepath.Glob(filepath.Join(root, generated, "*")); len(left) != 4 {
+		t.Errorf("want the README, the index, one file and its manifest, but found %v", left)
 	}
 }

@@ -3,6 +3,7 @@ package scaffold
 
 import (
 	"archive/zip"
+	"bytes"
 	"embed"
 	"errors"
 	"io/fs"
@@ -85,11 +86,11 @@ func check(kind, language, name string) error {
 }
 
 func copySDK(language, to string) error {
-	file, err := builtin.Open(index.SDKFile)
+	file, err := builtin.Read(index.SDKFile)
 	if err != nil {
 		return diag.Errorf(diag.Pos{}, "this program was built without the SDKs").WithHint("run go generate ./... and build it again")
 	}
-	archive, err := zip.NewReader(file, file.Size())
+	archive, err := zip.NewReader(bytes.NewReader(file), int64(len(file)))
 	if err != nil {
 		return err
 	}

@@ -109,9 +109,13 @@ func (b *bootstrap) upload(s *session, request string) error {
 	if i < 0 || b.programs[i].packed[filter] == nil {
 		return fmt.Errorf("the target asks for the unknown agent %q", printable.Line(request))
 	}
+	packed, err := b.programs[i].packed[filter]()
+	if err != nil {
+		return err
+	}
 	s.clock.Reset(10 * time.Minute) // The line may be slow. Keep-alives notice one that is dead.
-	head := fmt.Appendln(nil, len(b.programs[i].data))
-	for part := range slices.Chunk(b.programs[i].packed[filter](), uploadPart) {
+	head := fmt.Appendln(nil, b.programs[i].size)
+	for part := range slices.Chunk(packed, uploadPart) {
 		for _, data := range [][]byte{fmt.Appendln(head, len(part)), part} {
 			if _, err := s.stdin.Write(data); err != nil {
 				return errEnded

@@ -17,6 +17,8 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/format/config"
+	"github.com/playwarden/playwarden/host/internal/target/agent/agentfile"
+	"github.com/playwarden/playwarden/host/internal/target/agent/protocol"
 )
 
 // agentVariable names an agent that is already built.
@@ -69,11 +71,15 @@ func settings(t testing.TB, env map[string]string) *config.Config {
 
 func newPool(t testing.TB, o Options) *Pool {
 	if o.Agent == nil {
-		o.Agent = func(goarch string, _ bool) ([]byte, string) {
+		o.Agent = func(goarch string, _ bool) *agentfile.File {
 			if goarch != runtime.GOARCH {
-				return nil, ""
+				return nil
 			}
-			return must(builtAgent()), fmt.Sprintf("%x", sha256.Sum256(must(builtAgent())))
+			program := must(builtAgent())
+			return &agentfile.File{
+				Sum: fmt.Sprintf("%x", sha256.Sum256(program)), Greeting: must(protocol.Greeting(bytes.NewReader(program))),
+				Size: len(program), Read: builtAgent,
+			}
 		}
 	}
 	p := NewPool(o)

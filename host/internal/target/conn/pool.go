@@ -17,6 +17,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/terminal"
 	"github.com/playwarden/playwarden/host/internal/format/config"
+	"github.com/playwarden/playwarden/host/internal/target/agent/agentfile"
 	"github.com/playwarden/playwarden/host/internal/target/conn/sshconfig"
 	"github.com/playwarden/playwarden/host/internal/target/conn/sshdial"
 )
@@ -24,8 +25,8 @@ import (
 // Options configure a Pool. Each may be left out.
 type Options struct {
 	Config *config.Config
-	// Agent returns an agent for Linux and its SHA-256 in hex, or nil. Only the web agent must make HTTP requests.
-	Agent    func(goarch string, web bool) (program []byte, sum string)
+	// Agent returns an agent for Linux, or nil. Only the web agent must make HTTP requests.
+	Agent    func(goarch string, web bool) *agentfile.File
 	Terminal *terminal.Terminal
 	Log      hclog.Logger
 	Warn     diag.Warn

@@ -7,7 +7,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/playwarden/playwarden/host/internal/target/agent/protocol"
+	"github.com/playwarden/playwarden/host/internal/target/agent/agentfile"
 )
 
 // program is the agent for one platform.
@@ -17,12 +17,12 @@ type program struct {
 	// unames are what "uname -sm" prints on that platform.
 	unames   []string
 	greeting string
-	data     []byte
+	size     int
 	// packed gives what to send, by the name of the target's program that unpacks it.
-	packed map[string]func() []byte
+	packed map[string]func() ([]byte, error)
 }
 
-func loadPrograms(find func(goarch string, web bool) ([]byte, string), web bool) (all []*program) {
+func loadPrograms(find func(goarch string, web bool) *agentfile.File, web bool) (all []*program) {
 	if find == nil {
 		return nil
 	}
@@ -30,31 +30,46 @@ func loadPrograms(find func(goarch string, web bool) ([]byte, string), web bool)
 		goarch string
 		unames []string
 	}{{"amd64", []string{"Linux x86_64"}}, {"arm64", []string{"Linux aarch64", "Linux arm64"}}} {
-		data, sum := find(platform.goarch, web)
-		if data == nil {
+		file := find(platform.goarch, web)
+		if file == nil {
 			continue
 		}
-		p := &program{name: "agent-" + sum[:24], unames: platform.unames, data: data, packed: packings(data)}
-		p.greeting, _ = protocol.Greeting(bytes.NewReader(data)) // Memory can always be read.
-		all = append(all, p)
+		all = append(all, &program{
+			name: "agent-" + file.Sum[:24], unames: platform.unames, greeting: file.Greeting, size: file.Size, packed: packings(file),
+		})
 	}
 	return all
 }
 
-// packings packs lightly, because higher levels take longer than they save. With these options nothing can fail.
-func packings(data []byte) map[string]func() []byte {
-	return map[string]func() []byte{
-		"cat": func() []byte { return data },
-		"gzip": sync.OnceValue(func() []byte {
-			var packed bytes.Buffer
-			w, _ := gzip.NewWriterLevel(&packed, 3)
-			_, _ = w.Write(data)
-			w.Close()
-			return packed.Bytes()
-		}),
-		"zstd": sync.OnceValue(func() []byte {
-			w, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(256<<10))
-			return w.EncodeAll(data, make([]byte, 0, len(data)/2))
-		}),
+// packings makes each form when it is first asked for.
+func packings(file *agentfile.File) map[string]func() ([]byte, error) {
+	made := func(pack func([]byte) []byte) func() ([]byte, error) {
+		return sync.OnceValues(func() ([]byte, error) {
+			data, err := file.Read()
+			if err != nil {
+				return nil, err
+			}
+			return pack(data), nil
+		})
 	}
+	forms := map[string]func() ([]byte, error){"cat": sync.OnceValues(file.Read), "gzip": made(packGzip), "zstd": made(packZstd)}
+	if file.ReadZstd != nil {
+		forms["zstd"] = sync.OnceValues(file.ReadZstd)
+	}
+	return forms
+}
+
+// packGzip packs lightly, because higher levels take longer than they save. With these options nothing can fail.
+func packGzip(data []byte) []byte {
+	var packed bytes.Buffer
+	w, _ := gzip.NewWriterLevel(&packed, 3)
+	_, _ = w.Write(data)
+	w.Close()
+	return packed.Bytes()
+}
+
+// packZstd is like packGzip.
+func packZstd(data []byte) []byte {
+	w, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(256<<10))
+	return w.EncodeAll(data, make([]byte, 0, len(data)/2))
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/target/agent/agentfile"
 )
 
 func wantUnreachable(t *testing.T, err error, want string) {
@@ -64,7 +65,7 @@ func TestRoundTrips(t *testing.T) {
 func TestRawOverSSH(t *testing.T) {
 	s := newServer(t)
 	raw := abi.Op{Raw: &abi.Raw{Command: "echo $0; echo err >&2; exit 3", Executable: "/bin/bash"}}
-	noAgent := newPool(t, Options{Agent: func(string, bool) ([]byte, string) { return nil, "" }})
+	noAgent := newPool(t, Options{Agent: func(string, bool) *agentfile.File { return nil }})
 	wantError(t, pingError(t, s.target(noAgent, nil)), `no agent for the platform "Linux `)
 	if exit := do(t, s.target(noAgent, nil), raw).Exit; string(exit.Stdout) != "/bin/bash\r\nerr\r\n" || exit.Code != 3 {
 		t.Errorf("on a terminal: %q, %d", exit.Stdout, exit.Code)

@@ -15,18 +15,39 @@ package gowasm
 
 import (
 	"embed"
+	"go/version"
 	"io/fs"
+	"slices"
+	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/wasm/sandbox/wasmfile"
 )
 
-// Tidy returns a Go program that does what file does.
+// testedReleases are the releases of Go whose own tests have passed after Tidy. It knows where the runtime re-enters
+// a function, and another release may do that elsewhere, so that a tidied program would go wrong without a sign.
+var testedReleases = []string{"go1.26"}
+
+// Tested reports whether Tidy may be used on the output of a toolchain, which is named as by "go env GOVERSION".
+// Release candidates, builds from source and toolchains with experiments are not the releases that were tested.
+func Tested(toolchain string) bool {
+	release := version.Lang(toolchain)
+	patch, isRelease := strings.CutPrefix(toolchain, release+".")
+	return isRelease && slices.Contains(testedReleases, release) && strings.Trim(patch, "0123456789") == ""
+}
+
+// Tidy returns a Go program that does what file does, if its toolchain is Tested.
 func Tidy(file []byte) ([]byte, error) {
 	module, err := wasmfile.Parse(file)
 	if err != nil {
 		return nil, err
 	}
-	return module.EditFunctions(tidy)
+	if file, err = module.EditFunctions(tidy); err != nil {
+		return nil, err
+	}
+	if module, err = wasmfile.Parse(file); err != nil {
+		return nil, err
+	}
+	return module.JoinData()
 }
 
 func tidy(f *wasmfile.Function) {

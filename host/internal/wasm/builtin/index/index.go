@@ -12,11 +12,25 @@ const SDKFile = "sdk.zip"
 // Entry describes one binary.
 type Entry struct {
 	File string `json:"file"`
-	// Sources is a digest of what the binary was built from, and Sum one of the binary itself.
-	Sources string   `json:"sources"`
-	Sum     string   `json:"sum"`
-	Plugins []Plugin `json:"plugins,omitempty"`
+	// Sources is a digest of what the binary was built from, and Toolchain the version of Go that built it, if one did.
+	Sources   string `json:"sources"`
+	Toolchain string `json:"toolchain,omitempty"`
+	// Sum and Size are the SHA-256 and the length of the binary, unpacked.
+	Sum  string `json:"sum"`
+	Size int    `json:"size"`
+	// Base names the binary that this one is compressed against. Packing is a digest of all that was compressed, and how.
+	Base    string `json:"base,omitempty"`
+	Packing string `json:"packing"`
+	// Greeting is what an agent says once it is ready.
+	Greeting string   `json:"greeting,omitempty"`
+	Plugins  []Plugin `json:"plugins,omitempty"`
 }
+
+// PackedFile returns the name of the file that holds the binary, compressed.
+func (e Entry) PackedFile() string { return e.File + ".zst" }
+
+// ManifestFile returns the name of a Wasm file that has nothing but the manifest of the one named.
+func ManifestFile(wasm string) string { return wasm + ".manifest" }
 
 // Plugin holds the names of a plugin in a Wasm file.
 type Plugin struct {

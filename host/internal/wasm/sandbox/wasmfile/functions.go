@@ -58,16 +58,7 @@ func (m *Module) EditFunctions(edit func(*Function)) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	all, err := spans(bytes.NewReader(m.file))
-	file := []byte(header)
-	for _, s := range all {
-		content := m.file[s.start : s.start+s.size]
-		if s.id == sectionCode {
-			content = code.bytes()
-		}
-		file = appendSized(append(file, s.id), content)
-	}
-	return file, err
+	return m.withSection(sectionCode, code.bytes())
 }
 
 func (w *rewriter) decodeFunction(r *reader) *Function {

@@ -94,6 +94,9 @@ func Custom(file Source, name string) ([]byte, error) {
 	return nil, nil
 }
 
+// Empty returns a file without sections.
+func Empty() []byte { return []byte(header) }
+
 // AppendCustom adds a custom section to the end of a file.
 func AppendCustom(file []byte, name string, content []byte) []byte {
 	return appendSized(append(file, sectionCustom), append(appendSized(nil, name), content...))
