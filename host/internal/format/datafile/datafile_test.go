@@ -41,6 +41,14 @@ func TestLoadSharesAValueUntilTheFileChanges(t *testing.T) {
 	if third, err := l.LoadVars("v.yml"); third.Value("a") != 2 {
 		t.Errorf("got %s, %v", value.Repr(third), err)
 	}
+	info, _ := os.Stat("v.yml")
+	write(t, "v.yml", "a: 3")
+	if err := os.Chtimes("v.yml", info.ModTime(), info.ModTime()); err != nil {
+		t.Fatal(err)
+	}
+	if fourth, err := l.LoadVars("v.yml"); fourth.Value("a") != 3 {
+		t.Errorf("with the same size and date, got %s, %v", value.Repr(fourth), err)
+	}
 	if _, err := l.Load("missing.yml"); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("got %v", err)
 	}

@@ -2,6 +2,7 @@
 package datafile
 
 import (
+	"crypto/sha256"
 	"errors"
 	"io/fs"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/vault"
 	"github.com/playwarden/playwarden/host/internal/format/yaml"
+	"github.com/playwarden/playwarden/internal/filestamp"
 )
 
 // Loader reads a project's files. It is safe for concurrent use.
@@ -29,40 +31,41 @@ type Loader struct {
 	decryptions atomic.Int64
 
 	filesMu sync.Mutex
-	files   map[string]loaded
+	files   map[string]*loaded
 
 	wroteMu sync.RWMutex
 	wrote   map[string]struct{}
 }
 
-// loaded is a file's value, for as long as the file stays as info describes it.
+// loaded is what a file held when it was last read.
 type loaded struct {
-	info  fs.FileInfo
-	value func() (any, error)
-	// secret is set, once value has returned, if the file is a vault.
-	secret *atomic.Bool
+	mu     sync.Mutex
+	parsed bool
+	stamp  filestamp.Stamp
+	// sum spares a file that was only touched, or has only just been written, from being decrypted and parsed again.
+	sum    [sha256.Size]byte
+	secret bool
+	value  any
+	err    error
 }
 
 // NewLoader returns a loader that opens vaults with keyring, which may be nil.
 func NewLoader(keyring *vault.Keyring, warn diag.Warn) *Loader {
-	return &Loader{keyring: keyring, warn: warn, files: map[string]loaded{}, wrote: map[string]struct{}{}}
+	return &Loader{keyring: keyring, warn: warn, files: map[string]*loaded{}, wrote: map[string]struct{}{}}
 }
 
 // Read returns a file's content, decrypted if it is a vault. The error for a missing file wraps fs.ErrNotExist, and
 // has no position, so that the caller can give that of the reference.
 func (l *Loader) Read(path string) ([]byte, error) {
-	data, secret, err := l.read(path)
+	data, err := bounded.ReadFile(path)
+	if err != nil {
+		return nil, unreadable(path, err)
+	}
+	data, secret, err := l.open(path, data)
 	if secret {
 		l.Vaulted.AddDocument(data)
 	}
 	return data, err
-}
-
-func (l *Loader) read(path string) (data []byte, secret bool, err error) {
-	if data, err = bounded.ReadFile(path); err != nil {
-		return nil, false, unreadable(path, err)
-	}
-	return l.open(path, data)
 }
 
 func (l *Loader) open(name string, data []byte) (plain []byte, secret bool, err error) {
@@ -84,27 +87,40 @@ func unreadable(path string, err error) error {
 }
 
 // Load returns the trusted, raw value of a YAML or JSON file, or nil if it is empty. The value is shared: do not
-// change it. A file is parsed again only if it has changed.
+// change it. A file is parsed again only if its content has changed.
 func (l *Loader) Load(path string) (any, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, unreadable(path, err)
 	}
-	l.filesMu.Lock()
-	file, ok := l.files[path]
-	if !ok || changed(file.info, info) {
-		isSecret := &atomic.Bool{}
-		file = loaded{info, sync.OnceValues(func() (any, error) {
-			data, secret, err := l.read(path)
-			if isSecret.Store(secret); err != nil {
-				return nil, err
-			}
-			return l.parse(path, data, secret)
-		}), isSecret}
-		l.files[path] = file
+	file := l.file(path)
+	file.mu.Lock()
+	defer file.mu.Unlock()
+	stamp := filestamp.FromInfo(info)
+	// What is no regular file, such as a pipe, can be read only once.
+	if file.parsed && (file.stamp.Unchanged(stamp) || !info.Mode().IsRegular()) {
+		return file.value, file.err
 	}
-	l.filesMu.Unlock()
-	return file.value()
+	data, err := bounded.ReadFile(path)
+	if err != nil {
+		return nil, unreadable(path, err)
+	}
+	sum := sha256.Sum256(data)
+	if !file.parsed || sum != file.sum {
+		file.value, file.err = l.Parse(path, data)
+		file.secret = vault.IsVault(data)
+	}
+	file.parsed, file.stamp, file.sum = true, stamp, sum
+	return file.value, file.err
+}
+
+func (l *Loader) file(path string) *loaded {
+	l.filesMu.Lock()
+	defer l.filesMu.Unlock()
+	if l.files[path] == nil {
+		l.files[path] = &loaded{}
+	}
+	return l.files[path]
 }
 
 // Decryptions counts how often a file has been decrypted.
@@ -112,15 +128,10 @@ func (l *Loader) Decryptions() int64 { return l.decryptions.Load() }
 
 // WasEncrypted reports whether a file that has been loaded is a vault.
 func (l *Loader) WasEncrypted(path string) bool {
-	l.filesMu.Lock()
-	defer l.filesMu.Unlock()
-	file, ok := l.files[path]
-	return ok && file.secret.Load()
-}
-
-// changed is never true of a pipe, which can be read only once.
-func changed(was, now fs.FileInfo) bool {
-	return now.Mode().IsRegular() && (!os.SameFile(was, now) || was.Size() != now.Size() || !was.ModTime().Equal(now.ModTime()))
+	file := l.file(path)
+	file.mu.Lock()
+	defer file.mu.Unlock()
+	return file.secret
 }
 
 // LoadVars is Load for a file of variables. An empty file gives an empty map.
@@ -135,7 +146,36 @@ func (l *Loader) LoadVars(path string) (*value.Map, error) {
 	case *value.Map:
 		return v, nil
 	}
-	return nil, diag.Errorf(diag.In(path), "a file of variables must hold a mapping").
+	return nil, notVariables(diag.In(path))
+}
+
+// LoadVarsLayers is LoadVars for a file that may also hold a list of mappings, the weakest first.
+func (l *Loader) LoadVarsLayers(path string) ([]*value.Map, error) {
+	v, err := l.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	switch v := v.(type) {
+	case nil:
+		return nil, nil
+	case *value.Map:
+		return []*value.Map{v}, nil
+	case *value.List:
+		layers := make([]*value.Map, len(v.Items))
+		for i, item := range v.Items {
+			layer, ok := item.(*value.Map)
+			if !ok {
+				return nil, notVariables(v.Pos(i))
+			}
+			layers[i] = layer
+		}
+		return layers, nil
+	}
+	return nil, notVariables(diag.In(path))
+}
+
+func notVariables(pos diag.Pos) error {
+	return diag.Errorf(pos, "a file of variables must hold a mapping").
 		WithHint(`write each variable as "name: value", with a space after the colon and no dash in front`)
 }
 

@@ -1,10 +1,8 @@
 package lookups
 
 import (
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 )
 
@@ -46,30 +44,54 @@ func findCell(text, delimiter, key string, keyColumn, column int) (cell string, 
 	if len([]rune(delimiter)) != 1 {
 		return "", false, fmt.Errorf("the delimiter must be one character or TAB, not %q", delimiter)
 	}
-	r := csv.NewReader(strings.NewReader(text))
-	r.Comma, r.LazyQuotes, r.FieldsPerRecord = []rune(delimiter)[0], true, -1
+	for rest := strings.TrimLeft(text, "\n"); rest != ""; rest = strings.TrimLeft(rest, "\n") {
+		before := text[:len(text)-len(rest)]
+		var row []string
+		row, rest = cutRow(rest, delimiter)
+		cell, err = cellAt(row, keyColumn)
+		found = err == nil && cell == key
+		if found {
+			cell, err = cellAt(row, column)
+		}
+		if err != nil {
+			return "", false, fmt.Errorf("line %d %w", strings.Count(before, "\n")+1, err)
+		}
+		if found {
+			return cell, true, nil
+		}
+	}
+	return "", false, nil
+}
+
+// cutRow splits off the first row as Python's csv does. There a quote counts only at the start of a cell, and text may
+// follow the closing one, whereas encoding/csv would read on into the next rows.
+func cutRow(text, delimiter string) (row []string, rest string) {
 	for {
-		row, err := r.Read()
-		if errors.Is(err, io.EOF) {
-			return "", false, nil
-		} else if err != nil {
-			return "", false, err
+		var cell strings.Builder
+		for quoted := false; strings.HasPrefix(text, `"`); quoted = true {
+			if quoted { // two quotes in a row stand for one
+				cell.WriteByte('"')
+			}
+			var inside string
+			inside, text, _ = strings.Cut(text[1:], `"`)
+			cell.WriteString(inside)
 		}
-		if cell, err = cellAt(r, row, keyColumn); err != nil {
-			return "", false, err
+		end := strings.IndexAny(text, delimiter+"\n")
+		if end < 0 {
+			return append(row, cell.String()+text), ""
 		}
-		if cell == key {
-			cell, err = cellAt(r, row, column)
-			return cell, true, err
+		row = append(row, cell.String()+text[:end])
+		if text[end] == '\n' {
+			return row, text[end+1:]
 		}
+		text = text[end+len(delimiter):]
 	}
 }
 
 // cellAt counts a negative column from the end.
-func cellAt(r *csv.Reader, row []string, column int) (string, error) {
+func cellAt(row []string, column int) (string, error) {
 	if column < -len(row) || column >= len(row) {
-		line, _ := r.FieldPos(0)
-		return "", fmt.Errorf("line %d has no column %d, counting from 0", line, column)
+		return "", fmt.Errorf("has no column %d, counting from 0", column)
 	}
 	return row[(column+len(row))%len(row)], nil
 }

@@ -25,7 +25,7 @@ func (c *call) read(name string) (path string, data []byte, err error) {
 	return path, data, err
 }
 
-// readEncoded is read for a lookup that has the option encoding.
+// readEncoded is read for a lookup that has the option encoding, and takes the text apart. Every line ends in \n.
 func (c *call) readEncoded(name string) (path, text string, err error) {
 	encoding, err := charset.Find(c.text("encoding", "utf-8"))
 	if err != nil {
@@ -36,7 +36,7 @@ func (c *call) readEncoded(name string) (path, text string, err error) {
 		return "", "", err
 	}
 	text, err = encoding.Decode(data)
-	return path, strings.TrimPrefix(text, "\ufeff"), err
+	return path, lineEndings.Replace(strings.TrimPrefix(text, "\ufeff")), err
 }
 
 func unvault(c *call) ([]any, error) {

@@ -6,7 +6,58 @@ import (
 	"github.com/playwarden/playwarden/host/internal/format/datafile"
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
 	"github.com/playwarden/playwarden/host/internal/project/templar"
+	"github.com/playwarden/playwarden/internal/filestamp"
 )
+
+// loadedFiles is what vars_files gave, with the stamps of all the paths that were tried on the way.
+type loadedFiles struct {
+	layers []*value.Map
+	stamps []stampedPath
+}
+
+type stampedPath struct {
+	path  string
+	stamp filestamp.Stamp
+}
+
+func (f *loadedFiles) current() bool {
+	for _, tried := range f.stamps {
+		if !tried.stamp.Unchanged(filestamp.Of(tried.path)) {
+			return false
+		}
+	}
+	return true
+}
+
+// files returns the layers of vars_files as the files are now, since any task may write, make or remove one.
+func (p *Play) files(below *Scope, task *Task, state *hostState) ([]*value.Map, error) {
+	if !p.fixedNames {
+		above := []*value.Map{p.store.Extra, p.store.Magic, p.place, p.Magic}
+		return p.varsFiles(below, above, task.magic != nil && state.facts.Has("module_setup"))
+	}
+	if last := p.lastFiles.Load(); last != nil && last.current() {
+		return last.layers, nil
+	}
+	// The stamps come first, so that a write during the reading is noticed next time.
+	stamps := p.stampFixedNames()
+	layers, err := p.varsFiles(nil, nil, false)
+	if err == nil {
+		p.lastFiles.Store(&loadedFiles{layers, stamps})
+	}
+	return layers, err
+}
+
+func (p *Play) stampFixedNames() (stamps []stampedPath) {
+	for _, entry := range p.play.VarsFiles {
+		for _, choice := range entry.Items() {
+			_, tried := datafile.Find(p.dirs, "vars", value.Str(choice.Raw))
+			for _, path := range tried {
+				stamps = append(stamps, stampedPath{path, filestamp.Of(path)})
+			}
+		}
+	}
+	return stamps
+}
 
 // varsFiles loads the play's vars_files, weakest first. Their names see the scope below, the earlier files, and the
 // layers above. A name that needs an undefined variable is passed over, as the fact may be yet to come; once facts
@@ -29,11 +80,11 @@ func (p *Play) varsFiles(below *Scope, above []*value.Map, strict bool) ([]*valu
 		if path == "" {
 			continue
 		}
-		loaded, err := p.store.Files.LoadVars(path)
+		loaded, err := p.store.Files.LoadVarsLayers(path)
 		if err != nil {
 			return nil, diag.At(entry.Pos, err)
 		}
-		files = append(files, loaded)
+		files = append(files, loaded...)
 	}
 	return files, nil
 }

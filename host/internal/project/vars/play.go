@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/playwarden/playwarden/host/internal/base/value"
@@ -27,8 +26,9 @@ type Play struct {
 	Roster Roster
 
 	roles atomic.Pointer[playRoles]
-	// fixedFiles holds vars_files if their names are the same for all hosts.
-	fixedFiles func() ([]*value.Map, error)
+	// fixedNames says that vars_files names the same files for all hosts, which then share lastFiles.
+	fixedNames bool
+	lastFiles  atomic.Pointer[loadedFiles]
 }
 
 // Roster gives the names of a play's hosts. It is called concurrently.
@@ -44,9 +44,7 @@ func (s *Store) Play(play *playbook.Play) *Play {
 	p := &Play{store: s, play: play, dirs: []string{play.Dir}, vars: play.Vars, Magic: value.NewMap(1)}
 	p.place = value.MapOf("playbook_dir", play.Dir)
 	p.roles.Store(&playRoles{Exposed: play.Exposed})
-	if !slices.ContainsFunc(play.VarsFiles, func(s playbook.Setting) bool { return value.IsRaw(s.Raw) }) {
-		p.fixedFiles = sync.OnceValues(func() ([]*value.Map, error) { return p.varsFiles(nil, nil, false) })
-	}
+	p.fixedNames = !slices.ContainsFunc(play.VarsFiles, func(s playbook.Setting) bool { return value.IsRaw(s.Raw) })
 	return p
 }
 
@@ -89,14 +87,6 @@ func (p *Play) Scope(host *Host, task *Task) (*Scope, error) {
 	s.add(files...)
 	s.layers = append(s.layers, below.layers...)
 	return s, cmp.Or(hostErr, err)
-}
-
-func (p *Play) files(below *Scope, task *Task, state *hostState) ([]*value.Map, error) {
-	if p.fixedFiles != nil {
-		return p.fixedFiles()
-	}
-	above := []*value.Map{p.store.Extra, p.store.Magic, p.place, p.Magic}
-	return p.varsFiles(below, above, task.magic != nil && state.facts.Has("module_setup"))
 }
 
 // Outside returns a host's variables without those of the play, as hostvars shows them.
