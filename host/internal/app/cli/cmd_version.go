@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -12,7 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/config"
+	"github.com/playwarden/playwarden/host/internal/project/ansiblecore"
 )
 
 func versionCommand(a *app) *cobra.Command {
@@ -23,20 +26,43 @@ func versionCommand(a *app) *cobra.Command {
 			"plugin ABI, and the configuration file in use.",
 		Args: cobra.NoArgs,
 		Run: func(*cobra.Command, []string) {
-			version, commit := stamp()
 			// Tools that drive Ansible read the first line.
 			fmt.Fprintf(a.stdout, "%s [core %s]\n", a.program, config.AnsibleVersion.Get(a.config))
-			for _, row := range [][2]string{
-				{"playwarden version", version},
-				{"commit", commit},
-				{"plugin ABI", strconv.Itoa(abi.Version)},
-				{"built with", runtime.Version() + " for " + runtime.GOOS + "/" + runtime.GOARCH},
-				{"config file", cmp.Or(a.config.File(), "None")},
-			} {
+			for _, row := range versionRows(a.config) {
 				fmt.Fprintf(a.stdout, "  %s = %s\n", row[0], row[1])
 			}
 		},
 	}
+}
+
+// jinjaVersion is the release of Jinja whose language the templates follow.
+const jinjaVersion = "3.1.6"
+
+// versionRows starts with the lines that scripts and roles read from Ansible's output, in its order and its form.
+func versionRows(c *config.Config) [][2]string {
+	rows := [][2]string{
+		{"config file", cmp.Or(c.File(), "None")},
+		{"configured module search path", value.Repr(value.ListOf(config.ModulePath.Get(c)))},
+	}
+	core, _ := ansiblecore.Find(c) // Without one, the lines about Python are left out.
+	if core != nil {
+		rows = append(rows, [2]string{"ansible python module location", core.Dir})
+	}
+	program, _ := os.Executable() // The line stays empty on a system that cannot tell.
+	rows = append(rows,
+		[2]string{"ansible collection location", strings.Join(config.CollectionsPaths.Get(c), ":")},
+		[2]string{"executable location", program})
+	if core != nil && core.PythonVersion() != "" {
+		rows = append(rows, [2]string{"python version", core.PythonVersion() + " (" + core.Python + ")"})
+	}
+	version, commit := stamp()
+	return append(rows, [][2]string{
+		{"jinja version", jinjaVersion},
+		{"playwarden version", version},
+		{"commit", commit},
+		{"plugin ABI", strconv.Itoa(abi.Version)},
+		{"built with", runtime.Version() + " for " + runtime.GOOS + "/" + runtime.GOARCH},
+	}...)
 }
 
 // release is set by the linker in a release's build.

@@ -29,7 +29,8 @@ var (
 	// layouts says where installers put packages, under the prefix that has the programs in bin.
 	layouts = []string{"lib/python*/site-packages", "lib64/python*/site-packages", "lib/python*/dist-packages", "lib"}
 
-	versionLine = regexp.MustCompile(`(?m)^__version__ = ['"]([^'"]+)`)
+	versionLine   = regexp.MustCompile(`(?m)^__version__ = ['"]([^'"]+)`)
+	versionInName = regexp.MustCompile(`\d+\.\d+`)
 	// pythonPath also finds the interpreter where pip has put it on the second line, behind /bin/sh.
 	pythonPath = regexp.MustCompile(`/[^\s"']*/(?:platform-)?python[\d.]*\b`)
 )
@@ -54,6 +55,12 @@ func Find(c *config.Config) (*Installation, error) {
 	}
 	return nil, diag.Errorf(diag.Pos{}, "no ansible-core was found on PATH").
 		WithHint("install ansible-core, or say where it is with the setting ansible_core; see docs/python.md")
+}
+
+// PythonVersion returns such as 3.12, if the name of the interpreter's file tells, and otherwise "".
+func (i *Installation) PythonVersion() string {
+	resolved, _ := filepath.EvalSymlinks(i.Python) // No interpreter has no version.
+	return versionInName.FindString(filepath.Base(resolved))
 }
 
 // at takes a program, a folder of programs, a prefix or the package.

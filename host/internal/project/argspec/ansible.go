@@ -2,8 +2,6 @@ package argspec
 
 import (
 	"encoding/json"
-	"maps"
-	"slices"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
@@ -42,11 +40,10 @@ func (r *specReader) option(name string, fields *value.Map) abi.Option {
 	option := abi.Option{
 		Name:     name,
 		Aliases:  names(fields.Value("aliases")),
-		Type:     r.typeOf(fields, "type"),
-		Elements: r.typeOf(fields, "elements"),
+		Type:     typeOf(fields, "type"),
+		Elements: typeOf(fields, "elements"),
 		Required: value.Truth(fields.Value("required")),
 		Secret:   value.Truth(fields.Value("no_log")),
-		Rules:    r.rules(fields),
 	}
 	if v := fields.Value("default"); v != nil {
 		option.Default = r.encode(fields, "default", v)
@@ -60,29 +57,28 @@ func (r *specReader) option(name string, fields *value.Map) abi.Option {
 	for _, choice := range itemsOf(choices) {
 		option.Choices = append(option.Choices, r.encode(fields, "choices", choice))
 	}
+	// As in Ansible, a fault in what an option holds does no harm while nobody sets the option.
+	var inner specReader
+	option.Rules = inner.rules(fields)
 	if nested, ok := fields.Value("options").(*value.Map); ok {
-		option.Options = r.options(nested)
+		option.Options = inner.options(nested)
+	}
+	if len(inner.problems) > 0 {
+		option.Unsupported = "mend its spec: " + inner.problems[0].Error()
 	}
 	return option
 }
 
-func (r *specReader) typeOf(fields *value.Map, key string) abi.Type {
-	v := fields.Value(key)
-	switch v {
+// typeOf passes on a type that does not exist, since that matters only once a value is converted to it.
+func typeOf(fields *value.Map, key string) abi.Type {
+	switch v := fields.Value(key); v {
 	case nil:
 		return ""
 	case "jsonarg":
 		return abi.TypeJSON
+	default:
+		return abi.Type(value.Str(v))
 	}
-	name := value.Str(v)
-	if _, known := conversions[abi.Type(name)]; !known {
-		var types []string
-		for _, t := range slices.Sorted(maps.Keys(conversions)) {
-			types = append(types, string(t))
-		}
-		r.problems.Add(diag.Errorf(fields.ValuePos(key), "there is no argument type %q", name).Suggest(name, types))
-	}
-	return abi.Type(name)
 }
 
 func (r *specReader) rules(fields *value.Map) abi.Rules {

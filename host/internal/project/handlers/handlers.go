@@ -27,10 +27,10 @@ type Registry struct {
 	found   map[string][]int
 }
 
-// identity is equal for listeners of which only one runs: those with one name, or nameless copies of one handler.
+// identity is equal for listeners of which only one runs: those with one name. Each nameless one has its own place.
 type identity struct {
-	name, role string
-	pos        diag.Pos
+	name  string
+	place int
 }
 
 // New returns a registry of a play's handlers.
@@ -75,10 +75,7 @@ func (r *Registry) Names() []string {
 
 func (r *Registry) index(place int) {
 	handler := r.list[place]
-	id := identity{pos: handler.Pos}
-	if handler.Role != nil {
-		id.role = handler.Role.Key
-	}
+	id := identity{place: place}
 	if name := r.name(handler); name != "" {
 		id = identity{name: name}
 		for _, spelling := range spellings(handler, name) {

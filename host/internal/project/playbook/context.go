@@ -57,6 +57,7 @@ type Context struct {
 	// files lists the task files that led here. Those from the index imports on are joined by imports alone.
 	files   []string
 	imports int
+	trail   *trail
 	// inHandlers is set under a list of handlers.
 	inHandlers bool
 }

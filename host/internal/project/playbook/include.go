@@ -1,7 +1,6 @@
 package playbook
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -37,11 +36,26 @@ func (l *Loader) Include(task *Task, args, loopVars *value.Map) (*Inclusion, err
 		inclusion.Label = value.Str(args.Value("name"))
 		inclusion.Body = state.useRole(task, args, ctx, loopVars)
 	} else {
-		inclusion.Label = state.findTasks(value.Str(args.Value("file")), task.Pos, ctx, false)
-		inclusion.Body = &Block{Main: state.tasks(state.taskFile(inclusion.Label, task.Pos, ctx))}
+		name := value.Str(args.Value("file"))
+		inclusion.Label = state.findTasks(name, task.Pos, ctx, false)
+		inclusion.Body = &Block{Main: state.includedTasks(name, inclusion.Label, task.Pos, ctx)}
 	}
-	inclusion.Handlers = state.handlers
+	inclusion.Handlers = state.takeHandlers()
 	return inclusion, state.err()
+}
+
+func (l *loading) includedTasks(name, path string, pos diag.Pos, outer *Context) []Node {
+	s, ctx := l.taskFile(path, pos, outer)
+	ctx.trail = ctx.trail.through(name)
+	if s == nil || s.Raw == nil {
+		return nil
+	}
+	if _, isList := s.Raw.(*value.List); !isList {
+		// As in Ansible, this fails only the host that asked, like a file that is not there.
+		l.missing(s.Pos, "a list of tasks is needed here, and this is %s", describe(s.Raw)).hint(`start each task with "- "`)
+		return nil
+	}
+	return l.tasks(s, ctx)
 }
 
 // importedTasks returns the list that an import_tasks names, and the context of its tasks.
@@ -58,48 +72,18 @@ func (l *loading) importedTasks(task *Task) (*Setting, *Context) {
 		l.failf(task.Pos, "%s imports itself", name).hint("use include_tasks with a condition")
 		return nil, task.Context
 	}
-	s, ctx := l.taskFile(path, task.Pos, task.Context)
-	ctx.imports = task.imports
+	s, ctx := l.staticFile(path, task.Pos, task.Context)
+	ctx.imports, ctx.trail = task.imports, ctx.trail.through(name)
 	return s, ctx
 }
 
-// taskDirs returns the folders that may hold a task file. In a role, an import looks beside the importing files
-// first, and an include looks in the role's own folder first.
-func (c *Context) taskDirs(static bool) []string {
-	var dirs []string
-	for _, file := range slices.Backward(c.files) {
-		if dir := filepath.Dir(file); !slices.Contains(dirs, dir) {
-			dirs = append(dirs, dir)
-		}
+// staticFile is taskFile for an import or a role, where a placeholder such as {} counts as an empty list.
+func (l *loading) staticFile(path string, pos diag.Pos, outer *Context) (*Setting, *Context) {
+	s, ctx := l.taskFile(path, pos, outer)
+	if s == nil || !value.Truth(s.Raw) {
+		return nil, ctx
 	}
-	if role := c.Role; role != nil {
-		own := []string{filepath.Join(role.Path, "tasks")}
-		if c.inHandlers {
-			own = slices.Insert(own, 0, filepath.Join(role.Path, "handlers"))
-		}
-		if static {
-			dirs = append(dirs, own...)
-		} else {
-			dirs = append(own, dirs...)
-		}
-		dirs = append(dirs, role.Path, filepath.Join(c.play.Dir, "tasks"))
-	}
-	return append(dirs, c.play.Dir)
-}
-
-// findTasks returns the path of a task file, or reports it missing.
-func (l *loading) findTasks(name string, pos diag.Pos, ctx *Context, static bool) string {
-	var tried []string
-	for _, dir := range ctx.taskDirs(static) {
-		if path := absolute(dir, name); !slices.Contains(tried, path) {
-			tried = append(tried, path)
-		}
-	}
-	path := firstFile(tried...)
-	if path == "" {
-		l.missing(pos, "the task file %s could not be found", name).hint("looked for %s", strings.Join(tried, ", "))
-	}
-	return path
+	return s, ctx
 }
 
 // taskFile returns the list in a file, and the context of its tasks. An empty path gives no list.
@@ -111,7 +95,7 @@ func (l *loading) taskFile(path string, pos diag.Pos, outer *Context) (*Setting,
 		l.failf(pos, "includes and roles are nested more than %d deep", maxDepth).hint("does a file include itself without end?")
 		return nil, ctx
 	}
-	if path == "" {
+	if path == "" || !l.admitUse(path, pos) {
 		return nil, ctx
 	}
 	data, err := l.Files.Load(path)

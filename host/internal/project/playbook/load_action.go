@@ -18,8 +18,37 @@ var structures = map[string]Kind{
 // commandKeys are the key=value words that a command line may hold.
 var commandKeys = []string{"creates", "removes", "chdir", "executable", "warn", "stdin", "stdin_add_newline", "strip_empty_ends"}
 
+// actionSource is all that decides what a task calls.
+type actionSource struct {
+	written     *value.Map
+	collections string
+}
+
+// readAction is the outcome of parseAction.
+type readAction struct {
+	task Task
+	key  string
+	ok   bool
+}
+
 // action fills in what a task calls, and returns the key that says so.
 func (l *loading) action(task *Task) (key string, ok bool) {
+	source := actionSource{task.Own, strings.Join(task.Collections, " ")}
+	read := l.actions[source]
+	if read == nil {
+		read = &readAction{task: *task}
+		read.key, read.ok = l.parseAction(&read.task)
+		if l.actions == nil {
+			l.actions = map[actionSource]*readAction{}
+		}
+		l.actions[source] = read
+	}
+	first := &read.task
+	task.Kind, task.Action, task.Chosen, task.Module, task.Args = first.Kind, first.Action, first.Chosen, first.Module, first.Args
+	return read.key, read.ok
+}
+
+func (l *loading) parseAction(task *Task) (key string, ok bool) {
 	source := task.Own
 	if key = l.actionKey(task); key == "" {
 		return "", false

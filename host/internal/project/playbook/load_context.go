@@ -41,6 +41,9 @@ func (l *loading) inherit(outer *Context, source *value.Map, place level) *Conte
 			continue
 		}
 		pos := source.ValuePos(name)
+		if raw == "" && known.stored == Debugger {
+			raw = nil
+		}
 		l.fail(CheckValue(name, raw, pos))
 		if known.stored != own {
 			edit().set(known.stored, raw, pos)
@@ -93,7 +96,9 @@ func (l *loading) collections(s *Setting, first string) []string {
 			l.Warn.At(item.Pos, "collections takes plain names, not templates; this one is left out")
 			continue
 		}
-		names = append(names, name)
+		if name != "" {
+			names = append(names, name)
+		}
 	}
 	return names
 }

@@ -81,12 +81,12 @@ func (l *loading) prompts(s *Setting) []Prompt {
 }
 
 func (l *loading) body(play *Play, ctx *Context) {
-	l.handlers, l.exposed = nil, play.Exposed.add
+	l.exposed = play.Exposed.add
 	roles := l.playRoles(play.Setting("roles"), ctx)
 	l.handlerList(play.Setting("handlers"), play.Context)
 	section := func(keyword string) []Node { return l.tasks(play.Setting(keyword), ctx) }
 	sections := [][]Node{section("pre_tasks"), append(roles, section("tasks")...), section("post_tasks")}
-	play.Handlers = l.handlers
+	play.Handlers = l.takeHandlers()
 
 	play.Body = &Block{Main: []Node{l.gatherTask(play, ctx)}}
 	if validation := l.playValidation(play, ctx); validation != nil {
@@ -158,7 +158,7 @@ func (l *loading) validationTask(ctx *Context, pos diag.Pos, entry string, spec,
 // playValidation returns the task that validate_argspec asks for. The spec stands in PLAYBOOK.meta.yml.
 func (l *loading) playValidation(play *Play, ctx *Context) *Task {
 	s := play.Setting("validate_argspec")
-	if s == nil {
+	if s == nil || s.Raw == "" {
 		return nil
 	}
 	entry := l.staticValue(s, ctx)

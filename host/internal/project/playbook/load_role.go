@@ -59,7 +59,7 @@ func (l *loading) roleEntry(entry Setting, ctx, handlerCtx *Context, waiting []*
 		raw = galaxyName(text)
 	}
 	use := roleUse{pos: entry.Pos, params: value.NewMap(0), vars: l.vars(source), validate: true, waiting: waiting}
-	use.identity = []any{source.Value("when"), source.Value("tags")}
+	use.identity = entryIdentity(source)
 	for key, v := range source.Named() {
 		fromGalaxy := waiting != nil && !source.Has("role") && (key == "src" || key == "scm" || key == "version")
 		if key != "role" && keywords[key].places&onRole == 0 && !fromGalaxy {
@@ -117,6 +117,9 @@ func (l *loading) useRole(task *Task, args *value.Map, ctx *Context, loopVars *v
 		}
 		return text
 	}
+	if args.Value("tasks_from") == "" {
+		l.failf(task.Pos, "tasks_from is empty").hint("name a file, or use omit for main")
+	}
 	duplicates := flag("allow_duplicates", true)
 	use := roleUse{
 		name: value.Str(args.Value("name")), pos: task.Pos, vars: l.vars(task.Own), identity: []any{"included", loopVars.Clone()},
@@ -137,7 +140,7 @@ func (l *loading) role(use roleUse, outer, handlerOuter *Context) (*Role, *Block
 		return nil, nil
 	}
 	files := l.roleFiles(use, outer)
-	if files == nil {
+	if files == nil || !l.admitUse(files.Path, use.pos) {
 		return nil, nil
 	}
 	importsItself := !use.dynamic && files.tasks != "" && slices.Contains(outer.files[outer.imports:], files.tasks)
@@ -146,8 +149,7 @@ func (l *loading) role(use roleUse, outer, handlerOuter *Context) (*Role, *Block
 		return nil, nil
 	}
 	role := &Role{roleFiles: files, Params: use.params, Vars: use.vars, Parent: outer.Role, Included: use.duplicates != nil}
-	role.Key = value.Repr(value.Tuple{files.Path, use.from.tasks, use.from.vars, use.from.defaults, use.from.handlers,
-		use.params.Clone(), use.vars.Clone(), value.Tuple(use.identity)})
+	role.Key = use.key(files)
 	role.AllowDuplicates, _ = value.Boolean(files.meta.Value("allow_duplicates"))
 	if use.duplicates != nil {
 		role.AllowDuplicates = *use.duplicates
@@ -156,15 +158,19 @@ func (l *loading) role(use roleUse, outer, handlerOuter *Context) (*Role, *Block
 	if use.dynamic {
 		ctx.imports = len(ctx.files)
 	}
+	if role.Included {
+		ctx.trail = &trail{dir: role.Path, isRole: true, outer: ctx.trail}
+	}
+	handlerCtx.trail = nil
 
 	whole := &Block{}
-	for _, entry := range settingOf(files.meta, "dependencies").Items() {
+	for _, entry := range files.dependencies {
 		if dependency, block := l.roleEntry(entry, ctx, handlerCtx, append(slices.Clip(use.waiting), files)); dependency != nil {
 			role.Dependencies = append(role.Dependencies, dependency)
 			whole.Main = append(whole.Main, block)
 		}
 	}
-	l.handlerList(l.taskFile(files.handlers, use.pos, handlerCtx))
+	l.handlerList(l.staticFile(files.handlers, use.pos, handlerCtx))
 	whole.Main = append(whole.Main, l.roleTasks(use, ctx))
 	return role, whole
 }
@@ -178,7 +184,7 @@ func (l *loading) inRole(outer *Context, role *Role) *Context {
 
 func (l *loading) roleTasks(use roleUse, outer *Context) *Block {
 	role := outer.Role
-	list, ctx := l.taskFile(role.tasks, use.pos, outer)
+	list, ctx := l.staticFile(role.tasks, use.pos, outer)
 	ctx.imports = outer.imports
 	block := &Block{Role: role}
 	entry := use.from.tasks

@@ -75,54 +75,6 @@ func (l *loading) block(source *value.Map, pos diag.Pos, outer *Context) *Block 
 	return block
 }
 
-// handlerList adds a list's handlers to those of the play.
-func (l *loading) handlerList(s *Setting, outer *Context) {
-	ctx := outer.clone()
-	ctx.inHandlers = true
-	l.addHandlers(s, ctx, false)
-}
-
-func (l *loading) addHandlers(s *Setting, ctx *Context, inBlock bool) {
-	var group *diag.Pos
-	for _, entry := range l.entries(s) {
-		if source := entry.Raw.(*value.Map); isBlock(source) {
-			l.handlerBlock(source, entry.Pos, ctx, inBlock)
-			group = nil
-			continue
-		}
-		task := l.task(entry.Raw.(*value.Map), entry.Pos, ctx)
-		switch {
-		case task == nil:
-		case task.Kind == importTasks:
-			s, inner := l.importedTasks(task)
-			l.addHandlers(s, inner, inBlock)
-			group = nil
-		default:
-			if group == nil {
-				group = &task.Pos
-			}
-			task.Group = group
-			l.handlers = append(l.handlers, task)
-		}
-	}
-}
-
-// handlerBlock takes a block as a way to give several handlers the same keywords.
-func (l *loading) handlerBlock(source *value.Map, pos diag.Pos, ctx *Context, inBlock bool) {
-	if inBlock {
-		l.failf(pos, "a block cannot be a handler").hint("move it to a file, and make the handler an include_tasks")
-		return
-	}
-	// Public roles have these, so they cannot be refused.
-	for _, section := range []string{"rescue", "always"} {
-		if source.Value(section) != nil {
-			l.Warn.At(source.KeyPos(section), "%s never runs in a block of handlers, as in Ansible; it does in a file that a handler includes", section)
-		}
-	}
-	l.onlyKeywords(source, onBlock)
-	l.addHandlers(settingOf(source, "block"), l.withVars(ctx, source, onBlock), true)
-}
-
 func (l *loading) task(source *value.Map, pos diag.Pos, outer *Context) *Task {
 	if !l.admit(pos) {
 		return nil
@@ -227,6 +179,10 @@ func (l *loading) loop(source *value.Map) *Loop {
 		if !slices.Contains(loopControlKeys, key) {
 			l.failf(control.KeyPos(key), "loop_control has no key %q", key).suggest(key, loopControlKeys)
 		}
+	}
+	if control.Value("break_when") == "" {
+		control = control.Clone()
+		control.Delete("break_when")
 	}
 	if loop != nil {
 		loop.Control = control

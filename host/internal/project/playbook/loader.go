@@ -33,12 +33,6 @@ func (l *loading) err() error {
 	return &Invalid{l.problems}
 }
 
-// maxDepth bounds how deeply imports, includes and roles nest. Recursive includes are a common way to retry.
-const maxDepth = 1000
-
-// maxParts bounds the tasks, roles and imports of one load. Files that each import the next twice soon make millions.
-const maxParts = 100_000
-
 // Modules finds what tasks call.
 type Modules interface {
 	// AddFolder makes the plugins beside a playbook or in a role known.
@@ -80,21 +74,17 @@ func NewLoader(o Options) *Loader { return &Loader{Options: o, roles: map[roleEn
 type loading struct {
 	*Loader
 	problems diag.List
-	// handlers and exposed collect what the roles that are met add to the play.
-	handlers []*Task
-	exposed  func(role *Role, public bool)
+	// handlerSources and exposed collect what the roles that are met add to the play.
+	handlerSources []handlerSource
+	exposed        func(role *Role, public bool)
 	// playbooks lists the files that are being imported.
 	playbooks []string
-	parts     int
-}
-
-// admit counts a task, a role or an imported playbook, and reports whether there is room for it.
-func (l *loading) admit(pos diag.Pos) bool {
-	if l.parts++; l.parts == maxParts+1 {
-		l.failf(pos, "with its imports and roles, the playbook has more than %d tasks", maxParts).
-			hint("an include is loaded only when it is reached, and a role's dependencies once for each use")
-	}
-	return l.parts <= maxParts
+	// parts and uses count towards the limits, and full is set once one is passed.
+	parts int
+	uses  map[string]int
+	full  bool
+	// actions holds what each task that has been read calls, since a shared role's tasks come up again and again.
+	actions map[actionSource]*readAction
 }
 
 func (l *loading) fail(err error) { l.problems.Add(err) }
@@ -168,6 +158,9 @@ func (l *loading) playbookFile(name, dir string, pos diag.Pos, imports []*value.
 	path := l.findPlaybook(name, dir)
 	if info, err := os.Stat(path); err != nil || info.IsDir() {
 		l.missing(pos, "the playbook %s could not be found", name).hint("there is no file %s", path)
+		return nil
+	}
+	if !l.admitUse(path, pos) {
 		return nil
 	}
 	if slices.Contains(l.playbooks, path) {

@@ -29,7 +29,8 @@ type roleFiles struct {
 	// DefaultsFiles and VarsFiles hold the files that those were made of.
 	DefaultsFiles, VarsFiles []*value.Map
 
-	meta, specs *value.Map
+	meta, specs  *value.Map
+	dependencies []Setting
 	// tasks and handlers are paths, or empty.
 	tasks, handlers string
 }

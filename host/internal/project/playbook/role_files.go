@@ -69,11 +69,11 @@ func (l *loading) findRole(use roleUse, ctx *Context) *roleFiles {
 	name := strings.TrimPrefix(use.name, "ansible.legacy.")
 	for _, dir := range dirs {
 		if path := absolute(dir, os.ExpandEnv(name)); isDir(path) {
-			return &roleFiles{Name: name, Path: path}
+			return &roleFiles{Name: name, Path: realPath(path)}
 		}
 	}
 	if here, err := os.Getwd(); err == nil && isDir(absolute(here, name)) {
-		return &roleFiles{Name: filepath.Base(name), Path: absolute(here, name)}
+		return &roleFiles{Name: filepath.Base(name), Path: realPath(absolute(here, name))}
 	}
 	l.missing(use.pos, "the role %q could not be found", use.name).
 		hint("looked in %s; ansible-galaxy installs roles and collections", strings.Join(dirs, ", "))
@@ -150,7 +150,8 @@ func (l *loading) readMeta(role *roleFiles) {
 			l.failf(role.meta.KeyPos(key), "a role's meta file has no key %q", key).suggest(key, metaKeys)
 		}
 	}
-	if s := settingOf(role.meta, "dependencies"); s != nil {
+	if s := settingOf(role.meta, "dependencies"); s != nil && value.Truth(s.Raw) {
+		role.dependencies = s.Items()
 		if _, ok := s.Raw.(*value.List); !ok {
 			l.failf(s.Pos, "dependencies must be a list, and this is %s", describe(s.Raw))
 		}
@@ -163,6 +164,14 @@ func (l *loading) readMeta(role *roleFiles) {
 		source, _ = data.(*value.Map)
 	}
 	role.specs, _ = source.Value("argument_specs").(*value.Map)
+}
+
+// realPath follows links, as Ansible does for a role: its dependencies are looked for beside where it really is.
+func realPath(dir string) string {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		return resolved
+	}
+	return dir
 }
 
 func isDir(path string) bool {

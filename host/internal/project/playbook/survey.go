@@ -1,7 +1,17 @@
 package playbook
 
+import "slices"
+
 // TaskDirs returns the folders in which an include_tasks looks for its file, in order.
-func (t *Task) TaskDirs() []string { return t.taskDirs(false) }
+func (t *Task) TaskDirs() []string {
+	var dirs []string
+	for dir := range t.taskDirs(false) {
+		if !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
 
 // Files returns the task files that led to a context, outermost first. The caller must not change them.
 func (c *Context) Files() []string { return c.files }

@@ -35,7 +35,7 @@ func (s *Selector) CheckLimit() error {
 	hosts, err := s.limited(s.Inventory.Hosts())
 	if err == nil && len(hosts) == 0 {
 		problem := diag.Errorf(diag.Pos{}, "--limit %s leaves no hosts to target", s.Limit).
-			WithHint("check the spelling, or pass --allow-empty if that is expected")
+			WithHint("check the spelling; if that is expected, a run takes --allow-empty")
 		problem.Cause = ErrNoHosts
 		return problem
 	}
