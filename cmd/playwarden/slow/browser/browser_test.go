@@ -28,9 +28,12 @@ type browser struct {
 func openBrowser(t *testing.T) *browser {
 	t.Helper()
 	home := t.TempDir()
-	command := exec.Command(testneed.Program(t, "chromium"), "--headless", "--no-sandbox", "--disable-gpu", "--remote-debugging-pipe",
+	command := exec.Command(testneed.Program(t, "chromium"), "--headless", "--disable-gpu", "--remote-debugging-pipe",
 		"--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server", "--disable-dev-shm-usage",
 		"--window-size=1280,800", "--user-data-dir="+home)
+	if os.Geteuid() == 0 {
+		command.Args = append(command.Args, "--no-sandbox") // Chromium does not start as root otherwise.
+	}
 	theirRequests, requests, err := os.Pipe()
 	replies, theirReplies, other := os.Pipe()
 	if err != nil || other != nil {

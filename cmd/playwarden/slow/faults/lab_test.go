@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"github.com/playwarden/playwarden/host"
+	"github.com/playwarden/playwarden/internal/testing/testcmd"
 	"github.com/playwarden/playwarden/internal/testing/testneed"
 )
 
@@ -57,7 +58,7 @@ func TestMain(m *testing.M) {
 	}
 	// The tests mostly wait, so more run at once than there are processors.
 	again := exec.Command(script, append([]string{os.Args[0], "-test.parallel=6"}, os.Args[1:]...)...)
-	again.Env = append(os.Environ(), labVariable+"=1", "XDG_CACHE_HOME="+must(os.UserCacheDir()))
+	again.Env = append(os.Environ(), labVariable+"=1", "XDG_CACHE_HOME="+testcmd.CacheHome())
 	again.Stdout, again.Stderr = os.Stdout, os.Stderr
 	_ = again.Run()
 	os.Exit(again.ProcessState.ExitCode())

@@ -117,12 +117,18 @@ func (s *step) answer(o outcome) answer {
 	return s.steady(normalise(a))
 }
 
-// steady leaves out what changes from run to run.
+// steady leaves out what changes from run to run. The last pattern that covers a key decides.
 func (s *step) steady(a answer) answer {
-	restless := slices.Concat(s.Ignore, s.Volatile)
+	patterns := slices.Concat(s.Ignore, s.Volatile)
 	kept := maps.Clone(a)
 	maps.DeleteFunc(kept, func(key string, _ any) bool {
-		return slices.ContainsFunc(restless, func(pattern string) bool { return covers(pattern, key) })
+		restless := false
+		for _, pattern := range patterns {
+			if plain, exempts := strings.CutPrefix(pattern, "!"); covers(plain, key) {
+				restless = !exempts
+			}
+		}
+		return restless
 	})
 	return kept
 }
