@@ -13,8 +13,6 @@ import (
 type member struct {
 	name   string
 	folder bool
-	// replacesLink says that this folder takes the place of a link of its name, and does not follow it.
-	replacesLink bool
 }
 
 // place returns a member's path under dest, which is empty for dest itself.
@@ -30,67 +28,50 @@ func passages(members []member) (folders []string, err error) {
 		}
 		notFolder[m.place()] = notFolder[m.place()] || !m.folder
 	}
-	listed, replaced := map[string]bool{}, map[string]bool{}
+	listed := map[string]bool{}
 	for _, m := range members {
-		var through []string
 		for above := path.Dir(m.place()); above != "."; above = path.Dir(above) {
 			if notFolder[above] {
 				return nil, fmt.Errorf("the archive has the member %q under %q, which is not a folder", m.name, above)
 			}
-			through = append(through, above)
-		}
-		for _, folder := range through {
-			if !listed[folder] && !replaced[folder] {
-				listed[folder], folders = true, append(folders, folder)
+			if !listed[above] {
+				listed[above], folders = true, append(folders, above)
 			}
 		}
-		replaced[m.place()] = m.replacesLink
 	}
 	return folders, nil
 }
 
-// confine fails if a member would land outside dest: by its name, or through a link.
+// confine fails if the archive could choose where a member lands: by its name, or through a link that it brings.
+// A link that is in dest already is the administrator's, and is followed wherever it leads.
 func (t *task) confine(members []member) error {
 	folders, err := passages(members)
 	if err != nil {
 		return fmt.Errorf("%s was not unpacked: %w", t.Src, err)
 	}
-	if slices.Contains(t.ExtraOpts, keepLinks) {
-		return nil
-	}
 	b := t.call.Batch()
-	var found []*abi.Reply
+	found := map[string]*abi.Reply{}
 	for _, folder := range folders {
-		found = append(found, b.Try(abi.Op{Stat: &abi.Stat{Path: t.path(folder)}}))
+		found[folder] = b.Try(abi.Op{Stat: &abi.Stat{Path: t.path(folder)}})
 	}
 	if err := b.Send(); err != nil {
 		return err
 	}
-	for _, reply := range found {
-		if link := reply.File; link != nil && link.Type == abi.Symlink {
-			if inside, err := t.contains(link.Real); err != nil {
-				return err
-			} else if !inside {
-				return fmt.Errorf("%s was not unpacked: it would write through the link %s to %s, outside dest; "+
-					"unpack that part there with include, or for tar put %s in extra_opts", t.Src, link.Path, link.Real, keepLinks)
-			}
+	if !slices.ContainsFunc(folders, func(folder string) bool { return isLink(found[folder]) }) {
+		return nil
+	}
+	// The administrator's links give places second names, under which the archive's own could be on a member's way.
+	ways, err := traceWays(t.call, t.Dest, found)
+	if err != nil {
+		return err
+	}
+	for _, m := range members {
+		if at := path.Join(ways.real[path.Dir(m.place())], path.Base(m.place())); !m.folder && ways.passed[at] {
+			return fmt.Errorf("%s was not unpacked: it would replace %s by its member %q, which is not a folder, and write through that",
+				t.Src, at, m.name)
 		}
 	}
 	return nil
 }
 
-// keepLinks is the option with which a user tells tar to follow the links that are in dest.
-const keepLinks = "--keep-directory-symlink"
-
-// contains reports whether dest is, or is above, a path that has no links in it.
-func (t *task) contains(resolved string) (bool, error) {
-	b := t.call.Batch()
-	above := []*abi.Reply{b.Try(abi.Op{Stat: &abi.Stat{Path: "/"}})}
-	for ; len(resolved) > 1; resolved = path.Dir(resolved) {
-		above = append(above, b.Try(abi.Op{Stat: &abi.Stat{Path: resolved}}))
-	}
-	err := b.Send()
-	return slices.ContainsFunc(above, func(reply *abi.Reply) bool {
-		return reply.File != nil && reply.File.Inode == t.dest.Inode && reply.File.Device == t.dest.Device
-	}), err
-}
+func isLink(reply *abi.Reply) bool { return reply.File != nil && reply.File.Type == abi.Symlink }

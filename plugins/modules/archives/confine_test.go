@@ -6,22 +6,20 @@ import (
 )
 
 func TestPassages(t *testing.T) {
-	// A name that ends in a slash is a folder, which with a star replaces a link.
+	// A name that ends in a slash is a folder.
 	for names, want := range map[string]string{
 		"./ ./a a.b/c":     "a.b",
 		"/etc/a/b":         "etc/a etc",
 		"a/ a/b":           "a",
-		"a/* a/b a/c/d":    "a/c",
-		"a/b a/*":          "a",
+		"a/ a/b a/c/d":     "a a/c",
 		"a/../../b":        "refused",
 		"link link/file":   "refused",
 		"./link link/a/b/": "refused",
-		"a/* a a/b":        "refused",
+		"a/ a a/b":         "refused",
 	} {
 		var members []member
 		for name := range strings.FieldsSeq(names) {
-			name, replaces := strings.CutSuffix(name, "*")
-			members = append(members, member{name: name, folder: strings.HasSuffix(name, "/"), replacesLink: replaces})
+			members = append(members, member{name: name, folder: strings.HasSuffix(name, "/")})
 		}
 		folders, err := passages(members)
 		got := strings.Join(folders, " ")

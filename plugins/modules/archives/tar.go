@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/internal/rawtext"
 	"github.com/playwarden/playwarden/sdk/module"
 )
 
@@ -75,7 +76,6 @@ func (f *tarFormat) list() (members []member, err error) {
 		if err != nil {
 			return nil, err
 		}
-		m.replacesLink = m.folder && !f.KeepNewer && !slices.ContainsFunc(f.ExtraOpts, keepsOldFiles)
 		if line[0] != 'V' { // a volume's label
 			members = append(members, m)
 		}
@@ -84,10 +84,6 @@ func (f *tarFormat) list() (members []member, err error) {
 		return nil, fmt.Errorf("tar found nothing to unpack in %s", f.Src)
 	}
 	return members, nil
-}
-
-func keepsOldFiles(option string) bool {
-	return option == "-k" || strings.HasPrefix(option, "--keep-") || strings.HasPrefix(option, "--skip-old")
 }
 
 // parseListed reads a line of a verbose listing: the type comes first, and the name is the first thing in quotes.
@@ -106,7 +102,7 @@ func parseListed(line string) (member, error) {
 	if rest == "" {
 		return member{}, fmt.Errorf("tar listed a member in an unknown form: %s", strings.TrimSpace(line))
 	}
-	m := member{name: strings.TrimPrefix(string(name), "/"), folder: line[0] == 'd' || line[0] == 'D'}
+	m := member{name: rawtext.Escape(strings.TrimPrefix(string(name), "/")), folder: line[0] == 'd' || line[0] == 'D'}
 	if m.folder && m.name != "" && !strings.HasSuffix(m.name, "/") { // A name that tar has transformed lacks it here.
 		m.name += "/"
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/internal/rawtext"
 	"github.com/playwarden/playwarden/plugins/modules/shared/attrs"
 	"github.com/playwarden/playwarden/plugins/modules/shared/filewrite"
 	"github.com/playwarden/playwarden/sdk/module"
@@ -175,6 +176,9 @@ func (t *task) unpack(kind format) error {
 			return err
 		}
 		t.result.Changed = t.result.Changed || adjusted
+		if err := t.checkRenamed(members); err != nil {
+			return err
+		}
 	}
 	return t.report(members)
 }
@@ -200,6 +204,31 @@ func (t *task) extract(kind format) error {
 func (t *task) run(argv []string) (*abi.Exit, error) {
 	reply, err := t.call.Do(abi.Op{Exec: &abi.Exec{Argv: argv, Env: map[string]string{"LC_ALL": "C.UTF-8", "LANGUAGE": "C"}}})
 	return reply.Exit, err
+}
+
+// checkRenamed fails if a member has missed the task's attributes because it is not under its listed name. unzip
+// converts names that are not UTF-8 by rules that depend on how it was built.
+func (t *task) checkRenamed(members []member) error {
+	if !t.Any() {
+		return nil
+	}
+	b := t.call.Batch()
+	var found []*abi.Reply
+	for _, m := range members {
+		if rawtext.Unescape(m.name) != m.name {
+			found = append(found, b.Add(abi.Op{Stat: &abi.Stat{Path: t.path(m.place())}}))
+		}
+	}
+	if err := b.Send(); err != nil {
+		return err
+	}
+	for _, reply := range found {
+		if reply.File.Type == abi.Absent {
+			return fmt.Errorf("%q is not UTF-8 and was unpacked under another name, so its attributes were not set; "+
+				"set them in a task of its own, with file and recurse", rawtext.Unescape(reply.File.Path))
+		}
+	}
+	return nil
 }
 
 // owned returns the paths that get the task's attributes: the members, and the top folders that they imply.

@@ -3,8 +3,8 @@ kind: module
 summary: Unpack a tar or zip file on the target
 description: >-
   Unpacks the archive if dest differs from it, with the target's GNU tar or unzip. An archive that would write outside
-  dest, by a member's name or through a link, is refused whole. In check mode only a zip file is compared; anything
-  else is skipped.
+  dest, by a member's name or through a link of its own, is refused whole. A link that is in dest already is followed.
+  In check mode only a zip file is compared; anything else is skipped.
 example: |
   - ansible.builtin.unarchive:
       src: app-1.4.tar.gz

@@ -13,6 +13,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/internal/python/pyre"
+	"github.com/playwarden/playwarden/internal/rawtext"
 )
 
 // zipFormat reads a zip file's directory by itself, so that the archive is uploaded only if it must be unpacked.
@@ -44,9 +45,9 @@ const (
 // slashed returns a member's name as unzip reads it.
 func slashed(file *zip.File) string {
 	if file.CreatorVersion>>8 == madeOnDOS && !strings.Contains(file.Name, "/") {
-		return strings.ReplaceAll(file.Name, `\`, "/")
+		return rawtext.Escape(strings.ReplaceAll(file.Name, `\`, "/"))
 	}
-	return file.Name
+	return rawtext.Escape(file.Name)
 }
 
 func (f *zipFormat) name() string { return "ZipArchive" }
@@ -85,7 +86,7 @@ func (f *zipFormat) differences(members []member) (lines []string, err error) {
 	for i, m := range members {
 		file, old := f.files[i], found[i].File
 		if f.KeepNewer && old.Type == abi.Regular && old.Mtime/1e9 > modified(file, clock.System.Zone) {
-			f.newer = append(f.newer, wildcards.Replace(file.Name))
+			f.newer = append(f.newer, wildcards.Replace(rawtext.Escape(file.Name)))
 		} else if how := f.difference(m, file, old); how != "" {
 			lines = append(lines, m.name+": "+how)
 		}

@@ -16,7 +16,7 @@ func walk(c *module.Call, op abi.Walk, visit func([]abi.File) error) error {
 	return walkPart(c, op, map[string]bool{}, visit)
 }
 
-// walkPart's entered holds the targets of the links that led here, so that a loop ends.
+// walkPart's entered holds the targets of the links that led here, so that a loop ends even without a depth.
 func walkPart(c *module.Call, op abi.Walk, entered map[string]bool, visit func([]abi.File) error) error {
 	if op.Limit = walkLimit; op.Depth == 1 {
 		op.Limit = 0
@@ -38,7 +38,7 @@ func walkPart(c *module.Call, op abi.Walk, entered map[string]bool, visit func([
 	}
 	op.Depth = max(op.Depth-1, 0)
 	for _, entry := range reply.Files {
-		if enter, err := leadsToFolder(c, &entry, op.Follow && !entered[entry.Real]); err != nil {
+		if enter, err := leadsToFolder(c, &entry, op.Follow && (op.Depth > 0 || !entered[entry.Real])); err != nil {
 			return err
 		} else if !enter {
 			continue

@@ -8,6 +8,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/target/conn"
 	"github.com/playwarden/playwarden/internal/python/pystr"
+	"github.com/playwarden/playwarden/internal/rawtext"
 )
 
 var (
@@ -24,7 +25,7 @@ var (
 
 // parseResult turns a module's output into a task's result. Nothing in it is a template.
 func parseResult(module string, output []byte, warnings []string) (*value.Map, error) {
-	parsed, err := value.ParseJSON(output)
+	parsed, err := value.ParseJSON([]byte(rawtext.UnescapeJSON(string(output))))
 	result, isMap := parsed.(*value.Map)
 	switch {
 	case len(output) == 0:

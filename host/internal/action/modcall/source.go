@@ -12,6 +12,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/format/datafile"
 	"github.com/playwarden/playwarden/host/internal/format/vault"
+	targetops "github.com/playwarden/playwarden/host/internal/target/agent/ops"
 	"github.com/playwarden/playwarden/internal/python/shellwords"
 )
 
@@ -56,13 +57,16 @@ func (s *session) source(op *abi.Source) (abi.Reply, error) {
 	if op.Early && s.digestMeanwhile(path, info) {
 		file := describe(path, info)
 		file.Handle = s.newHandle(content{path: path})
-		return abi.Reply{File: &file}, nil
+		reply := abi.Reply{File: &file}
+		targetops.EscapeNames(&reply)
+		return reply, nil
 	}
 	file, err := s.offer(op, path, info)
 	reply := abi.Reply{File: &file}
 	if err == nil && info.IsDir() {
 		reply.Files, err = s.walk(op, nil, path, "", []fs.FileInfo{info})
 	}
+	targetops.EscapeNames(&reply)
 	return reply, err
 }
 

@@ -78,7 +78,8 @@ func (m Machine) Run(ctx context.Context, batch Batch) []abi.Reply {
 	for i, op := range batch.Ops {
 		err := ctx.Err()
 		if err == nil {
-			err = c.runWithin(i, op, &replies[i])
+			err = c.runWithin(i, withRawNames(op), &replies[i])
+			EscapeNames(&replies[i])
 		}
 		if err != nil {
 			replies[i].Error = Describe(err)

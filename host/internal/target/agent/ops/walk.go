@@ -75,7 +75,8 @@ func (w *walker) descend(file *abi.File, above []inode) error {
 		}
 	}
 	id := inode{file.Device, file.Inode}
-	if file.Type != abi.Directory || slices.Contains(above, id) {
+	// A depth ends a loop of links by itself, and then each way to a file counts, as bin/X11/sh does on Debian.
+	if file.Type != abi.Directory || w.op.Depth == 0 && slices.Contains(above, id) {
 		return nil
 	}
 	names, err := list(w.abs(path))
