@@ -33,7 +33,7 @@ type HTTP struct {
 	CA   string `json:"ca,omitempty"`
 	Cert string `json:"cert,omitempty"`
 	Key  string `json:"key,omitempty"`
-	// Ciphers limits TLS 1.2 to these suites, by their IANA names.
+	// Ciphers limits TLS 1.2 to these suites, by IANA's or OpenSSL's names, or by OpenSSL's expressions.
 	Ciphers []string `json:"ciphers,omitempty"`
 	// NoProxy ignores http_proxy and https_proxy in the task's environment.
 	NoProxy bool `json:"no_proxy,omitempty"`

@@ -58,8 +58,9 @@ func forbidden(from, path string) string {
 		return ""
 	case fromTop != toTop && !slices.Contains(mayImport[fromTop], toTop):
 		return fromTop + " may not import " + toTop
-	case strings.HasPrefix(from, "host/internal/target/agent") && toTop == "host" && !strings.HasPrefix(to, "host/internal/target/agent"):
-		return "the agent imports only its protocol and its operations"
+	case strings.HasPrefix(from, "host/internal/target/agent") && toTop == "host" && !strings.HasPrefix(to, "host/internal/target/agent") &&
+		to != "host/internal/base/web/request":
+		return "the agent imports only its protocol, its operations and the HTTP client"
 	case strings.HasPrefix(from, "host/internal/") && floorOf(to) > floorOf(from):
 		return "that is on a higher floor"
 	}

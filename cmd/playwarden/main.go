@@ -1,4 +1,8 @@
 // Command playwarden runs Ansible playbooks.
+//
+// Devices' certificates often have negative serial numbers, which OpenSSL accepts.
+//
+//go:debug x509negativeserial=1
 package main
 
 import (

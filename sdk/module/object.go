@@ -18,6 +18,10 @@ type Object struct {
 	fields []field
 }
 
+// JSON is a value that goes into a result as it is written. Unlike a json.RawMessage it is not checked, so it may hold
+// NaN, Infinity and -Infinity, which the engine reads as Python does. It must stand directly in an Object or a []any.
+type JSON string
+
 type field struct {
 	key   string
 	value any
@@ -107,6 +111,8 @@ func appendValue(buf []byte, value any) ([]byte, error) {
 		return strconv.AppendUint(buf, v, 10), nil
 	case string:
 		return appendString(buf, v), nil
+	case JSON:
+		return append(buf, v...), nil
 	case []string:
 		return appendList(buf, v)
 	case []any:

@@ -116,6 +116,7 @@ func TestURL(t *testing.T) {
 		case r.URL.Path == "/local":
 			http.Redirect(w, r, "file:///dev/null", http.StatusFound)
 		case r.URL.Path == "/private" && secret != "pw":
+			w.Header().Set("WWW-Authenticate", `Basic realm="r"`)
 			w.WriteHeader(http.StatusUnauthorized)
 		default:
 			fmt.Fprintf(w, "{{ n }}\n%s%s\n", name, r.Header.Get("X-Extra"))

@@ -3,21 +3,18 @@ package lookups
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
-	"net"
-	"net/http"
-	"os"
+	"slices"
 	"strings"
-	"time"
 
+	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/base/bounded"
 	"github.com/playwarden/playwarden/host/internal/base/value"
+	"github.com/playwarden/playwarden/host/internal/base/web/request"
+	"github.com/playwarden/playwarden/host/internal/base/web/visit"
+	"github.com/playwarden/playwarden/internal/weburl"
 )
-
-const maxRedirects = 10
 
 // urlSettings maps the options that a variable, the environment or ansible.cfg may give to their names there.
 var urlSettings = map[string]string{
@@ -33,17 +30,8 @@ func urlLookup(c *call) ([]any, error) {
 	if c.flag("use_gssapi", false) {
 		return nil, errors.New("use_gssapi is not supported")
 	}
-	if len(c.list("ciphers")) > 0 {
-		return nil, errors.New("ciphers is not supported")
-	}
-	transport, err := c.transport()
-	if err != nil {
-		return nil, err
-	}
-	defer transport.CloseIdleConnections()
-	client := &http.Client{Transport: transport, CheckRedirect: c.redirectPolicy()}
 	return c.eachText(func(address string) ([]any, error) {
-		body, err := c.get(client, address)
+		body, err := c.get(address)
 		if c.flag("split_lines", true) {
 			return splitLines(body), err
 		}
@@ -74,140 +62,60 @@ func (c *call) addURLSettings() error {
 	return nil
 }
 
-func (c *call) transport() (*http.Transport, error) {
-	timeout := time.Duration(option(c, "timeout", 10, "a number", value.Float) * float64(time.Second))
-	socket := c.text("unix_socket", "")
-	t := &http.Transport{
-		TLSClientConfig: &tls.Config{InsecureSkipVerify: !c.flag("validate_certs", true)},
-		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-			if socket != "" {
-				network, address = "unix", socket
-			}
-			conn, err := (&net.Dialer{Timeout: timeout}).DialContext(ctx, network, address)
-			if err != nil {
-				return nil, err
-			}
-			return patientConn{conn, timeout}, nil
-		},
+func (c *call) get(address string) (string, error) {
+	at := weburl.Split(address)
+	if at.Scheme == "file" && (at.Host == "" || at.Host == "localhost") {
+		content, err := bounded.ReadFile(weburl.Unescape(at.Path))
+		return string(content), err
 	}
-	if c.flag("use_proxy", true) && socket == "" {
-		t.Proxy = http.ProxyFromEnvironment
+	op := c.request(at)
+	if c.err != nil {
+		return "", c.err
 	}
-	t.RegisterProtocol("file", http.NewFileTransport(http.Dir("/")))
-	if path := c.text("ca_path", ""); path != "" {
-		certificates, err := os.ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		t.TLSClientConfig.RootCAs = x509.NewCertPool()
-		if !t.TLSClientConfig.RootCAs.AppendCertsFromPEM(certificates) {
-			return nil, fmt.Errorf("%s holds no certificate in PEM form", path)
-		}
+	netrc, _ := c.Config.Env("NETRC")
+	client := request.Client{Env: c.Config.Env, Netrc: cmp.Or(netrc, c.Config.ExpandUser("~/.netrc"))}
+	reply, err := visit.Do(context.Background(), op, visit.FromHere(client, bounded.ReadAll))
+	switch {
+	case err != nil && at.Check() != nil: // What passes for its host may be a password.
+		return "", err
+	case err != nil:
+		return "", fmt.Errorf("%s cannot be read: %w", at, err)
+	case reply.HTTP.Status/100 != 2:
+		return "", fmt.Errorf("%s answered %d %s", at, reply.HTTP.Status, reply.HTTP.Reason)
 	}
-	return t, nil
+	return string(reply.Data), nil
 }
 
-// patientConn fails once the server has been silent for too long, however long the whole transfer takes.
-type patientConn struct {
-	net.Conn
-	silence time.Duration
-}
-
-func (c patientConn) Read(p []byte) (int, error) {
-	if err := c.SetReadDeadline(time.Now().Add(c.silence)); err != nil {
-		return 0, err
+func (c *call) request(at weburl.URL) *abi.HTTP {
+	op := &abi.HTTP{
+		URL: at.String(), User: c.text("username", ""), Password: c.text("password", ""),
+		Basic: c.flag("force_basic_auth", false), Netrc: c.flag("use_netrc", true), NoProxy: !c.flag("use_proxy", true),
+		Insecure: !c.flag("validate_certs", true), CA: c.text("ca_path", ""), Ciphers: c.list("ciphers"),
+		Socket: c.text("unix_socket", ""), TimeoutMS: int64(option(c, "timeout", 10, "a number", value.Float) * 1000),
+		Decompress: true, Headers: []abi.Header{{Name: "User-Agent", Value: c.text("http_agent", "ansible-httpget")}},
 	}
-	return c.Conn.Read(p)
-}
-
-func (c *call) redirectPolicy() func(*http.Request, []*http.Request) error {
+	if op.User == "" {
+		op.User, op.Password = at.Credentials()
+	}
 	policy := c.choice("follow_redirects", "urllib2", "all", "safe", "yes", "True", "none", "no", "False")
-	dropped := c.list("unredirected_headers")
-	return func(next *http.Request, earlier []*http.Request) error {
-		switch {
-		case policy == "none" || policy == "no" || policy == "False":
-			return http.ErrUseLastResponse
-		case next.URL.Scheme == "file":
-			return errors.New("the server redirects to a file on the controller")
-		case len(earlier) > maxRedirects:
-			return errors.New("the server keeps redirecting")
-		}
-		for _, name := range dropped {
-			next.Header.Del(name)
-		}
-		return nil
+	if policy != "none" && policy != "no" && policy != "False" {
+		op.Redirects = abi.RedirectAll // The others differ only for other methods than GET.
 	}
-}
-
-func (c *call) request(address string) (*http.Request, error) {
-	request, err := http.NewRequest(http.MethodGet, address, nil)
-	if err != nil {
-		return nil, err
-	}
-	request.Header.Set("User-Agent", c.text("http_agent", "ansible-httpget"))
 	if c.flag("force", false) {
-		request.Header.Set("Cache-Control", "no-cache")
-	}
-	if name := c.text("username", ""); name != "" && c.flag("force_basic_auth", false) {
-		request.SetBasicAuth(name, c.text("password", ""))
-	} else if name == "" && request.URL.User == nil && c.flag("use_netrc", true) {
-		if login, secret := c.netrc(request.URL.Hostname()); login != "" && secret != "" {
-			request.SetBasicAuth(login, secret)
-		}
+		op.Headers = append(op.Headers, abi.Header{Name: "Cache-Control", Value: "no-cache"})
 	}
 	for name, v := range c.mapping("headers").Named() {
-		request.Header.Set(name, value.Str(v))
+		op.Headers = request.WithHeaders(op.Headers, abi.Header{Name: name, Value: value.Str(v)})
 	}
-	request.Host = cmp.Or(request.Header.Get("Host"), request.Host)
-	return request, c.err
-}
-
-func (c *call) get(client *http.Client, address string) (string, error) {
-	request, err := c.request(address)
-	if err != nil {
-		return "", err
+	unredirected := func(header string) bool {
+		return slices.ContainsFunc(c.list("unredirected_headers"), func(name string) bool { return strings.EqualFold(name, header) })
 	}
-	response, err := client.Do(request)
-	if name := c.text("username", ""); err == nil && response.StatusCode == http.StatusUnauthorized && name != "" {
-		response.Body.Close()
-		request.SetBasicAuth(name, c.text("password", ""))
-		response, err = client.Do(request)
+	if op.Basic && op.User != "" && unredirected("Authorization") { // As a header, a redirect can drop them.
+		login := abi.Header{Name: "Authorization", Value: request.BasicAuthorization(op.User, op.Password)}
+		op.Headers, op.User, op.Password, op.Netrc = request.WithHeaders(op.Headers, login), "", "", false
 	}
-	if err != nil {
-		return "", err
+	for i := range op.Headers {
+		op.Headers[i].Once = unredirected(op.Headers[i].Name)
 	}
-	defer response.Body.Close()
-	if response.StatusCode >= http.StatusMultipleChoices {
-		return "", fmt.Errorf("%s answered %s", request.URL.Redacted(), response.Status)
-	}
-	body, err := bounded.ReadAll(response.Body)
-	return string(body), err
-}
-
-// netrc returns what the user's .netrc has for a host, or else its default.
-func (c *call) netrc(host string) (login, secret string) {
-	path, _ := c.Config.Env("NETRC")
-	data, _ := os.ReadFile(cmp.Or(path, c.Config.ExpandUser("~/.netrc"))) // most users have none
-	var words []string
-	for line := range strings.Lines(string(data)) {
-		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
-			words = append(words, strings.Fields(line)...)
-		}
-	}
-	machines, current := map[string]map[string]string{}, map[string]string{}
-	for i := 0; i < len(words); i++ {
-		if key := words[i]; key == "default" {
-			current = map[string]string{}
-			machines[key] = current
-		} else if i++; i < len(words) && key == "machine" {
-			current = map[string]string{}
-			machines[words[i]] = current
-		} else if i < len(words) {
-			current[key] = strings.Trim(words[i], `"`)
-		}
-	}
-	if machines[host] == nil {
-		host = "default"
-	}
-	return machines[host]["login"], machines[host]["password"]
+	return op
 }

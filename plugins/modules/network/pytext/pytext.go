@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"unicode/utf16"
 )
 
@@ -12,6 +13,12 @@ import (
 func String(raw json.RawMessage) (text string, isString bool) {
 	isString = bytes.HasPrefix(raw, []byte(`"`)) && json.Unmarshal(raw, &text) == nil
 	return text, isString
+}
+
+// IsJSON reports whether json.loads takes a text. Unlike JSON itself, that knows NaN and Infinity.
+func IsJSON(text string) bool {
+	// Where a word may stand, null may too, and in a string the change does no harm.
+	return json.Valid([]byte(strings.NewReplacer("-Infinity", " null", "Infinity", " null", "NaN", " null").Replace(text)))
 }
 
 // IsNone reports whether a value is null or absent.

@@ -27,10 +27,7 @@ func (g *getter) resolveChecksum() (checksum, error) {
 		return checksum{}, fmt.Errorf("checksum has the algorithm %q; there are %s", algorithm, strings.Join(algorithms, ", "))
 	}
 	if address := strings.TrimSpace(digest); strings.Contains(address, "://") {
-		request, err := g.request(nil)
-		if err != nil {
-			return checksum{}, err
-		}
+		request := g.request(nil)
 		request.URL = address
 		list, err := download.Bytes(g.call, request)
 		if err != nil {

@@ -121,10 +121,9 @@ func (g *getter) fetch() (*fetched, error) {
 	if strings.HasPrefix(g.URL, "ftp://") {
 		return nil, errors.New("ftp:// is not supported in url; use the server's http:// or https:// address")
 	}
-	request, err := g.request(g.dest.file)
+	request := g.request(g.dest.file)
+	var err error
 	switch {
-	case err != nil:
-		return nil, err
 	case !g.call.Check:
 		request.Checksums = algorithms
 		if request.Beside, err = landing(g.call, g.waitingRoom); err != nil {

@@ -7,13 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"mime"
-	"net/url"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/internal/weburl"
 	"github.com/playwarden/playwarden/plugins/modules/network/pytext"
 	"github.com/playwarden/playwarden/plugins/modules/shared/download"
 	"github.com/playwarden/playwarden/plugins/modules/shared/filewrite"
@@ -41,11 +41,11 @@ type requestArgs struct {
 }
 
 // request returns a GET of the task's URL. With a time, it asks only for content that is newer.
-func (a *requestArgs) request(newerThan *abi.File) (request abi.HTTP, err error) {
-	request = abi.HTTP{
+func (a *requestArgs) request(newerThan *abi.File) abi.HTTP {
+	request := abi.HTTP{
 		URL: a.URL, User: a.Username, Password: a.Password, Basic: a.ForceBasicAuth, Netrc: a.UseNetrc,
 		Insecure: !a.ValidateCerts, Cert: a.ClientCert, Key: a.ClientKey, NoProxy: !a.UseProxy,
-		TimeoutMS: a.Timeout * 1000, Decompress: a.Decompress, Redirects: abi.RedirectPost,
+		TimeoutMS: a.Timeout * 1000, Decompress: a.Decompress, Redirects: abi.RedirectPost, Ciphers: a.Ciphers,
 	}
 	for name, value := range a.Headers.All() {
 		raw, _ := value.(json.RawMessage)
@@ -63,8 +63,7 @@ func (a *requestArgs) request(newerThan *abi.File) (request abi.HTTP, err error)
 	for i := range request.Headers {
 		request.Headers[i].Once = a.unredirected(request.Headers[i].Name)
 	}
-	request.Ciphers, err = cipherNames(a.Ciphers)
-	return request, err
+	return request
 }
 
 func (a *requestArgs) unredirected(header string) bool {
@@ -73,13 +72,10 @@ func (a *requestArgs) unredirected(header string) bool {
 
 // credentialsAsHeader turns the task's user and password, or the URL's, into a header, so that a redirect can drop it.
 func credentialsAsHeader(request *abi.HTTP) {
-	if address, err := url.Parse(request.URL); err == nil && address.User != nil {
-		if request.User == "" {
-			request.User = address.User.Username()
-			request.Password, _ = address.User.Password()
-		}
-		address.User = nil
-		request.URL = address.String()
+	address := weburl.Split(request.URL)
+	request.URL = address.String()
+	if request.User == "" {
+		request.User, request.Password = address.Credentials()
 	}
 	if request.User != "" {
 		defaultHeader(request, "Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(request.User+":"+request.Password)))
@@ -87,42 +83,11 @@ func credentialsAsHeader(request *abi.HTTP) {
 	}
 }
 
-func hasLogin(address string) bool {
-	parsed, err := url.Parse(strings.TrimSpace(address))
-	return err == nil && parsed.User != nil
-}
-
 // defaultHeader sets a header, unless the task has.
 func defaultHeader(request *abi.HTTP, name, value string) {
 	if !slices.ContainsFunc(request.Headers, func(h abi.Header) bool { return strings.EqualFold(h.Name, name) }) {
 		request.Headers = append(request.Headers, abi.Header{Name: name, Value: value})
 	}
-}
-
-// cipherNames turns OpenSSL's names of suites into IANA's.
-func cipherNames(given []string) (names []string, err error) {
-	spelling := strings.NewReplacer("AES128", "AES_128", "AES256", "AES_256", "DES-CBC3", "3DES_EDE", "-", "_")
-	for name := range strings.FieldsFuncSeq(strings.Join(given, ":"), func(r rune) bool { return r == ':' || r == ',' || r == ' ' }) {
-		if strings.HasPrefix(name, "TLS_") {
-			names = append(names, name)
-			continue
-		}
-		if strings.ContainsAny(name, "!+@") || strings.IndexByte(name, '-') < 1 {
-			return nil, fmt.Errorf("ciphers takes only the names of suites, such as ECDHE-RSA-AES128-GCM-SHA256, and not %q", name)
-		}
-		exchange := "RSA"
-		if parts := strings.SplitN(name, "-", 3); len(parts) == 3 && strings.HasSuffix(parts[0], "DHE") {
-			exchange, name = parts[0]+"_"+parts[1], parts[2]
-		}
-		switch {
-		case strings.HasPrefix(name, "CHACHA20"):
-			name += "-SHA256"
-		case !strings.Contains(name, "GCM"):
-			name = strings.Replace(name, "-SHA", "-CBC-SHA", 1)
-		}
-		names = append(names, "TLS_"+exchange+"_WITH_"+spelling.Replace(name))
-	}
-	return names, nil
 }
 
 // statusText returns the msg of a response.
@@ -161,18 +126,6 @@ func offeredName(response *abi.HTTPResponse) string {
 		return download.FileName(response.URL)
 	}
 	return name
-}
-
-// resolve returns a reference as a whole URL, or as it is if it cannot be read.
-func resolve(base, reference string) string {
-	from, err := url.Parse(base)
-	if err == nil {
-		from, err = from.Parse(reference)
-	}
-	if err != nil {
-		return reference
-	}
-	return from.String()
 }
 
 // landing returns where a download waits for its place in a folder: there, if the acting user may write to it.

@@ -44,7 +44,7 @@
 - name: ciphers
   type: list
   elements: str
-  description: The TLS 1.2 suites to offer, by name. OpenSSL's expressions, such as HIGH or !aNULL, are refused.
+  description: The TLS 1.2 suites to offer, by name. An expression such as HIGH or !aNULL needs the program openssl on the target.
 - name: decompress
   type: bool
   default: true

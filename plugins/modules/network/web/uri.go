@@ -11,6 +11,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/internal/python/charset"
+	"github.com/playwarden/playwarden/internal/weburl"
 	"github.com/playwarden/playwarden/plugins/modules/network/pytext"
 	"github.com/playwarden/playwarden/plugins/modules/shared/attrs"
 	"github.com/playwarden/playwarden/plugins/modules/shared/filewrite"
@@ -125,9 +126,7 @@ func (e *exchange) build() (request abi.HTTP, err error) {
 	if e.dest != nil {
 		old = e.dest.file
 	}
-	if request, err = e.request(old); err != nil {
-		return request, err
-	}
+	request = e.request(old)
 	request.Method = strings.ToUpper(e.Method)
 	if request.Method == "" || strings.Trim(request.Method, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "" || strings.Contains(request.Method, " ") {
 		return request, module.Fail("Parameter 'method' needs to be a single word in uppercase, like GET or POST.")
@@ -204,7 +203,7 @@ func (e *exchange) report(reply *abi.Reply) (err error) {
 	response := reply.HTTP
 	describeHead(e.result, response)
 	// The response's URL has no user and password.
-	if e.result.Set("url", e.URL).Set("redirected", response.Redirects > 0); response.Redirects > 0 || hasLogin(e.URL) {
+	if e.result.Set("url", e.URL).Set("redirected", response.Redirects > 0); response.Redirects > 0 || weburl.Split(e.URL).Login != "" {
 		e.result.Set("url", response.URL)
 	}
 	if reply.Path != "" && e.needsContent(response) {
@@ -217,8 +216,8 @@ func (e *exchange) report(reply *abi.Reply) (err error) {
 		if e.ReturnContent {
 			e.result.Set("content", text)
 		}
-		if isJSON(response) && json.Valid([]byte(text)) {
-			e.result.Set("json", json.RawMessage(text))
+		if isJSON(response) && pytext.IsJSON(text) {
+			e.result.Set("json", module.JSON(text))
 		}
 	} else if response.Status >= 400 {
 		e.result.Set("body", decode(response, reply.Data))
@@ -263,7 +262,7 @@ func describeHead(r *module.Result, response *abi.HTTPResponse) {
 			r.Set(key, response.Header(header.Name))
 		}
 		if key == "location" {
-			r.Set(key, resolve(response.URL, header.Value))
+			r.Set(key, weburl.Split(response.URL).Resolve(header.Value).String())
 		}
 	}
 	if !succeeded && len(response.Cookies) == 0 {

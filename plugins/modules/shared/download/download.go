@@ -2,13 +2,13 @@
 package download
 
 import (
-	"cmp"
 	"fmt"
-	"net/url"
 	"path"
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/internal/rawtext"
+	"github.com/playwarden/playwarden/internal/weburl"
 	"github.com/playwarden/playwarden/sdk/module"
 )
 
@@ -70,11 +70,11 @@ func Refusal(response *abi.HTTPResponse) string {
 
 // LocalPath returns the path on the target that a file:// URL names.
 func LocalPath(address string) (string, bool) {
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Scheme != "file" || parsed.Host != "" && parsed.Host != "localhost" {
+	parsed := weburl.Split(address)
+	if parsed.Scheme != "file" || parsed.Host != "" && parsed.Host != "localhost" {
 		return "", false
 	}
-	return cmp.Or(parsed.Path, parsed.Opaque), true
+	return rawtext.Escape(weburl.Unescape(parsed.Path)), true
 }
 
 // FileName returns the last part of a URL's path, as it is written there, or index.html if there is none.
@@ -89,10 +89,11 @@ func FileName(address string) string {
 	return "index.html"
 }
 
-// Public returns a URL without its password, for a message.
+// Public returns a URL without its user and password, for a message.
 func Public(address string) string {
-	if parsed, err := url.Parse(address); err == nil && parsed.User != nil {
-		return parsed.Redacted()
+	parsed := weburl.Split(address)
+	if at := strings.LastIndexByte(address, '@'); at >= 0 && parsed.Scheme != "file" && parsed.Check() != nil {
+		return parsed.Scheme + "://" + address[at+1:] // A password with a slash in it would pass for a port and a path.
 	}
-	return address
+	return parsed.String()
 }

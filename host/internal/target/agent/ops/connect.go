@@ -73,23 +73,3 @@ func milliseconds(n int64) time.Duration {
 	const longest = 1 << 40 // It keeps the product from overflowing.
 	return time.Duration(min(max(n, 0), longest)) * time.Millisecond
 }
-
-// watchedConn fails once nothing has moved in either direction for its timeout.
-type watchedConn struct {
-	net.Conn
-	timeout time.Duration
-}
-
-func (c watchedConn) Read(p []byte) (int, error) {
-	if err := c.SetDeadline(time.Now().Add(c.timeout)); err != nil {
-		return 0, err
-	}
-	return c.Conn.Read(p)
-}
-
-func (c watchedConn) Write(p []byte) (int, error) {
-	if err := c.SetDeadline(time.Now().Add(c.timeout)); err != nil {
-		return 0, err
-	}
-	return c.Conn.Write(p)
-}

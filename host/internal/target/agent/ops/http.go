@@ -5,71 +5,40 @@ package ops
 import (
 	"bytes"
 	"cmp"
-	"compress/gzip"
-	"context"
 	"encoding/hex"
 	"errors"
 	"hash"
 	"io"
-	"maps"
-	"net"
-	"net/http"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/base/web/request"
 )
 
 // http makes one request. Redirects and challenges are the engine's to answer, so that it sees every host.
 func (c *call) http(index int, op *abi.HTTP, reply *abi.Reply) error {
-	request, err := c.request(op)
+	body, size, err := c.requestBody(index, op)
 	if err != nil {
 		return err
 	}
-	transport, err := c.transport(op, request)
-	if err != nil {
-		return err
-	}
-	if err := c.attachBody(request, index, op); err != nil {
-		return err
-	}
-	response, err := transport.RoundTrip(request)
+	defer body.Close()
+	client := request.Client{Env: c.environment(nil).get, Dir: c.Dir, Netrc: c.netrcPath(), Dial: c.dial}
+	response, content, err := client.Send(c.ctx, op, body, size)
 	if err != nil {
 		return networkError(err)
 	}
-	defer response.Body.Close()
-	_, reason, _ := strings.Cut(response.Status, " ")
-	reply.HTTP = &abi.HTTPResponse{Status: response.StatusCode, Reason: reason, URL: op.URL, Headers: headersOf(response)}
-	err = c.receive(op, response, reply)
+	defer content.Close()
+	reply.HTTP = response
+	err = c.receive(op, content, reply)
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return failure(abi.CodeFailed, "the response broke off after %d bytes", reply.HTTP.Size)
 	}
 	return networkError(err)
 }
 
-func (c *call) request(op *abi.HTTP) (*http.Request, error) {
-	request, err := http.NewRequestWithContext(c.ctx, cmp.Or(op.Method, http.MethodGet), op.URL, nil)
-	if err != nil {
-		return nil, err
-	}
-	for _, header := range op.Headers {
-		request.Header.Add(header.Name, header.Value)
-	}
-	request.Host = cmp.Or(request.Header.Get("Host"), request.Host)
-	if request.Header.Get("Accept-Encoding") == "" {
-		request.Header.Set("Accept-Encoding", "identity")
-	}
-	if op.Netrc {
-		if user, password, found := c.netrc(request.URL.Hostname()); found {
-			request.SetBasicAuth(user, password)
-		}
-	}
-	return request, nil
-}
-
-// attachBody gives a request its body, and the length, since many servers take no chunks.
-func (c *call) attachBody(request *http.Request, index int, op *abi.HTTP) (err error) {
+// requestBody also returns the body's length, since many servers take no chunks.
+func (c *call) requestBody(index int, op *abi.HTTP) (body io.ReadCloser, size int64, err error) {
 	var file *os.File
 	switch {
 	case op.Handle != 0:
@@ -77,24 +46,20 @@ func (c *call) attachBody(request *http.Request, index int, op *abi.HTTP) (err e
 	case op.From != "":
 		file, err = Open(c.Dir, op.From)
 	default:
-		if len(op.Data) > 0 {
-			request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(op.Data)), int64(len(op.Data))
-		}
-		return nil
+		return io.NopCloser(bytes.NewReader(op.Data)), int64(len(op.Data)), nil
 	}
 	if err != nil {
-		return err
+		return nil, 0, err
 	}
 	info, err := file.Stat()
 	if err == nil && !info.Mode().IsRegular() {
 		err = failure(abi.CodeFailed, "%s is not a regular file", op.From)
 	}
-	if err != nil || info.Size() == 0 {
+	if err != nil {
 		file.Close()
-		return err
+		return nil, 0, err
 	}
-	request.Body, request.ContentLength = file, info.Size() // The transport closes it.
-	return nil
+	return file, info.Size(), nil
 }
 
 // spool returns a handle's content as a file without a name.
@@ -118,61 +83,8 @@ func (c *call) spool(index int) (*os.File, error) {
 	return file, nil
 }
 
-func (c *call) transport(op *abi.HTTP, request *http.Request) (t *http.Transport, err error) {
-	const maxHead = 1 << 20
-	timeout := milliseconds(op.TimeoutMS)
-	t = &http.Transport{DisableKeepAlives: true, DisableCompression: true, MaxResponseHeaderBytes: maxHead}
-	t.DialContext = func(ctx context.Context, _, address string) (conn net.Conn, err error) {
-		if op.Socket != "" {
-			conn, err = (&net.Dialer{Timeout: timeout}).DialContext(ctx, "unix", c.abs(op.Socket))
-		} else {
-			conn, err = c.dial(ctx, address, timeout)
-		}
-		if err != nil || timeout == 0 {
-			return conn, err
-		}
-		return watchedConn{conn, timeout}, nil
-	}
-	if !op.NoProxy && op.Socket == "" {
-		proxy, err := proxyFor(request.URL, c.environment(nil))
-		if err != nil {
-			return nil, err
-		}
-		t.Proxy = http.ProxyURL(proxy)
-	}
-	if request.URL.Scheme == "https" {
-		t.TLSClientConfig, err = c.tlsConfig(op, request.URL.Hostname())
-	}
-	return t, err
-}
-
-func headersOf(response *http.Response) (headers []abi.Header) {
-	all := response.Header
-	// net/http takes these two out.
-	if len(response.TransferEncoding) > 0 {
-		all["Transfer-Encoding"] = response.TransferEncoding
-	}
-	if response.Close && all["Connection"] == nil && response.ProtoAtLeast(1, 1) {
-		all.Set("Connection", "close")
-	}
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		for _, value := range all[name] {
-			headers = append(headers, abi.Header{Name: strings.ToLower(name), Value: value})
-		}
-	}
-	return headers
-}
-
 // receive reads a response's body into the place that the operation asks for.
-func (c *call) receive(op *abi.HTTP, response *http.Response, reply *abi.Reply) (err error) {
-	var body io.Reader = response.Body
-	if op.Decompress && strings.EqualFold(response.Header.Get("Content-Encoding"), "gzip") {
-		if body, err = gzip.NewReader(body); errors.Is(err, io.EOF) {
-			body = http.NoBody
-		} else if err != nil {
-			return failure(abi.CodeFailed, "the response cannot be decompressed: %v", err)
-		}
-	}
+func (c *call) receive(op *abi.HTTP, body io.Reader, reply *abi.Reply) (err error) {
 	tally := &tally{size: &reply.HTTP.Size}
 	for _, name := range op.Checksums {
 		if digests[name] == nil {
@@ -181,7 +93,7 @@ func (c *call) receive(op *abi.HTTP, response *http.Response, reply *abi.Reply) 
 		tally.digests = append(tally.digests, digests[name]())
 	}
 	body = io.TeeReader(body, tally)
-	switch succeeded := response.StatusCode/100 == 2; {
+	switch succeeded := reply.HTTP.Status/100 == 2; {
 	case succeeded && op.Beside != "":
 		reply.Path, err = c.saveBeside(op.Beside, body)
 	case succeeded && op.Discard:

@@ -3,20 +3,21 @@ package ops
 import (
 	"cmp"
 	"net"
-	"net/url"
 	"strconv"
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/internal/weburl"
 )
 
 // request checks one request. The engine follows redirects, so each comes here by itself.
 func (f fence) request(op *abi.HTTP) error {
-	to, err := url.Parse(op.URL)
-	if err != nil {
+	to := weburl.Split(op.URL)
+	if err := to.Check(); err != nil {
 		return err
 	}
-	err = f.visits(to)
+	port, _ := strconv.Atoi(to.Port()) // Check has seen to it.
+	err := f.dials(to.Hostname(), port)
 	for _, path := range []string{op.From, op.CA, op.Cert, op.Key} {
 		if path != "" {
 			err = cmp.Or(err, f.reads(path, true))
@@ -36,9 +37,10 @@ func (f fence) request(op *abi.HTTP) error {
 	return err
 }
 
-func (f fence) visits(to *url.URL) error {
-	port, _ := strconv.Atoi(cmp.Or(to.Port(), map[string]string{"http": "80", "https": "443"}[to.Scheme]))
-	return f.dials(to.Hostname(), port)
+func (c *call) netrcPath() string {
+	env := c.environment(nil)
+	path, _ := env.get("NETRC")
+	return c.abs(cmp.Or(path, c.expand("~/.netrc", env)))
 }
 
 // dials goes by the host's name as it is written, and not by the address that the name has. Port 0 only looks it up.

@@ -4,7 +4,9 @@
 //	agent job               supervises the async command that its standard input describes
 //
 // The runtime's naming of its memory, and its watch on the processor quota, cost a short-lived process a few percent.
+// Devices' certificates often have negative serial numbers, which OpenSSL accepts.
 //
+//go:debug x509negativeserial=1
 //go:debug decoratemappings=0
 //go:debug containermaxprocs=0
 //go:debug updatemaxprocs=0

@@ -1,4 +1,4 @@
-package modcall
+package visit
 
 import (
 	"cmp"
@@ -7,7 +7,6 @@ import (
 	"crypto/sha1"
 	"crypto/sha256"
 	"crypto/sha512"
-	"encoding/base64"
 	"encoding/hex"
 	"fmt"
 	"hash"
@@ -17,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/base/web/request"
 )
 
 var digestAlgorithms = map[string]func() hash.Hash{
@@ -52,13 +52,13 @@ func parseChallenges(headers []abi.Header) (all []challenge) {
 
 // answerChallenge returns the value for Authorization, or "" if the server offers no scheme that is known. It
 // prefers digest, which does not reveal the password.
-func answerChallenge(headers []abi.Header, request *abi.HTTP, uri string) (answer string) {
+func answerChallenge(headers []abi.Header, op *abi.HTTP, uri string) (answer string) {
 	for _, c := range parseChallenges(headers) {
 		switch c.scheme {
 		case "basic":
-			answer = basicAuthorization(request.User, request.Password)
+			answer = request.BasicAuthorization(op.User, op.Password)
 		case "digest":
-			if digest := c.digest(request, uri, rand.Text()); digest != "" {
+			if digest := c.digest(op, uri, rand.Text()); digest != "" {
 				return digest
 			}
 		}
@@ -66,12 +66,8 @@ func answerChallenge(headers []abi.Header, request *abi.HTTP, uri string) (answe
 	return answer
 }
 
-func basicAuthorization(user, password string) string {
-	return "Basic " + base64.StdEncoding.EncodeToString([]byte(user+":"+password))
-}
-
 // digest answers as RFC 7616 says, or returns "" for a variant that it does not have.
-func (c challenge) digest(request *abi.HTTP, uri, clientNonce string) string {
+func (c challenge) digest(op *abi.HTTP, uri, clientNonce string) string {
 	const count = "00000001"
 	p := c.parameters
 	algorithm := cmp.Or(p["algorithm"], "MD5")
@@ -85,19 +81,19 @@ func (c challenge) digest(request *abi.HTTP, uri, clientNonce string) string {
 		h.Write([]byte(strings.Join(parts, ":")))
 		return hex.EncodeToString(h.Sum(nil))
 	}
-	secret := sum(request.User, strings.NewReplacer(`\"`, `"`, `\\`, `\`).Replace(p["realm"]), request.Password)
+	secret := sum(op.User, strings.NewReplacer(`\"`, `"`, `\\`, `\`).Replace(p["realm"]), op.Password)
 	if perSession {
 		secret = sum(secret, p["nonce"], clientNonce)
 	}
 	quote := strings.NewReplacer(`"`, `\"`, `\`, `\\`).Replace
 	answer := fmt.Sprintf(`Digest username="%s", realm="%s", nonce="%s", uri="%s", algorithm=%s`,
-		quote(request.User), p["realm"], p["nonce"], quote(uri), algorithm)
+		quote(op.User), p["realm"], p["nonce"], quote(uri), algorithm)
 	if opaque, found := p["opaque"]; found {
 		answer += `, opaque="` + opaque + `"`
 	}
 	if len(qualities) == 0 {
-		return answer + `, response="` + sum(secret, p["nonce"], sum(request.Method, uri)) + `"`
+		return answer + `, response="` + sum(secret, p["nonce"], sum(op.Method, uri)) + `"`
 	}
 	return answer + fmt.Sprintf(`, qop=auth, nc=%s, cnonce="%s", response="%s"`,
-		count, clientNonce, sum(secret, p["nonce"], count, clientNonce, "auth", sum(request.Method, uri)))
+		count, clientNonce, sum(secret, p["nonce"], count, clientNonce, "auth", sum(op.Method, uri)))
 }
