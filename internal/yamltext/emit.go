@@ -67,6 +67,12 @@ const (
 
 // Emit returns one document.
 func Emit(root Node, l Layout) string {
+	e := start(l)
+	e.node(&root, elsewhere)
+	return e.end()
+}
+
+func start(l Layout) *emitter {
 	if l.Indent < 2 || l.Indent > 9 {
 		l.Indent = 2
 	}
@@ -79,9 +85,12 @@ func Emit(root Node, l Layout) string {
 	if l.ExplicitStart {
 		e.token("---")
 	}
-	e.node(&root, elsewhere)
+	return e
+}
+
+func (e *emitter) end() string {
 	e.freshLine()
-	if l.ExplicitEnd || e.keepsBreaks {
+	if e.ExplicitEnd || e.keepsBreaks {
 		e.token("...")
 		e.freshLine()
 	}

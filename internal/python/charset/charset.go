@@ -4,6 +4,7 @@ package charset
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -58,23 +59,43 @@ var codecs = map[string]encoding.Encoding{
 	"iso2022jp": japanese.ISO2022JP, "euckr": korean.EUCKR, "cp949": korean.EUCKR,
 }
 
-// Find returns the encoding of this name. An empty name is UTF-8.
-func Find(name string) (Charset, error) {
-	key := strings.Map(func(r rune) rune {
+// aliases holds Python's other names for the encodings that people use most.
+var aliases = map[string]string{
+	"": "utf8", "u8": "utf8", "utf": "utf8", "cp65001": "utf8", "u16": "utf16", "u32": "utf32",
+	"usascii": "ascii", "us": "ascii", "646": "ascii", "iso646us": "ascii", "ansix3.41968": "ascii", "cp367": "ascii",
+	"8859": "latin1", "iso8859": "latin1", "isoir100": "latin1", "cp819": "latin1", "charmap": "latin1",
+	"l2": "latin2", "l3": "latin3", "l4": "latin4", "l5": "latin5", "l9": "latin9",
+	"latin6": "iso885910", "latin7": "iso885913", "latin8": "iso885914", "latin10": "iso885916",
+	"cyrillic": "iso88595", "arabic": "iso88596", "greek": "iso88597", "hebrew": "iso88598", "macintosh": "macroman",
+	"ms932": "cp932", "mskanji": "cp932", "ms936": "cp936", "ms949": "cp949", "ms950": "cp950", "ujis": "eucjp", "euccn": "gb2312",
+}
+
+// Key returns an encoding's name in lower case and without punctuation.
+func Key(name string) string {
+	return strings.Map(func(r rune) rune {
 		if strings.ContainsRune("-_ ", r) {
 			return -1
 		}
 		return r
 	}, strings.ToLower(name))
+}
+
+// Find returns the encoding of this name. An empty name is UTF-8.
+func Find(name string) (Charset, error) {
+	key := Key(name)
 	for _, vendor := range []string{"windows", "ibm"} {
 		if number, found := strings.CutPrefix(key, vendor); found {
 			key = "cp" + number
 		}
 	}
+	key = cmp.Or(aliases[key], key)
+	if codecs["cp"+key] != nil { // a code page's number is a name too
+		key = "cp" + key
+	}
 	switch codec := codecs[key]; {
-	case key == "" || key == "utf8" || key == "u8":
+	case key == "utf8":
 		return Charset{name: name}, nil
-	case key == "ascii" || key == "usascii":
+	case key == "ascii":
 		return Charset{name: name, ascii: true}, nil
 	case codec != nil:
 		return Charset{name: name, codec: codec}, nil
@@ -89,6 +110,12 @@ func (c Charset) String() string {
 	return c.name
 }
 
+// IsUTF8 reports whether c is UTF-8, by whichever name.
+func (c Charset) IsUTF8() bool { return c.codec == nil && !c.ascii }
+
+// IsASCII reports whether c is ASCII, by whichever name.
+func (c Charset) IsASCII() bool { return c.ascii }
+
 // Decode returns the text that data encodes.
 func (c Charset) Decode(data []byte) (string, error) {
 	if c.codec == nil || len(data) == 0 {
@@ -99,6 +126,16 @@ func (c Charset) Decode(data []byte) (string, error) {
 		return string(text), nil
 	}
 	return "", fmt.Errorf("the content is not valid %s", c)
+}
+
+// DecodeLossy is Decode for those who ask for U+FFFD in the place of what is not valid.
+func (c Charset) DecodeLossy(data []byte) (string, error) {
+	codec := c.codec
+	if codec == nil {
+		codec = unicode.UTF8
+	}
+	text, err := codec.NewDecoder().Bytes(data)
+	return string(text), err
 }
 
 // faithful tells a replacement character that was in the data from one that a decoder made up.

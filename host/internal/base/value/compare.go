@@ -37,6 +37,7 @@ func (c *comparer) remember(pair containers, start int) {
 }
 
 func (c *comparer) equal(a, b any, depth int) bool {
+	a, b = Base(a), Base(b)
 	switch a := a.(type) {
 	case nil:
 		return b == nil
@@ -128,6 +129,7 @@ func isSetLike(v Iterable) bool {
 func Compare(a, b any) (int, error) { return compare(a, b, 0) }
 
 func compare(a, b any, depth int) (int, error) {
+	a, b = Base(a), Base(b)
 	switch a := a.(type) {
 	case string:
 		if b, ok := b.(string); ok {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/playwarden/playwarden/host/internal/base/diag"
 )
 
 // JSONError says where and why a text is not JSON. Line and Col count from 1.
@@ -25,8 +27,19 @@ func (e *JSONError) Error() string {
 func ParseJSON(data []byte) (any, error) { return ParseJSONString(string(data)) }
 
 // ParseJSONString is ParseJSON for a string, whose memory the result shares.
-func ParseJSONString(text string) (any, error) {
-	p := jsonParser{text: text}
+func ParseJSONString(text string) (any, error) { return JSONReader{}.Parse(text) }
+
+// JSONReader holds the choices that ParseJSON leaves at their zero values.
+type JSONReader struct {
+	// ControlCharacters lets a string hold them unescaped, as Python's strict=False does.
+	ControlCharacters bool
+	// File, if set, is where the text comes from. Lists and maps then record the positions of what they hold.
+	File *diag.File
+}
+
+// Parse is ParseJSONString with r's choices.
+func (r JSONReader) Parse(text string) (any, error) {
+	p := jsonParser{JSONReader: r, text: text, marked: diag.Pos{File: r.File, Line: 1, Col: 1}}
 	v, err := p.value(0)
 	if err != nil {
 		return nil, err
@@ -38,10 +51,30 @@ func ParseJSONString(text string) (any, error) {
 }
 
 type jsonParser struct {
+	JSONReader
 	text string
 	at   int
 	// pending holds the items of the containers that are open, so that each is allocated once, at its size.
 	pending []any
+	// positions holds those of the items, if there is a File. The last that was taken is marked, at markedAt.
+	positions []diag.Pos
+	marked    diag.Pos
+	markedAt  int
+}
+
+// mark records the position of the item that comes next.
+func (p *jsonParser) mark() {
+	if p.File == nil {
+		return
+	}
+	p.peek()
+	for _, r := range p.text[p.markedAt:p.at] {
+		p.marked.Col++
+		if r == '\n' {
+			p.marked.Line, p.marked.Col = p.marked.Line+1, 1
+		}
+	}
+	p.markedAt, p.positions = p.at, append(p.positions, p.marked)
 }
 
 func (p *jsonParser) fail(msg string) error {
@@ -100,7 +133,7 @@ func (p *jsonParser) value(depth int) (any, error) {
 
 func (p *jsonParser) container(closer byte, depth int) (any, error) {
 	p.at++
-	start := len(p.pending)
+	start, firstPosition := len(p.pending), len(p.positions)
 	for !p.accept(closer) {
 		if len(p.pending) > start && !p.accept(',') {
 			return nil, p.fail(fmt.Sprintf("expected a comma or %q", closer))
@@ -110,6 +143,7 @@ func (p *jsonParser) container(closer byte, depth int) (any, error) {
 				return nil, err
 			}
 		}
+		p.mark()
 		item, err := p.value(depth + 1)
 		if err != nil {
 			return nil, err
@@ -118,13 +152,23 @@ func (p *jsonParser) container(closer byte, depth int) (any, error) {
 	}
 	items := p.pending[start:]
 	p.pending = p.pending[:start]
-	if closer == '}' {
+	positions := p.positions[firstPosition:]
+	p.positions = p.positions[:firstPosition]
+	switch {
+	case closer == ']':
+		return &List{Items: slices.Clone(items), pos: slices.Clone(positions)}, nil
+	case p.File == nil:
 		return MapOf(items...), nil
 	}
-	return &List{Items: slices.Clone(items)}, nil
+	m := NewMap(len(items) / 2)
+	for i := 0; i < len(items); i += 2 {
+		m.SetAt(items[i], items[i+1], positions[i], positions[i+1])
+	}
+	return m, nil
 }
 
 func (p *jsonParser) key() error {
+	p.mark()
 	if p.peek() != '"' {
 		return p.fail("expected a key in double quotes")
 	}
@@ -193,7 +237,7 @@ func (p *jsonParser) quoted() (any, error) {
 				return nil, p.fail("invalid escape sequence")
 			}
 			from = p.at
-		case c < ' ':
+		case c < ' ' && !p.ControlCharacters:
 			return nil, p.fail("a control character in a string must be escaped")
 		default:
 			p.at++

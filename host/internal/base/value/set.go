@@ -27,6 +27,7 @@ type (
 
 // hashKey returns a key for a Go map, which is the same for values that are Equal.
 func hashKey(v any) (any, bool) {
+	v = Base(v)
 	switch x := v.(type) {
 	case nil, string, int, Bytes, Duration:
 		return v, true

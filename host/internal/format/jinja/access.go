@@ -220,8 +220,8 @@ func (s *state) entry(of any, owner Vars, key any) (any, Vars, bool) {
 		return int(of[i]), nil, true
 	case span:
 		return of.at(i), nil, true
-	case record:
-		return of.Items()[i], nil, true
+	case *value.NamedTuple:
+		return of.Tuple[i], nil, true
 	}
 	return nil, nil, false
 }
@@ -261,9 +261,7 @@ func (e *sliceExpr) eval(f *frame) (any, error) {
 	if _, missing := of.(*value.Undefined); missing || err != nil {
 		return of, err
 	}
-	if r, ok := of.(record); ok {
-		of = value.Tuple(r.Items())
-	}
+	of = value.Base(of)
 	var bounds [3]any
 	for i, bound := range e.bounds {
 		if bound != nil {

@@ -228,7 +228,7 @@ func compare(op string, left, right any) (bool, error) {
 		found, err := value.Contains(right, left)
 		return found == (op == "in"), err
 	}
-	order, err := value.Compare(left, right)
+	order, err := value.Compare(comparableClocks(left, right))
 	if err != nil || isNaN(left) || isNaN(right) {
 		return false, err
 	}

@@ -57,7 +57,7 @@ func (p *finisher) finish(v any, depth int) (result any, changed bool, err error
 		return p.list(v, value.IsRaw(v), depth)
 	case value.Tuple:
 		return p.list(&value.List{Items: v}, true, depth)
-	case *value.Set, record:
+	case *value.Set, *value.NamedTuple:
 		items, _ := value.Iterate(v)
 		return p.list(&value.List{Items: items}, true, depth)
 	case *value.Map:

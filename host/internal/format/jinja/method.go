@@ -9,12 +9,6 @@ import (
 	"github.com/playwarden/playwarden/host/internal/base/value"
 )
 
-// record is a named tuple that a filter made, such as a group of groupby.
-type record interface {
-	value.Iterable
-	Attr(name string) (any, bool)
-}
-
 // attribute returns a method or a property of a value. owner resolves what a dictionary or a list holds.
 func (s *state) attribute(of any, owner Vars, name string) (any, bool) {
 	switch of := of.(type) {
@@ -36,8 +30,11 @@ func (s *state) attribute(of any, owner Vars, name string) (any, bool) {
 		return timeAttribute(of, name)
 	case value.Duration:
 		return durationAttribute(of, name)
-	case record:
-		return of.Attr(name)
+	case *value.NamedTuple:
+		if v, ok := of.Attr(name); ok {
+			return v, true
+		}
+		return tupleMethods.bind(of.Tuple, name)
 	case interface{ attribute(string) (any, bool) }:
 		return of.attribute(name)
 	}

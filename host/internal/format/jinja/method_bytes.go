@@ -6,12 +6,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/playwarden/playwarden/host/internal/base/value"
-	"github.com/playwarden/playwarden/internal/python/charset"
+	"github.com/playwarden/playwarden/internal/python/pycodec"
 )
 
 var bytesMethods = methods[value.Bytes]{
-	"decode": {"encoding? errors?", decode},
-	"hex":    {"", func(b value.Bytes, _ *params) any { return hex.EncodeToString([]byte(b)) }},
+	"decode":  {"encoding? errors?", decode},
+	"hex":     {"sep?", toHex},
+	"fromhex": {"text", fromHex},
 }
 
 // sharedWithStrings are the methods of bytes that work as those of a string do.
@@ -80,51 +81,24 @@ func mapItems(v any, convert func(any) any) any {
 	return &value.List{Items: converted}
 }
 
-// substitute returns what stands for a character that an encoding lacks, as the argument errors says.
-func substitute(char, replacement string, a *params) string {
-	switch mode := a.text(1, "strict"); mode {
-	case "ignore":
-	case "replace":
-		return replacement
-	case "surrogateescape":
-		return char
-	case "strict":
-		a.fail("%+q is not valid in the encoding %s", char, a.text(0, "utf-8"))
-	default:
-		a.fail("errors=%q is not supported", mode)
-	}
-	return ""
-}
-
 func encode(s string, a *params) any {
-	to, err := charset.Find(a.text(0, ""))
-	if data, unfit := to.Encode(s); err != nil || unfit == nil {
-		return a.or(value.Bytes(data), err)
-	}
-	chars := characters(s)
-	for i, char := range chars {
-		if _, err := to.Encode(char); err != nil {
-			chars[i] = substitute(char, "?", a)
-		}
-	}
-	data, err := to.Encode(strings.Join(chars, ""))
+	data, err := pycodec.Encode(s, a.text(0, "utf-8"), a.text(1, "strict"))
 	return a.or(value.Bytes(data), err)
 }
 
 func decode(b value.Bytes, a *params) any {
-	from, err := charset.Find(a.text(0, ""))
-	text, unfit := from.Decode([]byte(b))
-	if err != nil || unfit == nil {
-		return a.or(text, err)
+	return a.or(pycodec.Decode(string(b), a.text(0, "utf-8"), a.text(1, "strict")))
+}
+
+func toHex(b value.Bytes, a *params) any {
+	pairs := make([]string, len(b))
+	for i := range pairs {
+		pairs[i] = hex.EncodeToString([]byte{b[i]})
 	}
-	if probe, _ := from.Encode("aé"); probe != nil && string(probe) != "aé" {
-		return a.or(nil, unfit) // only UTF-8 and ASCII can be mended character by character
-	}
-	chars := characters(string(b))
-	for i, char := range chars {
-		if _, err := from.Decode([]byte(char)); err != nil {
-			chars[i] = substitute(char, strings.Repeat("\uFFFD", len(char)), a)
-		}
-	}
-	return strings.Join(chars, "")
+	return a.or(value.Join(pairs, a.text(0, "")))
+}
+
+func fromHex(_ value.Bytes, a *params) any {
+	data, err := hex.DecodeString(strings.Join(strings.Fields(a.string(0)), ""))
+	return a.or(value.Bytes(data), err)
 }

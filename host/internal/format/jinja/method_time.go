@@ -1,7 +1,6 @@
 package jinja
 
 import (
-	"math"
 	"strings"
 	"time"
 
@@ -44,52 +43,47 @@ func timeAttribute(t value.Time, name string) (any, bool) {
 			return fields(t.Time)[i], true
 		}
 	}
+	switch name {
+	case "min":
+		return like(t, time.Date(1, 1, 1, 0, 0, 0, 0, time.UTC)), true
+	case "max":
+		return like(t, time.Date(9999, 12, 31, 23, 59, 59, 999999000, time.UTC)), true
+	case "resolution":
+		if t.DateOnly {
+			return value.Duration(24 * time.Hour), true
+		}
+		return value.Duration(time.Microsecond), true
+	}
 	if method, ok := dateMethods.bind(t, name); ok || t.DateOnly {
 		return method, ok
 	}
-	if name == "tzinfo" {
-		if !t.Zoned {
-			return nil, true
-		}
+	switch {
+	case name == "fold":
+		return 0, true
+	case name == "tzinfo" && t.Zoned:
 		return zoneOf(t.Time), true
+	case name == "tzinfo":
+		return nil, true
 	}
 	return datetimeMethods.bind(t, name)
 }
 
-// zone is Python's timezone.
-type zone struct {
-	name   string
-	offset int
+// like returns what a clock shows at a moment, as a date or as a datetime without a zone: whichever t is.
+func like(t value.Time, moment time.Time) value.Time {
+	if t.DateOnly {
+		return dateOf(moment)
+	}
+	return value.Time{Time: inZone(moment, time.UTC)}
 }
 
-func zoneOf(t time.Time) zone {
-	name, offset := t.Zone()
-	if name == "" && offset == 0 {
-		name = "UTC"
-	} else if name == "" {
-		name = "UTC" + t.Format("-07:00")
-	}
-	return zone{name, offset}
-}
+var (
+	calendarNames  = strings.Fields("year week weekday")
+	timeTupleNames = strings.Fields("tm_year tm_mon tm_mday tm_hour tm_min tm_sec tm_wday tm_yday tm_isdst tm_zone tm_gmtoff")
+)
 
-func (z zone) TypeName() string         { return "timezone" }
-func (z zone) String() string           { return z.name }
-func (z zone) location() *time.Location { return time.FixedZone(z.name, z.offset) }
-
-// clock is Python's time: a moment without its date.
-type clock struct{ moment value.Time }
-
-var clockAttributes = wordSet("hour minute second microsecond strftime")
-
-func (c clock) TypeName() string { return "time" }
-func (c clock) String() string   { return c.moment.ISOFormat("")[len(time.DateOnly):] }
-
-func (c clock) attribute(name string) (any, bool) {
-	if name == "isoformat" {
-		return function(name, "", func(*params) any { return c.String() }), true
-	}
-	v, _ := timeAttribute(c.moment, name)
-	return v, clockAttributes[name]
+func timeTuple(t value.Time, isDST int) any {
+	items := append(value.ListOf(fields(t.Time)[:6]).Items, weekday(t), t.YearDay(), isDST)
+	return &value.NamedTuple{Tuple: items, Names: timeTupleNames, Module: "time", Type: "struct_time"}
 }
 
 func weekday(t value.Time) int { return (int(t.Weekday()) + 6) % 7 }
@@ -108,19 +102,28 @@ var dateMethods = methods[value.Time]{
 	"replace":    {"year? month? day? hour? minute? second? microsecond? tzinfo?", replaceFields},
 	"isocalendar": {"", func(t value.Time, _ *params) any {
 		year, week := t.ISOWeek()
-		return value.Tuple{year, week, weekday(t) + 1}
+		return &value.NamedTuple{Tuple: value.Tuple{year, week, weekday(t) + 1}, Names: calendarNames, Module: "datetime", Type: "IsoCalendarDate"}
 	}},
-	"timetuple": {"", func(t value.Time, _ *params) any {
-		return append(value.Tuple(value.ListOf(fields(t.Time)[:6]).Items), weekday(t), t.YearDay(), -1)
-	}},
+	"timetuple": {"", func(t value.Time, _ *params) any { return timeTuple(t, -1) }},
+
+	"today":           {"", func(t value.Time, _ *params) any { return like(t, time.Now()) }},
+	"fromtimestamp":   {"timestamp tz?", func(t value.Time, a *params) any { return localOrZoned(t, timestamp(a), a, 1) }},
+	"fromordinal":     {"ordinal", fromOrdinal},
+	"fromisocalendar": {"year week day", fromISOCalendar},
+	"fromisoformat":   {"text", fromISOFormat},
 }
 
 var datetimeMethods = methods[value.Time]{
 	"date":             {"", func(t value.Time, _ *params) any { return dateOf(t.Time) }},
-	"time":             {"", func(t value.Time, _ *params) any { return clock{value.Time{Time: inZone(t.Time, time.UTC)}} }},
+	"time":             {"", func(t value.Time, _ *params) any { return clockOf(like(t, t.Time)) }},
+	"timetz":           {"", func(t value.Time, _ *params) any { return clockOf(t) }},
 	"timestamp":        {"", func(t value.Time, _ *params) any { return float64(instant(t).UnixMicro()) / 1e6 }},
-	"fromtimestamp":    {"timestamp", func(_ value.Time, a *params) any { return fromTimestamp(a, time.Local) }},
-	"utcfromtimestamp": {"timestamp", func(_ value.Time, a *params) any { return fromTimestamp(a, time.UTC) }},
+	"utctimetuple":     {"", func(t value.Time, _ *params) any { return timeTuple(like(t, t.UTC()), 0) }},
+	"dst":              {"", func(value.Time, *params) any { return nil }}, // every zone here is a fixed offset
+	"now":              {"tz?", func(t value.Time, a *params) any { return localOrZoned(t, time.Now(), a, 0) }},
+	"utcnow":           {"", func(t value.Time, _ *params) any { return like(t, time.Now().UTC()) }},
+	"utcfromtimestamp": {"timestamp", func(t value.Time, a *params) any { return like(t, timestamp(a).UTC()) }},
+	"combine":          {"date time", combineDateAndClock},
 	"strptime": {"text format", func(_ value.Time, a *params) any {
 		return a.or(value.Strptime(a.string(0), a.string(1)))
 	}},
@@ -145,15 +148,6 @@ var datetimeMethods = methods[value.Time]{
 		}
 		return zoneOf(t.Time).name
 	}},
-}
-
-func fromTimestamp(a *params, in *time.Location) any {
-	if !value.IsNumber(a.values[0]) {
-		a.wrongType(0, "a number")
-		return nil
-	}
-	seconds, err := asFloat(a.values[0])
-	return a.or(value.Time{Time: inZone(time.UnixMicro(int64(math.RoundToEven(seconds*1e6))).In(in), time.UTC)}, err)
 }
 
 var clockLayouts = map[string]string{
@@ -203,5 +197,6 @@ func replaceFields(t value.Time, a *params) any {
 func durationAttribute(d value.Duration, name string) (any, bool) {
 	days, seconds, microseconds := d.Parts()
 	total := function("total_seconds", "", func(*params) any { return float64(time.Duration(d).Microseconds()) / 1e6 })
-	return value.MapOf("days", days, "seconds", seconds, "microseconds", microseconds, "total_seconds", total).Get(name)
+	return value.MapOf("days", days, "seconds", seconds, "microseconds", microseconds, "total_seconds", total,
+		"resolution", value.Duration(time.Microsecond)).Get(name)
 }

@@ -15,6 +15,7 @@ func operate(op string, left, right any) (any, error) {
 	if value.IsNumber(left) && value.IsNumber(right) {
 		return arithmetic(op, left, right)
 	}
+	left, right = value.Base(left), value.Base(right)
 	var result any
 	var err error
 	switch op {

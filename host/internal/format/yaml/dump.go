@@ -33,6 +33,8 @@ type DumpOptions struct {
 	// Style is default_style: one of ' " | >, or zero.
 	Style                                       byte
 	SortKeys, ExplicitStart, ExplicitEnd, ASCII bool
+	// Canonical gives every node its tag and a line of its own, whatever Flow and Style say.
+	Canonical bool
 	// MarkUnsafe tags each plain string that holds Jinja markup, so that it does not come back as a template.
 	MarkUnsafe bool
 }
@@ -45,7 +47,11 @@ func Dump(v any, o DumpOptions) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return yamltext.Emit(root, yamltext.Layout{
+	emit := yamltext.Emit
+	if o.Canonical {
+		emit = yamltext.EmitCanonical
+	}
+	return emit(root, yamltext.Layout{
 		Indent: o.Indent, Width: o.Width, ExplicitStart: o.ExplicitStart, ExplicitEnd: o.ExplicitEnd, ASCII: o.ASCII,
 	}), nil
 }

@@ -9,6 +9,7 @@ import (
 	goyaml "gopkg.in/yaml.v3"
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/value"
 )
 
 // Options say how a text is read.
@@ -48,12 +49,15 @@ func parse(name string, data []byte, o Options, single bool) ([]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !o.OnlyYAML && isJSON(text) {
-		document, err := b.readJSON(text)
-		if err != nil {
-			return nil, err
+	if !o.OnlyYAML {
+		parsed, notJSON := value.JSONReader{File: b.file}.Parse(text)
+		if notJSON == nil {
+			document, err := b.fromJSON(parsed, diag.Pos{File: b.file, Line: 1, Col: 1}, 0)
+			if err != nil {
+				return nil, err
+			}
+			return []any{document}, nil
 		}
-		return []any{document}, nil
 	}
 	nodes, err := b.compose(text)
 	if err != nil {

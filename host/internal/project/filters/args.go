@@ -42,6 +42,22 @@ func variadic(do func(*args) (any, error), params string, defaults ...any) jinja
 	}}
 }
 
+// positional lets the first argument after the subject stand for one of a variadic function's parameters.
+func positional(param string, f jinja.Func) jinja.Func {
+	return jinja.Func{Do: func(c *jinja.Call) (any, error) {
+		if len(c.Args) < 2 {
+			return f.Do(c)
+		}
+		if c.Kwargs.Has(param) {
+			return nil, fmt.Errorf("%s got the argument %q twice", c.Name, param)
+		}
+		named := *c
+		named.Args, named.Kwargs = slices.Concat(c.Args[:1], c.Args[2:]), c.Kwargs.Clone()
+		named.Kwargs.Set(param, c.Args[1])
+		return f.Do(&named)
+	}}
+}
+
 type signature struct {
 	names    []string
 	defaults []any

@@ -44,7 +44,7 @@ func (a *args) data(i int) string {
 func (a *args) encoding(i int) (charset.Charset, bool) {
 	found, err := charset.Find(a.str(i))
 	a.note(err)
-	return found, found.String() != charset.Charset{}.String()
+	return found, !found.IsUTF8()
 }
 
 func base64Encode(a *args) (result any, err error) {

@@ -10,13 +10,14 @@ import (
 
 func jsonFilters() table {
 	// The last four change nothing: a vault is always opened, and what they would skip or let through is an error.
-	const params = "indent sort_keys separators ensure_ascii allow_nan profile vault_to_text preprocess_unsafe check_circular skipkeys"
-	defaults := []any{nil, true, true, nil, nil, nil, nil, nil}
+	const params = "indent sort_keys separators ensure_ascii allow_nan profile default vault_to_text preprocess_unsafe check_circular skipkeys"
+	defaults := []any{nil, true, true, nil, nil, nil, nil, nil, nil}
 	return table{
-		"to_json":      define(toJSON, params, append([]any{nil, false}, defaults...)...),
+		"to_json":      positional("profile", variadic(toJSON, params, append([]any{nil, false}, defaults...)...)),
 		"to_nice_json": define(toNiceJSON, params, append([]any{4, true}, defaults...)...),
 		"tojson":       define(toScriptJSON, "indent", nil),
-		"from_json":    define(fromJSON, "profile", nil),
+		"from_json": define(fromJSON, "profile strict object_hook object_pairs_hook parse_float parse_int parse_constant",
+			nil, true, nil, nil, nil, nil, nil),
 
 		"json_query community.general.json_query": define(jsonQuery, "expr"),
 	}
@@ -51,6 +52,10 @@ func toNiceJSON(a *args) (any, error) {
 
 func (a *args) writeJSON(o value.JSONOptions) (any, error) {
 	a.jsonProfile(6)
+	a.unsupported(7)
+	if len(a.rest) > 0 {
+		return nil, errors.New("give its arguments by name, such as indent=2")
+	}
 	o.SortKeys, o.ASCII, o.Finite = a.truth(2), a.truth(4), !a.truth(5)
 	data, err := value.AppendJSON(nil, a.values[0], o)
 	return string(data), err
@@ -74,7 +79,8 @@ func toScriptJSON(a *args) (any, error) {
 
 func fromJSON(a *args) (any, error) {
 	a.jsonProfile(1)
-	return value.ParseJSONString(a.data(0))
+	a.unsupported(3, 4, 5, 6, 7) // each would be a Python function
+	return value.JSONReader{ControlCharacters: !a.truth(2)}.Parse(a.data(0))
 }
 
 func jsonQuery(a *args) (any, error) {

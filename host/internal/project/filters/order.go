@@ -127,22 +127,11 @@ func groupby(a *args) (any, error) {
 		for size < len(pairs) && value.Equal(pairs[size].key, pairs[0].key) {
 			size++
 		}
-		groups.Append(&group{value.Tuple{keys.follow(a.Runtime, pairs[0].item, a.values[2]), withoutKeys(pairs[:size])}})
+		group := value.Tuple{keys.follow(a.Runtime, pairs[0].item, a.values[2]), withoutKeys(pairs[:size])}
+		groups.Append(&value.NamedTuple{Tuple: group, Names: groupNames, Type: "GroupTuple"})
 		pairs = pairs[size:]
 	}
 	return groups, nil
 }
 
-// group is one result of groupby: a pair whose halves also have names.
-type group struct{ pair value.Tuple }
-
-func (g *group) TypeName() string { return "GroupTuple" }
-func (g *group) String() string   { return value.Repr(g.pair) }
-func (g *group) Items() []any     { return g.pair }
-
-func (g *group) Attr(name string) (any, bool) {
-	if i := slices.Index([]string{"grouper", "list"}, name); i >= 0 {
-		return g.pair[i], true
-	}
-	return nil, false
-}
+var groupNames = []string{"grouper", "list"}

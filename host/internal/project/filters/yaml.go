@@ -2,20 +2,23 @@ package filters
 
 import (
 	"errors"
+	"fmt"
 	"math"
+	"regexp"
 	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/yaml"
+	"github.com/playwarden/playwarden/internal/python/pycodec"
 )
 
 func (o Options) yamlFilters() table {
-	const params = "indent default_flow_style sort_keys width default_style explicit_start explicit_end line_break canonical encoding"
-	defaults := []any{true, nil, nil, false, false, nil, false, nil}
+	const params = "indent default_flow_style sort_keys width default_style explicit_start explicit_end line_break canonical encoding version tags stream"
+	defaults := []any{true, nil, nil, false, false, nil, false, nil, nil, nil, nil}
 	return table{
 		"to_yaml":       variadic(toYAML, params, append([]any{nil, nil}, defaults...)...),
-		"to_nice_yaml":  define(toYAML, params, append([]any{4, false}, defaults...)...),
+		"to_nice_yaml":  positional("indent", variadic(toYAML, params, append([]any{4, false}, defaults...)...)),
 		"from_yaml":     unary(o.fromYAML),
 		"from_yaml_all": unary(o.fromYAMLAll),
 	}
@@ -23,7 +26,12 @@ func (o Options) yamlFilters() table {
 
 func toYAML(a *args) (any, error) {
 	o := yaml.DumpOptions{
-		Indent: a.integerOr(1, 0), SortKeys: a.truth(3), ExplicitStart: a.truth(6), ExplicitEnd: a.truth(7),
+		SortKeys: a.truth(3), ExplicitStart: a.truth(6), ExplicitEnd: a.truth(7), Canonical: a.truth(9),
+	}
+	directives := a.yamlDirectives(11, 12)
+	o.ExplicitStart = o.ExplicitStart || directives != ""
+	if a.given(1) {
+		o.Indent = int(a.number(1))
 	}
 	if a.truth(2) {
 		o.Flow = yaml.FlowAlways
@@ -36,16 +44,48 @@ func toYAML(a *args) (any, error) {
 	if a.truth(5) {
 		o.Style = a.choice(5, `'`, `"`, "|", ">")[0]
 	}
-	a.unsupported(9, 10)
+	a.unsupported(13)
 	if err := value.Printable(a.values[0]); err != nil {
 		return nil, err
 	}
 	text, err := yaml.Dump(a.values[0], o)
+	text = directives + text
 	if a.truth(8) {
 		text = strings.ReplaceAll(text, "\n", a.choice(8, "\n", "\r\n", "\r"))
 	}
-	return text, err
+	if err != nil || !a.given(10) {
+		return text, err
+	}
+	if encoding := a.str(10); encoding == "utf-16-le" || encoding == "utf-16-be" { // libyaml takes any other for UTF-8
+		text, err = pycodec.Encode("\ufeff"+text, encoding, "strict")
+	}
+	return value.Bytes(text), err
 }
+
+// yamlDirectives returns the lines that go before the document, for the arguments version and tags.
+func (a *args) yamlDirectives(version, tags int) (lines string) {
+	if a.truth(version) {
+		number := a.made(joinItems(a.items(version), "."))
+		a.expect(number == "1.1" || number == "1.2", version, "(1, 1) or (1, 2)")
+		lines = "%YAML " + number + "\n"
+	}
+	if !a.truth(tags) {
+		return lines
+	}
+	for handle, prefix := range a.mapping(tags).Named() {
+		// A directive for the tags that are written would change how they have to be spelled.
+		uri := value.Str(prefix)
+		if !namedTagHandle.MatchString(handle) || !tagPrefix.MatchString(uri) || strings.HasPrefix(uri, yamlTags) || strings.HasPrefix(yamlTags, uri) {
+			a.note(fmt.Errorf("tags cannot map %q to %q; it takes handles such as !e! for prefixes of your own", handle, uri))
+		}
+		lines += "%TAG " + handle + " " + uri + "\n"
+	}
+	return lines
+}
+
+const yamlTags = "tag:yaml.org,2002:"
+
+var namedTagHandle, tagPrefix = regexp.MustCompile(`^![\w-]+!$`), regexp.MustCompile(`^\w[\w;/?:@&=+$,.~*'()-]*$`)
 
 // yamlInput says how a filter reads YAML: the text may come from anywhere, and may be secret.
 var yamlInput = yaml.Options{OnlyYAML: true, HideSource: true, DuplicateKeys: "ignore"}
