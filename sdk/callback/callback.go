@@ -106,7 +106,8 @@ func flush() {
 // abi.CapController, and mark that option as writable. An error is an *abi.Error.
 func Save(file abi.Save) error {
 	request := `{"ops":[{"save":{"option":` + string(Quote(file.Option)) + `,"name":` + string(Quote(file.Name)) +
-		`,"append":` + strconv.FormatBool(file.Append) + `,"data":"` + base64.StdEncoding.EncodeToString(file.Data) + `"}}]}`
+		`,"append":` + strconv.FormatBool(file.Append) + `,"pickup":` + strconv.FormatBool(file.Pickup) +
+		`,"data":"` + base64.StdEncoding.EncodeToString(file.Data) + `"}}]}`
 	for reply := range Value(guest.Call([]byte(request))).Get("replies").Items() {
 		if problem := reply.Get("error"); problem.IsObject() {
 			return &abi.Error{Code: abi.Code(problem.Get("code").Text()), Errno: problem.Get("errno").Int(), Message: problem.Get("message").Text()}

@@ -98,6 +98,7 @@ func decodeTask(v Value) *abi.Task {
 
 func decodeRecap(object Value) *abi.Recap {
 	recap := &abi.Recap{NeverStarted: texts(object.Get("never_started")), Custom: []byte(object.Get("custom"))}
+	recap.Artifacts = []byte(object.Get("artifacts"))
 	for v := range object.Get("hosts").Items() {
 		recap.Hosts = append(recap.Hosts, abi.HostRecap{
 			Host:        v.Get("host").Text(),

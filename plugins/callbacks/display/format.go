@@ -18,6 +18,8 @@ const (
 // format is how results are written.
 type format struct {
 	yaml bool
+	// textsApart prints a result's output and message after it, as text.
+	textsApart bool
 	// pretty is true, false or absent.
 	pretty            callback.Value
 	indent, verbosity int
@@ -35,13 +37,17 @@ func newFormat(options callback.Value, verbosity int) format {
 // result returns an event's result as text. Spread asks for one key on each line.
 func (f format) result(e *abi.Event, spread, withoutItems bool) string {
 	result := f.trim(e, withoutItems)
+	var texts string
+	if f.textsApart {
+		result, texts = splitTexts(result)
+	}
 	switch {
 	case f.yaml:
-		return f.asYAML(result)
-	case f.pretty != "false" && (spread || e.Show || f.verbosity > 2 || f.pretty.Bool()):
-		return indentedJSON(result, f.indent)
+		return f.asYAML(result) + texts
+	case f.pretty != "false" && (spread || f.textsApart || e.Show || f.verbosity > 2 || f.pretty.Bool()):
+		return indentedJSON(result, f.indent) + texts
 	}
-	return indentedJSON(result, oneLine)
+	return indentedJSON(result, oneLine) + texts
 }
 
 // trim drops the keys that the rest of the output already tells.

@@ -1,4 +1,4 @@
-// Package display prints a run in the layouts of Ansible's callbacks default, minimal and oneline.
+// Package display prints a run in the layouts of Ansible's callbacks default, minimal, oneline, yaml and debug.
 package display
 
 import (
@@ -35,6 +35,8 @@ func New(name string, run *abi.Run) Printer {
 	switch name[strings.LastIndexByte(name, '.')+1:] {
 	case "yaml":
 		s.format.yaml = true
+	case "debug":
+		s.format.textsApart = true
 	case "minimal":
 		return minimal{s}
 	case "oneline":

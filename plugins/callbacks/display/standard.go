@@ -220,16 +220,3 @@ func (p *standard) async(e *abi.Event) {
 		p.say(gray, "ASYNC OK"+job)
 	}
 }
-
-// python returns a scalar as Python prints it.
-func python(v callback.Value) string {
-	switch v {
-	case "true":
-		return "True"
-	case "false":
-		return "False"
-	case "null", "":
-		return "None"
-	}
-	return v.Text()
-}

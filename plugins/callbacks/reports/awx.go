@@ -47,6 +47,9 @@ func (r *reporter) handle(e *abi.Event) error {
 		r.open = false
 		mark(nil)
 	}
+	if len(e.Result) > 0 {
+		e.Result = []byte(withoutEnvironment(callback.Value(e.Result)))
+	}
 	if e.Diff != "" {
 		data := object{}.text("host", e.Host).with("diff", callback.Value(e.Result).Get("diff"))
 		if err := r.report(e, event{name: "runner_on_file_diff", inside: r.innermost(e), data: data}, r.printer.Diff); err != nil {
@@ -54,6 +57,10 @@ func (r *reporter) handle(e *abi.Event) error {
 		}
 	}
 	translated := r.translate(e)
+	// AWX has no events for the play and the task of an ad hoc command.
+	if r.options.Get("ad_hoc_command_id") != "" && (e.Type == abi.EventPlayStart || e.Type == abi.EventTaskStart) {
+		translated.name = ""
+	}
 	if translated.name == "" {
 		r.printer.Event(e)
 		return nil
@@ -73,7 +80,7 @@ func (r *reporter) report(e *abi.Event, out event, show func(*abi.Event)) error 
 		out.uuid = newUUID()
 	}
 	data := slices.Concat(out.inside.data, out.data).text("uuid", out.uuid)
-	failed := strings.HasSuffix(out.name, "_failed") || out.name == "runner_on_unreachable"
+	failed := out.name == "runner_on_failed" || out.name == "runner_on_async_failed"
 	if r.options.Get("omit_event_data").Bool() || r.options.Get("only_failed_event_data").Bool() && !failed {
 		data = nil
 	}
@@ -88,7 +95,8 @@ func (r *reporter) report(e *abi.Event, out event, show func(*abi.Event)) error 
 		return err
 	}
 	show(e)
-	if r.open = e.Type == abi.EventWarning || e.Type == abi.EventError; !r.open {
+	r.open = e.Type == abi.EventWarning || e.Type == abi.EventError
+	if !r.open {
 		mark(nil)
 	}
 	return nil

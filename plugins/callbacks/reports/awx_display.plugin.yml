@@ -4,21 +4,21 @@ summary: Report a run to ansible-runner, and through it to AWX
 description: >-
   ansible-runner selects this callback and sets its options. It prints what the default callback prints, with the marks
   by which the runner cuts the output into events.
-capabilities: [controller]
+capabilities: [controller, artifacts]
 options:
   - name: data_dir
     description: The runner's folder of artifacts. Without it, each event's data travels in the output.
     controller: {write: true}
     env: [AWX_ISOLATED_DATA_DIR]
   - name: layout
-    description: The callback whose output is imitated, which is default, minimal or oneline.
+    description: The callback whose output is imitated, which is default, minimal, oneline, yaml or debug.
     env: [ORIGINAL_STDOUT_CALLBACK]
   - name: omit_event_data
     description: Leave every event's data out.
     type: bool
     env: [RUNNER_OMIT_EVENTS]
   - name: only_failed_event_data
-    description: Leave the data out of every event but failures.
+    description: Leave the data out of every event but that of a failed task or async job.
     type: bool
     env: [RUNNER_ONLY_FAILED_EVENTS]
   - name: max_result_size

@@ -27,7 +27,7 @@ func (r *reporter) begin(uuid string, event object) error {
 		return nil
 	}
 	// The runner reads the file only once it has seen the mark, so the file needs no atomic write.
-	err := callback.Save(abi.Save{Option: "data_dir", Name: "job_events/" + uuid + "-partial.json", Data: []byte(event.json()), Append: true})
+	err := callback.Save(abi.Save{Option: "data_dir", Name: "job_events/" + uuid + "-partial.json", Data: []byte(event.json()), Append: true, Pickup: true})
 	if err == nil {
 		mark(object{}.text("uuid", uuid))
 	}

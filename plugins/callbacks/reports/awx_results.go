@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
-	"github.com/playwarden/playwarden/plugins/callbacks/display"
 	"github.com/playwarden/playwarden/sdk/callback"
 )
 
@@ -61,6 +60,35 @@ func (r *reporter) result(e *abi.Event) callback.Value {
 	return handedOver(e).json()
 }
 
+// withoutEnvironment returns a result without the fact ansible_env, in its loop items too. Stored events can be read
+// by more people than a job's credentials, and those are in the environment of localhost.
+func withoutEnvironment(result callback.Value) callback.Value {
+	if !result.IsObject() || !strings.Contains(string(result), `"ansible_env"`) {
+		return result
+	}
+	var kept object
+	for key, v := range result.Members() {
+		switch {
+		case key == "ansible_facts" && v.IsObject():
+			var facts object
+			for name, fact := range v.Members() {
+				if name != "ansible_env" {
+					facts = append(facts, object{}.with(name, fact)...)
+				}
+			}
+			v = facts.json()
+		case key == "results" && v.IsArray():
+			var items []string
+			for item := range v.Items() {
+				items = append(items, string(withoutEnvironment(item)))
+			}
+			v = callback.Value("[" + strings.Join(items, ",") + "]")
+		}
+		kept = append(kept, object{}.with(key, v)...)
+	}
+	return kept.json()
+}
+
 var totals = []struct {
 	name  string
 	count func(abi.HostRecap) int
@@ -86,5 +114,5 @@ func stats(recap *abi.Recap) object {
 		}
 		data = data.with(total.name, hosts.json())
 	}
-	return data.with("artifact_data", cmp.Or(callback.Value(recap.Custom).Get(display.RunStats), "{}"))
+	return data.with("artifact_data", cmp.Or(callback.Value(recap.Artifacts), "{}"))
 }

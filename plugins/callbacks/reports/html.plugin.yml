@@ -14,5 +14,6 @@ options:
     config: [callback_html.file]
 callback:
   needs_enabled: true
+  for_people: true
   events: [playbook_start, play_start, task_start, host_start, item, result, warning, error, recap, run_end]
   results: shown

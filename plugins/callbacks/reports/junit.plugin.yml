@@ -8,8 +8,8 @@ description: >-
 capabilities: [controller]
 options:
   - name: output_dir
-    description: The folder for the reports. It has no default, because a callback writes only where it is told to.
-    required: true
+    description: The folder for the reports.
+    default: ~/.ansible.log
     controller: {write: true}
     env: [JUNIT_OUTPUT_DIR]
     config: [callback_junit.output_dir]
@@ -45,5 +45,6 @@ options:
     env: [JUNIT_REPLACE_OUT_OF_TREE_PATH]
 callback:
   needs_enabled: true
+  for_people: true
   events: [playbook_start, play_start, task_start, host_start, result, recap, run_end]
   results: all

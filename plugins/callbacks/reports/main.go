@@ -1,5 +1,5 @@
 // Command reports holds the built-in callbacks that only some runs use: those that report to other programs, those that
-// time a run, and yaml.
+// time a run, yaml and debug.
 package main
 
 import (
@@ -16,6 +16,7 @@ func init() {
 	callback.Register("ansible.posix.profile_tasks", startProfile)
 	callback.Register("ansible.posix.timer", startTimer)
 	callback.Register("community.general.yaml", display.Start)
+	callback.Register("ansible.posix.debug", display.Start)
 }
 
 func main() {}

@@ -11,6 +11,7 @@ options:
     config: [defaults.callback_result_indentation]
 callback:
   stdout: true
+  for_people: true
   events: [playbook_start, play_start, no_hosts_matched, no_hosts_left, task_start, host_start, output, item, result, retry,
     async_poll, async_end, include, notify, notice, recap]
   results: shown

@@ -6,5 +6,6 @@ options:
   - include: ../display/result_options.yml
 callback:
   stdout: true
+  for_people: true
   events: [play_start, task_start, output, item, result, notice]
   results: all

@@ -3,5 +3,6 @@ kind: callback
 summary: Print each host's result on one line
 callback:
   stdout: true
+  for_people: true
   events: [play_start, task_start, output, result, notice]
   results: all

@@ -178,16 +178,30 @@ func (r *Run) Execute(ctx context.Context) (outcome executor.Outcome, err error)
 	return outcome, err
 }
 
+// redirectedCallback returns the full name of a callback that has moved from ansible-core to a collection, such as
+// dense, unless the project has one with that short name. It returns any other name as it is.
+func (r *Run) redirectedCallback(name string) string {
+	_ = r.Registry.AddSearchPath(abi.KindCallback, r.Config) // events.Open warns of what is wrong there.
+	_, isWasm := r.Registry.Find(abi.KindCallback, name)
+	_, isPython := r.Registry.Foreign(abi.KindCallback, name)
+	if isWasm || isPython {
+		return name
+	}
+	route, _ := r.Actions.Collections.Builtin().Route("callback", name) // Without a route, the name is reported as unknown.
+	return cmp.Or(route.Redirect, name)
+}
+
 func (r *Run) openEvents(ctx context.Context) (*events.Stream, error) {
 	c := r.Config
-	for _, name := range append([]string{config.StdoutCallback.Get(c)}, config.CallbacksEnabled.Get(c)...) {
+	printer := r.redirectedCallback(cmp.Or(r.Callback, config.StdoutCallback.Get(c)))
+	for _, name := range append([]string{printer}, config.CallbacksEnabled.Get(c)...) {
 		if err := r.Actions.AddCollection(name); err != nil {
 			return nil, err
 		}
 	}
 	stream, err := events.Open(ctx, events.Options{
 		Registry: r.Registry, Config: c, Stdout: r.Stdout, Stderr: r.Stderr, Verbosity: r.Verbosity, Check: r.Check, Diff: r.Diff,
-		Callback: r.Callback, OnlyStdout: r.AdHoc && !config.LoadCallbackPlugins.Get(c), Listen: r.Listen,
+		Callback: printer, OnlyStdout: r.AdHoc && !config.LoadCallbackPlugins.Get(c), Listen: r.Listen,
 		Terminal: r.Terminal, Log: r.options.Log.Named("events"), Secrets: r.options.Voice.Secrets(),
 	})
 	if err != nil {

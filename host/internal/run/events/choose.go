@@ -2,6 +2,7 @@ package events
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -23,6 +24,17 @@ type callback struct {
 	options []byte
 	// writable holds the paths that the user gave to the options that allow writing.
 	writable map[string]string
+	pickups  pickups
+}
+
+// defaultPrinter prints the run when the chosen callback cannot.
+const defaultPrinter = "ansible.builtin.default"
+
+func (c *callback) audience() audience {
+	if c.spec.ForPeople {
+		return people
+	}
+	return programs
 }
 
 // wants gives live output to the callback that prints only if it asks by name, which tells that it will show it.
@@ -33,10 +45,8 @@ func (c *callback) wants(t abi.EventType) bool {
 // chooseCallbacks picks the one that prints, those in folders that need no enabling, and those that are enabled.
 func (s *Stream) chooseCallbacks() error {
 	o := s.options
-	for _, dir := range config.CallbackPluginPath.Get(o.Config) {
-		if err := o.Registry.AddDir(abi.KindCallback, dir, ""); err != nil {
-			s.warnNow(err.Error())
-		}
+	if err := o.Registry.AddSearchPath(abi.KindCallback, o.Config); err != nil {
+		s.warnNow(err.Error())
 	}
 	printer, err := s.printer(cmp.Or(o.Callback, config.StdoutCallback.Get(o.Config), "default"))
 	if err != nil {
@@ -56,11 +66,24 @@ func (s *Stream) chooseCallbacks() error {
 	return nil
 }
 
+// printer returns the callback that prints. If the one with that name exists but may not run, a built-in one does.
 func (s *Stream) printer(name string) (*callback, error) {
+	registry := s.options.Registry
 	p, problem := s.find(name)
+	_, isPython := registry.Foreign(abi.KindCallback, name)
 	switch {
+	case problem != nil && isPython:
+		s.warnNow(problem.Msg + "; the callback default prints the run")
+		return s.printer(defaultPrinter)
 	case problem != nil:
 		return nil, problem
+	case p.Unlisted() != "":
+		builtin, ok := registry.Builtin(abi.KindCallback, name)
+		if !ok || !builtin.Spec.Callback.Stdout {
+			builtin, _ = registry.Find(abi.KindCallback, defaultPrinter)
+		}
+		s.warnNow(fmt.Sprintf("the callback %s prints the run, since %s", builtin.FullName(), diag.Format(p.Refusal(diag.Pos{}))))
+		return s.configure(builtin)
 	case !p.Spec.Callback.Stdout:
 		return nil, diag.Errorf(diag.Pos{}, "the callback %s does not print a run, so it cannot be the stdout_callback", name).
 			WithHint("name it in callbacks_enabled instead")
@@ -82,10 +105,10 @@ func (s *Stream) extras() []*plugin.Plugin {
 	}
 	for _, name := range enabled {
 		switch p, problem := s.find(name); {
-		case name == "" || slices.Contains(chosen, p):
+		case name == "":
 		case problem != nil:
 			s.warnNow(problem.Msg + "; the run goes on without it")
-		default:
+		case !slices.ContainsFunc(chosen, func(other *plugin.Plugin) bool { return other.Spec == p.Spec }):
 			chosen = append(chosen, p)
 		}
 	}
@@ -116,16 +139,25 @@ func (s *Stream) configure(p *plugin.Plugin) (*callback, error) {
 	}
 	p.Warm()
 	c := &callback{plugin: p, spec: p.Spec.Callback, writable: map[string]string{}}
+	if slices.Contains(p.Spec.Capabilities, abi.CapArtifacts) && !p.Allowed(abi.CapArtifacts) {
+		s.warnUngranted(p, grant.Grant{Kind: abi.CapArtifacts})
+	}
 	given := value.NewMap(0)
 	for _, option := range p.Spec.Options {
 		text, ok := setting(s.options.Config, s.granted(p, option))
+		writes := option.Controller != nil && option.Controller.Write
+		// Another's manifest must not choose where it may write.
+		if !ok && writes && p.Builtin && json.Unmarshal(option.Default, &text) == nil {
+			text, ok = s.options.Config.Path(text), true
+		}
 		if !ok && option.Required {
 			return nil, diag.Errorf(diag.Pos{}, "the callback %s needs its option %s", p.FullName(), option.Name).
 				WithHint("set %s", strings.Join(slices.Concat(option.Env, option.Config), " or "))
 		} else if !ok {
 			continue
 		}
-		if given.Set(option.Name, text); option.Controller != nil && option.Controller.Write {
+		given.Set(option.Name, text)
+		if writes {
 			c.writable[option.Name] = text
 			if !p.Allowed(abi.CapController) {
 				s.warnUngranted(p, grant.Grant{Kind: abi.CapController})

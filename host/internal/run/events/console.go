@@ -67,14 +67,14 @@ func (c *console) closeLog() {
 	}
 }
 
-var complaints = map[abi.EventType]struct{ label, color string }{
+var problemStyles = map[abi.EventType]struct{ label, color string }{
 	abi.EventWarning: {"[WARNING]: ", "\x1b[1;35m"},
 	abi.EventError:   {"[ERROR]: ", "\x1b[0;31m"},
 }
 
-// complain prints an event if it is a warning or an error. No callback has a say in that.
-func (c *console) complain(e abi.Event) {
-	kind, ok := complaints[e.Type]
+// showProblem prints an event if it is a warning or an error. No callback has a say in that.
+func (c *console) showProblem(e abi.Event) {
+	kind, ok := problemStyles[e.Type]
 	if !ok {
 		return
 	}
@@ -123,7 +123,7 @@ func (c *console) logLines(text []byte) []byte {
 		switch line = bytes.TrimRight(line, "\n"); {
 		case len(line) == 0:
 			continue
-		case bytes.HasPrefix(line, []byte(complaints[abi.EventWarning].label)):
+		case bytes.HasPrefix(line, []byte(problemStyles[abi.EventWarning].label)):
 			level = "WARNING"
 		case failure.Match(line):
 			level = "ERROR"

@@ -1,48 +1,101 @@
 package events
 
 import (
-	"fmt"
-	"math"
-	"math/big"
 	"regexp"
 
 	"github.com/playwarden/playwarden/abi"
-	"github.com/playwarden/playwarden/host/internal/base/secrets"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/internal/printable"
 )
 
-// deepest bounds the nesting of a result.
-const deepest = 400
+// runStats is the key of the custom stats that belong to no host.
+const runStats = "_run"
 
 // prepare makes an event fit to be seen.
-func (s *Stream) prepare(e Event) parcel {
+func (s *Stream) prepare(e Event) queued {
 	e.Result = nil
 	if e.NoLog {
 		censor(&e)
 	}
 	if diff, ok := e.Values.Get("diff"); ok && e.ShowDiff && e.Status == abi.StatusChanged && !e.Looped {
-		e.Diff = s.diff(s.clean(diff))
+		e.Diff = s.diff(s.mask(diff, people))
 	}
-	p := parcel{event: s.cleanTexts(e.Event)}
-	if e.Values == nil {
-		return p
+	q := queued{event: s.cleanTexts(e.Event)}
+	switch {
+	case e.Recap != nil && e.Recap.Custom != nil:
+		s.prepareStats(&q)
+	case e.Values != nil:
+		s.prepareResult(&q, e.Values)
 	}
-	whole := s.options.Listen != nil || s.isShown(&e.Event)
+	return q
+}
+
+// prepareResult serialises as much of a result as someone wants.
+func (s *Stream) prepareResult(q *queued, result *value.Map) {
+	var wanted [audiences]bool
+	wanted[programs] = s.options.Listen != nil
+	// The callback default may have to take over from the one that prints.
+	wanted[people] = s.isShown(&q.event)
 	for i, c := range s.callbacks {
-		if c.spec.Results == abi.ResultsAll && c.wants(e.Type) {
-			whole = true
-		} else if fields := pick(e.Values, c.spec.Fields); fields != nil {
-			if p.fields == nil {
-				p.fields = make([][]byte, len(s.callbacks))
+		if s.getsWhole(c, &q.event) && c.wants(q.event.Type) {
+			wanted[c.audience()] = true
+		} else if fields := pick(result, c.spec.Fields); fields != nil {
+			if q.fields == nil {
+				q.fields = make([][]byte, len(s.callbacks))
 			}
-			p.fields[i] = s.serialise(fields)
+			q.fields[i] = s.serialise(fields, c.audience())
 		}
 	}
-	if whole {
-		p.event.Result = s.serialise(e.Values)
+	for a := range audiences {
+		if wanted[a] {
+			q.whole[a] = s.serialise(result, a)
+		}
 	}
-	return p
+}
+
+func (s *Stream) prepareStats(q *queued) {
+	custom, _ := value.ParseJSON(q.event.Recap.Custom) // The engine wrote it.
+	q.event.Recap = new(*q.event.Recap)
+	q.event.Recap.Custom, q.event.Recap.Artifacts = nil, nil
+	for a := range audiences {
+		q.whole[a] = s.serialise(custom, a)
+	}
+	if byHost, ok := custom.(*value.Map); ok && byHost.Has(runStats) {
+		q.artifacts, _ = value.AppendJSON(nil, byHost.Value(runStats), value.JSONOptions{}) // It was JSON.
+	}
+}
+
+// wholeFor returns the event with its whole result or its custom stats, masked for an audience.
+func (q *queued) wholeFor(a audience) abi.Event {
+	e := q.event
+	if e.Recap == nil {
+		e.Result = q.whole[a]
+		return e
+	}
+	e.Recap = new(*e.Recap)
+	e.Recap.Custom = q.whole[a]
+	return e
+}
+
+// eventFor returns what a callback gets of an event. The index is the callback's place among the stream's.
+func (s *Stream) eventFor(c *callback, index int, q *queued) abi.Event {
+	e := q.wholeFor(c.audience())
+	switch {
+	case e.Recap != nil:
+		if c.plugin.Allowed(abi.CapArtifacts) {
+			e.Recap.Artifacts = q.artifacts
+		}
+	case s.getsWhole(c, &e):
+	case q.fields != nil:
+		e.Result = q.fields[index]
+	default:
+		e.Result = nil
+	}
+	return e
+}
+
+func (s *Stream) getsWhole(c *callback, e *abi.Event) bool {
+	return c.spec.Results == abi.ResultsAll || c.spec.Results == abi.ResultsShown && s.isShown(e)
 }
 
 // isShown reports whether an event's result is among abi.ResultsShown.
@@ -103,94 +156,5 @@ func (s *Stream) cleanTexts(e abi.Event) abi.Event {
 		e.Task = new(*e.Task)
 		e.Task.Name = s.Shown(e.Task.Name)
 	}
-	if e.Recap != nil && e.Recap.Custom != nil {
-		e.Recap = new(*e.Recap)
-		custom, _ := value.ParseJSON(e.Recap.Custom)
-		e.Recap.Custom = s.serialise(custom)
-	}
 	return e
-}
-
-func (s *Stream) serialise(v any) []byte {
-	data, _ := value.AppendJSON(nil, s.clean(v), value.JSONOptions{}) // a clean value is always valid JSON
-	return data
-}
-
-// clean returns a copy of v that holds no secrets, and only what JSON can hold.
-func (s *Stream) clean(v any) any { return (&cleaner{Set: s.secrets}).value(v, 0) }
-
-type cleaner struct {
-	*secrets.Set
-	errors int
-}
-
-func (c *cleaner) value(v any, depth int) any {
-	if depth > deepest {
-		return "<< nested too deeply >>"
-	}
-	switch x := v.(type) {
-	case nil, bool:
-		return v
-	case string:
-		return c.Redact(x)
-	case int, *big.Int, float64:
-		return c.number(v)
-	case value.Bytes:
-		return c.Redact(string(x))
-	case value.Time:
-		return x.ISOFormat("T")
-	case *value.Encrypted:
-		return secrets.Mask
-	case *value.Undefined:
-		c.errors++
-		return c.Redact(fmt.Sprintf("<< error %d - %s >>", c.errors, x))
-	case *value.Map, value.Mapping:
-		m, _ := value.AsMap(v)
-		return c.mapping(m, depth)
-	case *value.List, value.Tuple, value.Iterable:
-		items, _ := value.Iterate(v)
-		if words, ok := c.RedactWords(items); ok {
-			return value.Tuple(words)
-		}
-		out := make([]any, len(items))
-		for i, item := range items {
-			out[i] = c.value(item, depth+1)
-		}
-		return value.Tuple(out)
-	}
-	return c.Redact(value.Str(v))
-}
-
-func (c *cleaner) number(v any) any {
-	text := value.Str(v)
-	if f, ok := v.(float64); ok && (math.IsNaN(f) || math.IsInf(f, 0)) {
-		return text
-	}
-	if len(text) >= secrets.Shortest && c.Redact(text) != text {
-		return secrets.Mask
-	}
-	return v
-}
-
-// mapping leaves the keys at the top alone, since callbacks go by them.
-func (c *cleaner) mapping(m *value.Map, depth int) *value.Map {
-	out := value.NewMap(m.Len())
-	for key, item := range m.All() {
-		name := value.Str(key)
-		switch key.(type) {
-		case nil, bool:
-			literal, _ := value.AppendJSON(nil, key, value.JSONOptions{})
-			name = string(literal)
-		}
-		if secrets.IsVariable(name) && value.Truth(item) {
-			item = secrets.Mask
-		}
-		if masked := c.Redact(name); depth > 0 && len(name) >= secrets.Shortest && masked != name {
-			if name = masked; out.Has(name) {
-				name = fmt.Sprintf("%s (%d)", masked, out.Len()+1)
-			}
-		}
-		out.Set(name, c.value(item, depth+1))
-	}
-	return out
 }

@@ -22,20 +22,20 @@ func Replay(ctx context.Context, o Options, p *plugin.Plugin, recorded []abi.Eve
 		return err
 	}
 	s.callbacks = []*callback{chosen}
-	c := &courier{Stream: s, ctx: ctx}
+	c := &dispatcher{Stream: s, ctx: ctx}
 	r, err := c.start(chosen)
 	if err != nil {
 		return err
 	}
 	defer r.instance.Close()
-	var parcels []parcel
+	var prepared []queued
 	end := abi.Event{Type: abi.EventRunEnd}
 	for _, e := range recorded {
 		parsed, _ := value.ParseJSON(e.Result) // Most events have no result.
 		values, _ := parsed.(*value.Map)
-		parcels, end.Time = append(parcels, s.prepare(Event{Event: e, Values: values})), e.Time
+		prepared, end.Time = append(prepared, s.prepare(Event{Event: e, Values: values})), e.Time
 	}
-	for batch := range slices.Chunk(append(parcels, parcel{event: end}), replayBatch) {
+	for batch := range slices.Chunk(append(prepared, queued{event: end}), replayBatch) {
 		if err := c.call(r, 0, batch); err != nil {
 			return err
 		}

@@ -71,6 +71,9 @@ func (c *callback) save(op *abi.Save) error {
 	if err := root.MkdirAll(filepath.Dir(name), 0o700); err != nil {
 		return err
 	}
+	if op.Pickup {
+		c.pickups.add(filepath.Join(dir, name))
+	}
 	write := func(file *os.File) error {
 		_, err := file.Write(op.Data)
 		return err

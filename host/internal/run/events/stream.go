@@ -66,7 +66,7 @@ type Stream struct {
 	warned    sync.Map
 	progress  *progress
 
-	queue chan parcel
+	queue chan queued
 	// output has an entry for each event of live output that is in the queue.
 	output chan struct{}
 	// closing is held for reading while sending to the queue.
@@ -76,12 +76,16 @@ type Stream struct {
 	err     error
 }
 
-// parcel is an event that is ready for delivery, or a request to be told when all before it have been delivered.
-type parcel struct {
-	// event has the whole result, if anyone wants it. Otherwise a callback gets its own entry of fields.
-	event   abi.Event
-	fields  [][]byte
-	flushed chan struct{}
+// queued is an event that is ready for delivery, or a request to be told when all before it have been delivered.
+type queued struct {
+	// event has no result and no custom stats. Whole has those, for each audience that wants them.
+	event abi.Event
+	whole [audiences][]byte
+	// fields has, for each callback, the part of the result that it gets otherwise.
+	fields [][]byte
+	// artifacts are the run's stats with nothing masked, for the callbacks that were granted them.
+	artifacts []byte
+	flushed   chan struct{}
 }
 
 // Open chooses the callbacks and starts them in the background. The stream itself sends the events that start and
@@ -90,7 +94,7 @@ func Open(ctx context.Context, o Options) (*Stream, error) {
 	if o.Log == nil {
 		o.Log = hclog.NewNullLogger()
 	}
-	s := &Stream{options: o, secrets: cmp.Or(o.Secrets, &secrets.Set{}), console: newConsole(o), queue: make(chan parcel, queueLength), done: make(chan struct{})}
+	s := &Stream{options: o, secrets: cmp.Or(o.Secrets, &secrets.Set{}), console: newConsole(o), queue: make(chan queued, queueLength), done: make(chan struct{})}
 	if err := s.chooseCallbacks(); err != nil {
 		return nil, err
 	}
@@ -102,7 +106,7 @@ func Open(ctx context.Context, o Options) (*Stream, error) {
 	go func() {
 		defer close(s.done)
 		defer o.Terminal.HideStatus()
-		s.err = (&courier{Stream: s, ctx: context.WithoutCancel(ctx)}).run()
+		s.err = (&dispatcher{Stream: s, ctx: context.WithoutCancel(ctx)}).run()
 	}()
 	return s, nil
 }
@@ -125,8 +129,10 @@ func (s *Stream) Emit(e Event) {
 	}
 	e.Time = time.Now().UnixMicro()
 	p := s.prepare(e)
-	if s.progress.note(&p.event); !s.send(p) {
-		s.console.complain(p.event)
+	s.progress.note(&p.event)
+	sent := s.send(p)
+	if !sent {
+		s.console.showProblem(p.event)
 	}
 }
 
@@ -146,7 +152,7 @@ func (s *Stream) emitWarnings(e Event) {
 	}
 }
 
-func (s *Stream) send(p parcel) bool {
+func (s *Stream) send(p queued) bool {
 	s.closing.RLock()
 	defer s.closing.RUnlock()
 	if !s.closed {
@@ -160,7 +166,7 @@ func (s *Stream) send(p parcel) bool {
 
 // warnNow prints a warning of the stream's own, which cannot wait in the queue.
 func (s *Stream) warnNow(message string) {
-	s.console.complain(abi.Event{Type: abi.EventWarning, Message: s.Shown(message)})
+	s.console.showProblem(abi.Event{Type: abi.EventWarning, Message: s.Shown(message)})
 }
 
 // Secret keeps text out of all later events.
@@ -177,7 +183,9 @@ func (s *Stream) Shown(text string) string { return s.secrets.Shown(text) }
 
 // Flush returns once all events so far have been delivered and printed.
 func (s *Stream) Flush() {
-	if flushed := make(chan struct{}); s.send(parcel{flushed: flushed}) {
+	flushed := make(chan struct{})
+	sent := s.send(queued{flushed: flushed})
+	if sent {
 		<-flushed
 	}
 }
@@ -195,7 +203,7 @@ func (s *Stream) CloseWith(cause error) error {
 	s.closing.Lock()
 	if !s.closed {
 		s.closed = true
-		s.queue <- parcel{event: end}
+		s.queue <- queued{event: end}
 		close(s.queue)
 	}
 	s.closing.Unlock()

@@ -131,7 +131,11 @@ func TestSecretsReachNobody(t *testing.T) {
 	r.Emit(e)
 	stdout, stderr := r.finish(t)
 	logged, _ := os.ReadFile(log)
-	if all := stdout + stderr + string(logged) + strings.Join(heard, "\n"); strings.Contains(all, "hunter") {
+	// A program's keys stay as they are.
+	const deepKey = `"deep":{"hunter\"2\\":`
+	told := strings.Join(heard, "\n")
+	wantAll(t, told, deepKey)
+	if all := stdout + stderr + string(logged) + strings.ReplaceAll(told, deepKey, ""); strings.Contains(all, "hunter") {
 		t.Errorf("a secret leaked:\n%s", all)
 	}
 	wantAll(t, stdout, `"msg": "a ********"`, "+********", "(item=(censored due to no_log))", "[ERROR]: site.yml:3:5: ")

@@ -26,7 +26,7 @@ func FuzzManifest(f *testing.F) {
 			return
 		}
 		for i := range m.Plugins {
-			if text := manual.Page(&m.Plugins[i], "", "") + manual.Requests(&m.Plugins[i]); strings.ContainsAny(text, "\x1b\r\x00") {
+			if text := manual.Page(&m.Plugins[i], "", "") + manual.Requests(&m.Plugins[i], plugin.Takes(&m.Plugins[i])); strings.ContainsAny(text, "\x1b\r\x00") {
 				t.Errorf("the manifest steers the terminal: %q", text)
 			}
 		}

@@ -11,9 +11,9 @@ var style = regexp.MustCompile(`\x1b\[(?:` + attribute + `(?:;` + attribute + `)
 
 const attribute = `(?:[34]8;5;\d{1,3}|[34]8;2(?:;\d{1,3}){3}|0?[0-47]|2[2-47]|[349][0-79]|10[0-7])`
 
-// tame makes what a callback that is not built in has printed safe for a terminal, since it may be a target's text as
+// sanitize makes what a callback that is not built in has printed safe for a terminal, since it may be a target's text as
 // it came. Styles stay if the run has colours, and are left out if not.
-func tame(printed []printout, color bool) []printout {
+func sanitize(printed []printout, color bool) []printout {
 	var joined []printout
 	for _, p := range printed {
 		if last := len(joined) - 1; last >= 0 && joined[last].stream == p.stream {

@@ -1,0 +1,13 @@
+name: ansible.posix.debug
+kind: callback
+summary: Print as the callback default does, with a result's output and message as plain text after it
+options:
+  - include: ../display/default_options.yml
+  - include: ../display/result_options.yml
+callback:
+  stdout: true
+  for_people: true
+  events: [playbook_start, play_start, no_hosts_matched, no_hosts_left, task_start, host_start, output, item, result, retry,
+    async_poll, async_end, include, notify, notice, recap]
+  results: shown
+  fields: [ansible_job_id, started, finished]
