@@ -52,7 +52,13 @@ func (r *Resolver) Find(name string, collections []string, pos diag.Pos) (playbo
 			return module, nil
 		}
 	}
-	return nil, s.unknown(name)
+	problem := s.unknown(name)
+	problem.Cause = playbook.ErrUnknownModule
+	if _, err := r.Library.Core(); err != nil {
+		// Only an ansible-core could tell a misspelt name from one of its modules, or from one of a collection beside it.
+		return Refused{name: name, Problem: problem}, problem
+	}
+	return nil, problem
 }
 
 func (s *search) find(name string) (playbook.Module, error) {
@@ -210,7 +216,7 @@ func (s *search) admit(module *pymodule.Module) playbook.Module {
 }
 
 // unknown explains a name that led nowhere.
-func (s *search) unknown(name string) error {
+func (s *search) unknown(name string) *diag.Error {
 	problem := diag.Errorf(s.pos, "there is no module %q", name).WithHint(`"playwarden doc -l" lists the modules`)
 	last := s.seen[len(s.seen)-1]
 	owner, short, qualified := fqcn.Split(last)

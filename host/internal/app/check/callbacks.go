@@ -16,7 +16,9 @@ func (at *site) callbacks(pos diag.Pos) {
 	for _, dir := range config.CallbackPluginPath.Get(at.Config) {
 		_ = registry.AddDir(abi.KindCallback, dir, "") // A run goes on without a file that it cannot use.
 	}
-	at.choice("callback", playbook.Setting{Raw: config.StdoutCallback.Get(at.Config), Pos: pos}, at.findPrinter)
+	printer := config.StdoutCallback.Get(at.Config)
+	at.Stoppers(at.findPrinter(printer))
+	at.choice("callback", playbook.Setting{Raw: printer, Pos: pos}, at.findPrinter)
 	enabled := config.CallbacksEnabled.Get(at.Config)
 	for _, name := range slices.DeleteFunc(slices.Clone(enabled), func(name string) bool { return name == "" }) {
 		err := at.Actions.AddCollection(name)

@@ -46,6 +46,8 @@ func (at *site) followTexts(t target, texts []string) []string {
 			}
 		}
 	}
+	// What cannot be followed may hold any task.
+	at.metEnd = at.metEnd || open && (t.what == "task file" || t.what == "role" || t.what == "entry point")
 	const advice = "check the files that it may name yourself, or give its variables with -e"
 	switch wanted := listed(patterns); {
 	case open && paths == nil:

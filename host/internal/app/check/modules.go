@@ -1,6 +1,7 @@
 package check
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
+	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/format/keyvalue"
 	"github.com/playwarden/playwarden/host/internal/project/argspec"
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
@@ -38,7 +40,7 @@ func (c *called) FreeForm() bool                 { return c.Module == nil || c.M
 func (*called) Check(*value.Map, diag.Pos) error { return nil }
 
 func (m *modules) AddFolder(dir string) error {
-	m.found = map[string]*called{}
+	clear(m.found)
 	return m.Modules.AddFolder(dir)
 }
 
@@ -51,7 +53,7 @@ func (m *modules) Find(name string, collections []string, pos diag.Pos) (playboo
 		m.found[key] = c
 	}
 	// Without a position, the loader is asking which of a task's keys is the module.
-	if c.Module == nil && !pos.Known() {
+	if (c.Module == nil || errors.Is(c.err, playbook.ErrUnknownModule)) && !pos.Known() {
 		return nil, c.err
 	}
 	return c, nil
@@ -93,12 +95,21 @@ func (at *site) module(found playbook.Module, pos diag.Pos) {
 		if module.Module != nil {
 			at.foreignModule(module.Module, module.Problem, pos)
 		} else {
-			at.verdict("module", c.Name(), module.Problem, pos)
+			at.refusedModule(module, pos)
 		}
 	default:
 		at.verdict("module", c.Name(), c.err, pos)
 	}
 	at.arguments(c.Name())
+}
+
+// refusedModule records one that is unknown, or that depends on a Python action plugin.
+func (at *site) refusedModule(module actions.Refused, pos diag.Pos) {
+	f := Finding{Status: Unsupported, Kind: "module", Name: module.Name(), Reason: module.Problem.Msg, Advice: module.Problem.Hint}
+	if module.Path != "" && config.NoPython.Get(at.Config) {
+		f.refusal = module.Problem
+	}
+	at.add(f, pos)
 }
 
 // foreignModule records one of Ansible's own kinds of module. Problem is nil unless something is missing for it.
@@ -109,6 +120,10 @@ func (at *site) foreignModule(module *pymodule.Module, problem *diag.Error, pos 
 		f.Status, f.Reason, f.Advice = Unsupported, "it is PowerShell, and Windows targets are not supported", "run those hosts with Ansible"
 	case module.NeedsPython() && problem != nil:
 		f.Status, f.Reason, f.Advice = PythonOnTarget, problem.Msg, problem.Hint
+		f.lacking = true
+		if config.NoPython.Get(at.Config) {
+			f.refusal = problem
+		}
 	case module.NeedsPython():
 		f.Status, f.Advice = PythonOnTarget, "keep ansible-core on the controller, and Python with the module's libraries on the target"
 	}

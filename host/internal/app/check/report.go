@@ -39,6 +39,11 @@ type Finding struct {
 	// Followed lists the files that a guess led to.
 	Followed []string `json:"followed,omitempty"`
 
+	// StopsRun is set if the run does not start because of these places. Others fail only if they are reached.
+	StopsRun bool `json:"stops_run,omitempty"`
+
+	// lacking is set for a Python module that has no ansible-core to run with.
+	lacking bool
 	// refusal is set if --no-python stands in its way, or the lack of --allow-python-plugins.
 	refusal *diag.Error
 }
@@ -47,6 +52,7 @@ type Finding struct {
 type identity struct {
 	status                   Status
 	kind, name, file, reason string
+	stopsRun                 bool
 }
 
 // Place is where something is written. Line and Column are 0 if they are not known.
@@ -60,8 +66,12 @@ func (p Place) String() string {
 	return diag.Pos{File: &diag.File{Path: p.File}, Line: int32(p.Line), Col: int32(p.Column)}.String()
 }
 
-// Report is the outcome of a survey. Each part is sorted by kind and name.
+// Report is the outcome of a survey. Each part is sorted by kind and name, with what stops the run last.
 type Report struct {
+	// WillStart says whether the run starts, and NeedsPythonPlugins that it does so only with --allow-python-plugins.
+	WillStart          bool `json:"will_start"`
+	NeedsPythonPlugins bool `json:"needs_python_plugins"`
+
 	Native             []*Finding `json:"native"`
 	PythonOnTarget     []*Finding `json:"python_on_target"`
 	PythonOnController []*Finding `json:"python_on_controller"`
@@ -72,11 +82,18 @@ type Report struct {
 
 func (s *Survey) add(f Finding, pos diag.Pos) {
 	if (f.Status == PythonOnTarget || f.Status == PythonOnController) && config.NoPython.Get(s.Config) {
-		f.refusal = diag.Errorf(pos, "the %s %s is Python (%s), and --no-python refuses it", f.Kind, f.Name, f.File).
-			WithHint("do without it, or allow Python")
+		if !f.lacking {
+			f.refusal = diag.Errorf(pos, "the %s %s is Python (%s), and --no-python refuses it", f.Kind, f.Name, f.File).
+				WithHint("do without it, or allow Python")
+		}
 		f.Status, f.Reason, f.Advice = Unsupported, "it is Python, and --no-python refuses it", f.refusal.Hint
 	}
-	id := identity{f.Status, f.Kind, f.Name, f.File, f.Reason}
+	stops := s.stopsRun(&f, pos)
+	f.StopsRun = f.StopsRun || stops || f.refusal != nil && config.NoPython.Get(s.Config)
+	if f.StopsRun && f.Status == NotFollowed {
+		f.Status, f.Kind = Unsupported, "problem"
+	}
+	id := identity{f.Status, f.Kind, f.Name, f.File, f.Reason, f.StopsRun}
 	if s.findings[id] == nil {
 		f.File, f.Places = s.shown(f.File), []Place{}
 		s.findings[id] = &f
@@ -130,7 +147,8 @@ func (s *Survey) Report() *Report {
 		s.later[i]()
 	}
 	s.later = nil
-	r := &Report{}
+	s.listStoppers()
+	r := &Report{NeedsPythonPlugins: s.needsPlugins}
 	parts := []*[]*Finding{&r.Native, &r.PythonOnTarget, &r.PythonOnController, &r.Unsupported, &r.Guessed, &r.NotFollowed}
 	for _, part := range parts {
 		*part = []*Finding{}
@@ -142,10 +160,17 @@ func (s *Survey) Report() *Report {
 		f.Places = slices.Compact(f.Places)
 		*parts[f.Status] = append(*parts[f.Status], f)
 	}
+	r.WillStart = !slices.ContainsFunc(slices.Concat(r.Unsupported, r.PythonOnTarget), stopsRun)
 	return r
 }
 
 func compareFindings(a, b *Finding) int {
+	if a.StopsRun != b.StopsRun {
+		if a.StopsRun {
+			return 1
+		}
+		return -1
+	}
 	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.File, b.File), cmp.Compare(a.Reason, b.Reason))
 }
 

@@ -41,14 +41,19 @@ type Survey struct {
 	// playDirs lists the folders of the plays, and later what waits until all plugins are known.
 	playDirs []string
 	later    []func()
-	// certain keeps the survey out of files whose names are guessed.
+	// certain keeps the survey out of files whose names are guessed, and out of the branches of templates.
 	certain bool
+	// metEnd is set once a task has been met that may end a play.
+	metEnd bool
+	// stoppers keep the run from starting. needsPlugins says that it starts only with --allow-python-plugins.
+	stoppers     []*stopper
+	needsPlugins bool
 }
 
 // New starts a survey.
 func New(o Options) *Survey {
 	s := &Survey{Options: o, findings: map[identity]*Finding{}, seen: map[any]bool{}}
-	o.Loading.Modules = &modules{Modules: o.Loading.Modules}
+	o.Loading.Modules = &modules{Modules: o.Loading.Modules, found: map[string]*called{}}
 	o.Loading.HasLookup = func(string) bool { return true }
 	s.loader = playbook.NewLoader(o.Loading)
 	return s
@@ -126,7 +131,7 @@ func (s *Survey) problems(err error, pos diag.Pos) {
 		case refused:
 			s.python(refusal.Plugin, problem.Pos)
 			s.gap(problem.Pos, "this depends on the "+refusal.Kind.Noun()+" "+refusal.Name+", and a check runs no Python", "")
-		case errors.Is(problem, playbook.ErrMissing), errors.Is(problem, vault.ErrLocked), templar.IsUndefined(problem):
+		case errors.Is(problem, vault.ErrLocked), templar.IsUndefined(problem):
 			s.gap(problem.Pos, problem.Msg, problem.Hint)
 		default:
 			s.add(Finding{Status: Unsupported, Kind: "problem", Reason: problem.Msg, Advice: problem.Hint}, problem.Pos)

@@ -63,6 +63,8 @@ func (at *site) visit() {
 	if gather := at.play.Setting("gather_facts"); task.Kind == playbook.Flush || task.Kind == playbook.Gather && gather != nil && gather.Raw == false {
 		return
 	}
+	at.metEnd = at.metEnd || isEnd(task)
+	at.problems(task.Refusal(), task.Pos)
 	at.inherited()
 	if task.Own != nil && !at.first(taskKey{task.Own, at.rolePath(), strings.Join(task.Collections, " ")}) {
 		return
@@ -116,20 +118,28 @@ func (at *site) ownKeywords() {
 }
 
 func (at *site) loop() {
-	task := at.task
-	loop := task.Loop
+	loop := at.task.Loop
 	if loop == nil {
 		return
 	}
-	at.value(loop.Raw)
+	at.loopItemsSource()
 	at.conditions(loop.Option("break_when"))
 	for key, raw := range loop.Control.Named() {
 		if key != "break_when" {
 			at.value(raw)
 		}
 	}
+}
+
+// loopItemsSource surveys what gives a loop its items.
+func (at *site) loopItemsSource() {
+	loop := at.task.Loop
+	if loop == nil {
+		return
+	}
+	at.value(loop.Raw)
 	if loop.Lookup != "" {
-		at.plugin(pyplugin.Lookup, loop.Lookup, task.Own.KeyPos("with_"+loop.Lookup))
+		at.plugin(pyplugin.Lookup, loop.Lookup, at.task.Own.KeyPos("with_"+loop.Lookup))
 		at.lookupTerms(loop.Lookup, loop.Raw, loop.Pos)
 	}
 }
@@ -187,7 +197,7 @@ func (at *site) syntax() (syntax jinja.Syntax) {
 
 // choice surveys a keyword or a variable that names a plugin.
 func (at *site) choice(kind string, s playbook.Setting, check func(string) error) {
-	if s.Raw == nil {
+	if s.Raw == nil || s.Raw == "" {
 		return
 	}
 	for _, name := range at.names(kind, s.Raw, s.Pos) {

@@ -70,7 +70,13 @@ func (at *site) source(source jinja.Source, pos diag.Pos, dirs []string) {
 }
 
 func (at *site) use(use jinja.Use, pos diag.Pos, dirs []string) {
+	if at.certain && use.Conditional {
+		return
+	}
 	switch use.Kind {
+	case jinja.UsesMissing:
+		missing := diag.Errorf(pos, "this part of Jinja is not supported").WithHint("see docs/compatibility.md")
+		at.verdict("Jinja", at.guesser().Texts(use.Name)[0], missing, pos)
 	case jinja.UsesEmbedded:
 		at.source(jinja.Source{Text: at.guesser().Texts(use.Name)[0]}, pos, dirs)
 	case jinja.UsesFile:

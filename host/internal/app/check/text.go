@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/base/fqcn"
@@ -13,16 +14,20 @@ const (
 	lineWidth = 110
 )
 
-// Text returns the report for people, with the most pressing part last. In full it has every place.
+// Text returns the report for people: whether the run will start, and then the parts, the most pressing last.
+// In full it has every place.
 func (r *Report) Text(full bool) string {
 	var b strings.Builder
+	b.WriteString(r.headline() + "\n\n")
+	stoppers := slices.DeleteFunc(slices.Concat(r.PythonOnTarget, r.Unsupported), func(f *Finding) bool { return !f.StopsRun })
+	others := func(findings []*Finding) []*Finding { return slices.DeleteFunc(slices.Clone(findings), stopsRun) }
 	for _, part := range []struct {
 		title    string
 		findings []*Finding
 	}{
 		{"Runs natively", r.Native}, {"Followed by guess", r.Guessed}, {"Not followed", r.NotFollowed},
-		{"Needs Python on the target", r.PythonOnTarget}, {"Needs Python on the controller", r.PythonOnController},
-		{"Not supported", r.Unsupported},
+		{"Needs Python on the target", others(r.PythonOnTarget)}, {"Needs Python on the controller", r.PythonOnController},
+		{"Not supported, and fails if it is reached", others(r.Unsupported)}, {"Keeps the run from starting", stoppers},
 	} {
 		if len(part.findings) == 0 {
 			continue

@@ -67,10 +67,11 @@ func (s *Survey) Source(problem *diag.Error, fatal bool) {
 	refusal, refused := errors.AsType[pyplugin.Refusal](problem)
 	switch {
 	case refused:
+		s.needsPlugins = true
 		s.python(refusal.Plugin, problem.Pos)
 		s.gap(problem.Pos, "this inventory source needs Python, and a check runs none", "")
 	case fatal:
-		s.add(Finding{Status: Unsupported, Kind: "inventory", Reason: problem.Msg, Advice: problem.Hint}, problem.Pos)
+		s.add(Finding{Status: Unsupported, Kind: "inventory", StopsRun: true, Reason: problem.Msg, Advice: problem.Hint}, problem.Pos)
 	default:
 		s.gap(problem.Pos, problem.Msg, problem.Hint)
 	}

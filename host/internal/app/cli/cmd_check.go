@@ -6,12 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/playwarden/playwarden/host/internal/app/engine"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 )
 
 type checkFlags struct {
 	projectFlags
 	json, noPython bool
+	options        engine.RunOptions
 }
 
 func checkCommand(a *app) *cobra.Command {
@@ -19,8 +21,9 @@ func checkCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check [flags] PLAYBOOK...",
 		Short: "Say what playbooks need, and what in them is not supported, without contacting a host",
-		Long: "Say what in playbooks runs natively, what needs Python on the target or on the controller, what is not supported,\n" +
-			"and what could not be followed. No host is contacted. The exit code is 1 if something is not supported.",
+		Long: "Say whether a run will start, what in the playbooks runs natively, what needs Python on the target or on the\n" +
+			"controller, what is not supported, and what could not be followed. No host is contacted. The exit code is 1 if\n" +
+			"the run will not start, or if something on any path is not supported.",
 		Example: "  playwarden check -i hosts.ini site.yml",
 		Args:    cobra.MinimumNArgs(1),
 		RunE:    func(_ *cobra.Command, paths []string) error { return f.run(a, paths) },
@@ -29,7 +32,9 @@ func checkCommand(a *app) *cobra.Command {
 	f.add(flags)
 	flags.BoolVarP(&f.json, "json", "j", false, "print JSON, with every place")
 	flags.BoolVar(&f.noPython, "no-python", false, "count all Python as not supported")
-	flags.Lookup("limit").Usage = "has no effect: all hosts' variables are checked"
+	flags.StringArrayVarP(&f.options.Tags.Only, "tags", "t", nil, "say whether a run with these tags will start")
+	flags.StringArrayVar(&f.options.Tags.Skip, "skip-tags", nil, "say whether a run without these tags will start")
+	flags.Lookup("limit").Usage = "say whether a run with this limit will start; all hosts' variables are checked"
 	flags.Lookup("allow-python-plugins").Usage = "has no effect: a check runs no Python plugin"
 	return command
 }
@@ -43,7 +48,8 @@ func (f *checkFlags) run(a *app, paths []string) error {
 		return err
 	}
 	defer project.Close()
-	report, err := project.Survey(paths)
+	f.options.Limit = f.limit
+	report, err := project.Survey(paths, f.options)
 	if err != nil {
 		return failure(err)
 	}
@@ -55,7 +61,7 @@ func (f *checkFlags) run(a *app, paths []string) error {
 	} else {
 		_, err = io.WriteString(a.stdout, report.Text(a.verbosity > 0))
 	}
-	if err == nil && len(report.Unsupported) > 0 {
+	if err == nil && !report.Passes() {
 		return &exit{code: exitError}
 	}
 	return err

@@ -1,35 +1,34 @@
 package engine
 
 import (
-	"path/filepath"
-	"strings"
-
 	"github.com/playwarden/playwarden/host/internal/app/check"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
-	"github.com/playwarden/playwarden/host/internal/project/templar"
 )
 
-// Survey says what playbooks need. It contacts no host, and runs no Python plugin and no inventory script.
-func (p *Project) Survey(paths []string) (*check.Report, error) {
+// Survey says what playbooks need, and whether a run with these options will start. It contacts no host, and runs no
+// Python plugin and no inventory script.
+func (p *Project) Survey(paths []string, o RunOptions) (*check.Report, error) {
 	config.AllowPythonPlugins.Set(p.Config, false)
 	var passed []func(*check.Survey)
 	p.passed = func(problem *diag.Error, fatal bool) {
 		passed = append(passed, func(s *check.Survey) { s.Source(problem, fatal) })
 	}
-	r, err := p.NewRun(RunOptions{Listing: true})
+	o.Listing = true
+	r, err := p.NewRun(o)
 	if err != nil {
 		return nil, err
 	}
 	p.Actions.Listing = false
-	for _, path := range paths {
-		if err := p.addLock(filepath.Dir(p.Config.Path(path))); err != nil {
-			return nil, err
-		}
+	s := check.New(r.surveyOptions())
+	if problems := r.loadBooks(paths); problems != nil {
+		s.Stoppers(problems)
+	} else {
+		// Where hosts are out of sight, any play may have some.
+		s.Stoppers(check.Preflight(r.surveyOptions(), r.plan(r.Inventory.Empty() || len(passed) > 0)).Err())
 	}
-	s, err := r.survey(paths)
-	if err != nil {
+	if err := r.survey(s, paths); err != nil {
 		return nil, err
 	}
 	for _, record := range passed {
@@ -51,25 +50,24 @@ func (r *Run) surveyOptions() check.Options {
 	}
 }
 
-func (r *Run) survey(paths []string) (*check.Survey, error) {
-	s := check.New(r.surveyOptions())
+func (r *Run) survey(s *check.Survey, paths []string) error {
 	for _, path := range paths {
 		if err := s.Playbook(path); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	s.Inventory(r.Inventory)
 	s.Settings()
-	return s, nil
+	return nil
 }
 
-// refusePython finds, for --no-python, the Python that a run would meet only on its way: in templates and includes.
+// refusePython finds, for --no-python, the Python on any path, whether or not a run would take it.
 func (r *Run) refusePython(paths []string) error {
 	if !config.NoPython.Get(r.Config) || r.Listing {
 		return nil
 	}
-	s, err := r.survey(paths)
-	if err != nil {
+	s := check.New(r.surveyOptions())
+	if err := r.survey(s, paths); err != nil {
 		return err
 	}
 	if problems := s.Report().Refusals(); problems != nil {
@@ -78,22 +76,13 @@ func (r *Run) refusePython(paths []string) error {
 	return nil
 }
 
-// refusePlugins finds the Python plugins that a run without --allow-python-plugins is bound to meet. One that it may
-// never meet must not stop it: roles often hold such tasks for other systems.
-func (r *Run) refusePlugins() error {
-	if config.AllowPythonPlugins.Get(r.Config) || r.Listing || r.StartAt != "" || r.Step {
-		return nil
-	}
+// refuseUpFront refuses what cannot be run and is bound to be reached.
+func (r *Run) refuseUpFront() error {
 	var problems diag.List
-	for _, book := range r.Playbooks {
-		for _, play := range book.Plays {
-			if refused := check.RefusedPlugins(r.surveyOptions(), play, r.certainTasks(play)); refused != nil {
-				// The play reports an error in its hosts when it starts.
-				if hosts, _, _ := r.Selector.Play(play, r.PlayTemplar(play)); len(hosts) > 0 {
-					problems = append(problems, refused...)
-				}
-			}
-		}
+	if r.Listing {
+		problems = check.Lint(r.surveyOptions(), r.plan(true))
+	} else if r.empty == "" {
+		problems = check.Preflight(r.surveyOptions(), r.plan(false))
 	}
 	if problems != nil {
 		return &playbook.Invalid{Problems: problems}
@@ -101,18 +90,28 @@ func (r *Run) refusePlugins() error {
 	return nil
 }
 
-// certainTasks returns the tasks that each of a play's hosts runs unless it fails.
-func (r *Run) certainTasks(play *playbook.Play) (tasks []*playbook.Task) {
-	for task := range play.Body.Tasks(true) {
-		if task.Kind == playbook.Meta && strings.HasPrefix(task.MetaAction(), "end_") {
-			break
-		}
-		if task.Kind != playbook.Call || task.Get(playbook.When) != nil {
-			continue
-		}
-		if tags, err := task.TagNames(func() *templar.Templar { return r.TaskTemplar(play, task) }); err == nil && r.Tags.Selects(tags) {
-			tasks = append(tasks, task)
-		}
+// plan describes the run. With assumeHosts, a play that matches no host counts as having one.
+func (r *Run) plan(assumeHosts bool) *check.Plan {
+	plan := &check.Plan{
+		Tags: r.Tags, StartAt: r.StartAt, Step: r.Step, Gathers: config.Gathering.Get(r.Config) == "implicit", Templar: r.TaskTemplar,
+		Plays: r.plays(), HasVar: r.hasVar,
 	}
-	return tasks
+	plan.Hosts = func(play *playbook.Play) []string {
+		hosts := r.Selector.Peek(play, r.PlayTemplar(play))
+		if len(hosts) == 0 && assumeHosts {
+			return []string{"unknown"}
+		}
+		return hosts
+	}
+	return plan
+}
+
+func (r *Run) hasVar(play *playbook.Play, task *playbook.Task, host, name string) bool {
+	p := r.vars.Play(play)
+	scope, err := p.Scope(r.vars.Host(host), p.Task(task.Context, ""))
+	if err != nil {
+		return true // What could not be read may set it.
+	}
+	_, found, err := scope.Templar().Var(name)
+	return found || err != nil
 }

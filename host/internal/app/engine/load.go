@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/playwarden/playwarden/host/internal/app/check"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/config"
@@ -15,16 +16,23 @@ import (
 	"github.com/playwarden/playwarden/host/internal/project/vars"
 )
 
-// Load loads playbooks, and reports the problems of all of them at once.
-func (r *Run) Load(paths ...string) error {
+func (r *Run) loadBooks(paths []string) diag.List {
 	var problems diag.List
 	for _, path := range paths {
 		problems.Add(r.addLock(filepath.Dir(r.Config.Path(path))))
 		book, err := r.loader.Load(path)
 		problems.Add(err)
-		r.Playbooks = append(r.Playbooks, book)
+		if book != nil {
+			r.Playbooks = append(r.Playbooks, book)
+		}
 	}
-	if problems != nil {
+	return problems
+}
+
+// Load loads playbooks, and reports the problems of all of them at once.
+func (r *Run) Load(paths ...string) error {
+	if problems := r.loadBooks(paths); problems != nil {
+		problems.Add(check.Lint(r.surveyOptions(), r.plan(true)).Err())
 		return &playbook.Invalid{Problems: problems}
 	}
 	if err := r.refusePython(paths); err != nil {
@@ -36,7 +44,7 @@ func (r *Run) Load(paths ...string) error {
 	if err := r.selectHosts(); err != nil {
 		return err
 	}
-	return r.refusePlugins()
+	return r.refuseUpFront()
 }
 
 // LoadPlay loads a play that is in no file.
@@ -46,7 +54,10 @@ func (r *Run) LoadPlay(source *value.Map) error {
 		return err
 	}
 	r.Playbooks = append(r.Playbooks, book)
-	return r.selectHosts()
+	if err := r.selectHosts(); err != nil {
+		return err
+	}
+	return r.refuseUpFront()
 }
 
 // selectHosts checks the limit, and narrows the run to its slice.
@@ -71,11 +82,15 @@ func (r *Run) selectHosts() error {
 
 // Deal returns the slices that are not empty, if the playbooks' hosts are dealt into so many.
 func (r *Run) Deal(count int) ([][]string, error) {
+	return r.Selector.Deal(r.plays(), r.PlayTemplar, count)
+}
+
+func (r *Run) plays() []*playbook.Play {
 	var plays []*playbook.Play
 	for _, book := range r.Playbooks {
 		plays = append(plays, book.Plays...)
 	}
-	return r.Selector.Deal(plays, r.PlayTemplar, count)
+	return plays
 }
 
 // PlayTemplar gives the variables that a play has without a host.

@@ -134,17 +134,17 @@ func (l *Loader) WasEncrypted(path string) bool {
 	return file.secret
 }
 
-// LoadVars is Load for a file of variables. An empty file gives an empty map.
+// LoadVars is Load for a file of variables. An empty file gives an empty map, and so does a placeholder such as [].
 func (l *Loader) LoadVars(path string) (*value.Map, error) {
 	v, err := l.Load(path)
 	if err != nil {
 		return nil, err
 	}
-	switch v := v.(type) {
-	case nil:
+	if vars, ok := v.(*value.Map); ok {
+		return vars, nil
+	}
+	if !value.Truth(v) {
 		return value.NewMap(0), nil
-	case *value.Map:
-		return v, nil
 	}
 	return nil, notVariables(diag.In(path))
 }

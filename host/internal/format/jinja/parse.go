@@ -25,6 +25,8 @@ type parser struct {
 	unknown []*applyExpr
 	// loops counts the loops that break and continue can reach, and scopes the statements that extends may not be in.
 	loops, scopes int
+	// conditional is worked out only for a survey.
+	conditional []stretch
 }
 
 // build lexes and parses t's source.
@@ -42,6 +44,7 @@ func (t *Template) build(l *lexer, lex func(), parse func(*parser)) (err error) 
 	l.emit(tokenEOF, len(l.src), "")
 	p := &parser{Template: t, tokens: l.tokens}
 	p.survey()
+	p.noteMissing()
 	parse(p)
 	if len(p.unknown) > 0 && t.env.note == nil {
 		return diag.At(t.position(p.unknown[0].at), p.unknown[0].missing)

@@ -15,6 +15,8 @@ const (
 	UsesLookup
 	UsesFile
 	UsesEmbedded
+	// UsesMissing is for a part of Jinja that is not supported.
+	UsesMissing
 )
 
 // Use is one mention of a filter, a test, a lookup or another template file.
@@ -29,6 +31,8 @@ type Use struct {
 	Syntax Syntax
 	// Optional is set for "ignore missing".
 	Optional bool
+	// Conditional is set if a rendering may never come to it.
+	Conditional bool
 }
 
 // Expr is an expression, for a Guesser.
@@ -57,7 +61,22 @@ func (e *Env) surveying(note func(Use)) *Env {
 func (p *parser) note(use Use, at int) {
 	if p.env.note != nil {
 		use.Pos, use.Syntax = p.position(at), p.syntax
+		use.Conditional = use.Conditional || p.isConditional(at)
 		p.env.note(use)
+	}
+}
+
+// noteMissing finds the parts of Jinja that are not supported. It goes by tokens, since some of them do not parse.
+func (p *parser) noteMissing() {
+	if p.env.note == nil {
+		return
+	}
+	for i := 1; i+1 < len(p.tokens); i++ {
+		before, t := p.tokens[i-1], p.tokens[i]
+		isCall := p.tokens[i+1].is("(") && !before.is(".") && !before.is("|") && !before.is("macro")
+		if t.is("lipsum") && isCall || t.is("autoescape") && before.kind == tokenBlockStart {
+			p.note(Use{Kind: UsesMissing, Name: Expr{&constExpr{t.text}}}, t.at)
+		}
 	}
 }
 
@@ -70,8 +89,11 @@ func (p *parser) noteApply(e *applyExpr) {
 		kind = UsesTest
 	}
 	p.note(Use{Kind: kind, Name: Expr{&constExpr{e.name}}}, e.at)
+	if e.test && fqcn.Short(e.name) == "escaped" {
+		p.note(Use{Kind: UsesMissing, Name: Expr{&constExpr{"escaped"}}}, e.at)
+	}
 	if applier, ok := appliers[fqcn.Short(e.name)]; ok && !e.test && applier.argument < len(e.args.positional) {
-		p.note(Use{Kind: applier.kind, Name: Expr{e.args.positional[applier.argument]}}, e.at)
+		p.note(Use{Kind: applier.kind, Name: Expr{e.args.positional[applier.argument]}, Conditional: true}, e.at)
 	}
 }
 

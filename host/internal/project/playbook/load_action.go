@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -45,6 +46,7 @@ func (l *loading) action(task *Task) (key string, ok bool) {
 	}
 	first := &read.task
 	task.Kind, task.Action, task.Chosen, task.Module, task.Args = first.Kind, first.Action, first.Chosen, first.Module, first.Args
+	task.refusals = slices.Clip(first.refusals)
 	return read.key, read.ok
 }
 
@@ -71,10 +73,8 @@ func (l *loading) parseAction(task *Task) (key string, ok bool) {
 		task.Args = l.argumentLayers(task, s.Raw, s.Pos, "args")
 	}
 	task.Args = append(task.Args, l.argumentLayers(task, args, pos, name)...)
-	for _, layer := range task.Args {
-		if written, ok := layer.(*value.Map); ok && task.Module != nil {
-			l.fail(task.Module.Check(written, task.Pos))
-		}
+	if task.Module != nil {
+		task.refuseArguments(task.Args)
 	}
 	return key, true
 }
@@ -97,8 +97,8 @@ func (l *loading) actionKey(task *Task) string {
 	}
 	actions := slices.DeleteFunc(slices.Clone(keys), func(name string) bool {
 		_, structure := structures[fqcn.Short(name)]
-		module, _ := l.Modules.Find(name, task.Collections, diag.Pos{})
-		return !structure && module == nil && keywords[name].places&onTask == 0
+		module, err := l.Modules.Find(name, task.Collections, diag.Pos{})
+		return !structure && (module == nil || errors.Is(err, ErrUnknownModule)) && keywords[name].places&onTask == 0
 	})
 	if len(actions) > 1 {
 		l.failf(task.Own.KeyPos(actions[1]), "this task has two actions, %s and %s", actions[0], actions[1]).
@@ -146,10 +146,18 @@ func (l *loading) findModule(task *Task, pos diag.Pos) bool {
 		task.Chosen = template
 		return true
 	}
-	module, err := l.Modules.Find(task.Action, task.Collections, pos)
-	l.fail(err)
+	return l.resolveModule(task, task.Collections, pos)
+}
+
+func (l *loading) resolveModule(task *Task, collections []string, pos diag.Pos) bool {
+	module, err := l.Modules.Find(task.Action, collections, pos)
+	if module == nil {
+		l.fail(err)
+		return false
+	}
 	task.Module = module
-	return module != nil
+	task.refusals.Add(err)
+	return true
 }
 
 // argumentLayers reads arguments that are written as a mapping, as key=value words or as one template.

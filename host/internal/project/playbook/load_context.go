@@ -44,7 +44,9 @@ func (l *loading) inherit(outer *Context, source *value.Map, place level) *Conte
 		if raw == "" && known.stored == Debugger {
 			raw = nil
 		}
-		l.fail(CheckValue(name, raw, pos))
+		if !known.stored.waitsUntilReached() || known.stored == own && place == onPlay {
+			l.fail(CheckValue(name, raw, pos))
+		}
 		if known.stored != own {
 			edit().set(known.stored, raw, pos)
 		} else if name == "module_defaults" {

@@ -117,9 +117,10 @@ func (l *loading) staticValue(s *Setting, ctx *Context) any {
 
 // implicitTask returns a call that nobody wrote.
 func (l *loading) implicitTask(ctx *Context, pos diag.Pos, name, action string, args *value.Map) *Task {
-	module, err := l.Modules.Find(action, nil, pos)
-	l.fail(err)
-	return &Task{Context: ctx.clone(), Pos: pos, Name: name, Action: action, Module: module, Args: []any{args}}
+	task := &Task{Context: ctx.clone(), Pos: pos, Name: name, Action: action, Args: []any{args}}
+	l.resolveModule(task, nil, pos)
+	task.refuseKeywords()
+	return task
 }
 
 func (l *loading) gatherTask(play *Play, ctx *Context) *Task {

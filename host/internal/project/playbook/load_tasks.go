@@ -79,8 +79,8 @@ func (l *loading) task(source *value.Map, pos diag.Pos, outer *Context) *Task {
 	if !l.admit(pos) {
 		return nil
 	}
-	defer l.unquoteIfNoLog(source, outer, len(l.problems))
 	task := &Task{Context: outer, Pos: pos, Own: source, Name: source.Value("name"), Handler: outer.inHandlers}
+	defer l.unquoteIfNoLog(task, outer, len(l.problems))
 	if s := settingOf(source, "collections"); s != nil {
 		task.Context = outer.clone()
 		task.Collections = l.collections(s, ownCollection(outer))
@@ -111,19 +111,20 @@ func (l *loading) task(source *value.Map, pos diag.Pos, outer *Context) *Task {
 	}
 	task.Loop = l.loop(source)
 	l.checkStructure(task)
+	task.refuseKeywords()
 	return task
 }
 
-// unquoteIfNoLog keeps the lines of a task that may be no_log out of its problems, which start at an index.
-func (l *loading) unquoteIfNoLog(source *value.Map, outer *Context, first int) {
-	if first == len(l.problems) {
+// unquoteIfNoLog keeps the lines of a task that may be no_log out of its refusals, and out of its problems, which
+// start at an index.
+func (l *loading) unquoteIfNoLog(task *Task, outer *Context, first int) {
+	if first == len(l.problems) && task.refusals == nil {
 		return
 	}
-	if setting := cmp.Or(settingOf(source, "no_log"), outer.Get(NoLog)); setting != nil {
+	if setting := cmp.Or(task.Setting("no_log"), outer.Get(NoLog)); setting != nil {
 		if hidden, known := value.Boolean(setting.Raw); hidden || !known {
-			for _, problem := range l.problems[first:] {
-				problem.Pos = problem.Pos.Unquoted()
-			}
+			unquote(l.problems[first:])
+			unquote(task.refusals)
 		}
 	}
 }

@@ -37,7 +37,8 @@ func (l *loading) err() error {
 type Modules interface {
 	// AddFolder makes the plugins beside a playbook or in a role known.
 	AddFolder(dir string) error
-	// Find returns the module with a name as a task spells it.
+	// Find returns the module with a name as a task spells it. With both a module and an error, the module cannot be
+	// run, and the error is for the task that reaches it.
 	Find(name string, collections []string, pos diag.Pos) (Module, error)
 }
 

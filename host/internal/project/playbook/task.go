@@ -1,8 +1,11 @@
 package playbook
 
 import (
+	"slices"
+
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/value"
+	"github.com/playwarden/playwarden/internal/python/pyre"
 )
 
 // Kind says what running a task means.
@@ -28,7 +31,7 @@ type Module interface {
 	Name() string
 	// FreeForm reports whether the module takes a command line, in which most key=value words are plain text.
 	FreeForm() bool
-	// Check returns what is known to be wrong with raw arguments, and must stop the run before it starts.
+	// Check returns what is known to be wrong with raw arguments. It becomes the task's Refusal.
 	Check(args *value.Map, pos diag.Pos) error
 }
 
@@ -62,6 +65,7 @@ type Task struct {
 
 	// includedFrom is the context around an include. Its tasks inherit from that, not from the include itself.
 	includedFrom *Context
+	refusals     diag.List
 }
 
 func (*Task) node() {}
@@ -91,6 +95,14 @@ func (t *Task) Title(name string) string {
 		return t.Role.FullName() + " : " + name
 	}
 	return name
+}
+
+// Matches reports whether the task is one that --start-at-task may mean by a name or a pattern.
+func (t *Task) Matches(pattern string) bool {
+	name := value.StrOrEmpty(t.Name)
+	return t.Kind != Flush && slices.ContainsFunc([]string{name, t.Title(name)}, func(name string) bool {
+		return name == pattern || pyre.Fnmatch(name, pattern)
+	})
 }
 
 // Loop is a task's loop or with_ keyword, and its loop_control.

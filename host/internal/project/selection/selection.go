@@ -67,6 +67,18 @@ func (s *Selector) Play(play *playbook.Play, t *templar.Templar) (hosts []*inven
 	return hosts, strings.Join(patterns, ","), nil
 }
 
+// Peek returns the names of a play's hosts, and says nothing: the play reports what is wrong with them when it starts.
+func (s *Selector) Peek(play *playbook.Play, t *templar.Templar) []string {
+	quiet := *s
+	quiet.quiet = true
+	hosts, _, _ := quiet.Play(play, t)
+	names := make([]string, len(hosts))
+	for i, host := range hosts {
+		names[i] = host.Name
+	}
+	return names
+}
+
 // Patterns returns a play's hosts keyword, worked out.
 func Patterns(play *playbook.Play, t *templar.Templar) ([]string, error) {
 	setting := play.Setting("hosts")
