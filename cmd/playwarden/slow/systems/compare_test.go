@@ -26,6 +26,8 @@ var alwaysVolatile = []string{
 	"invocation", "warnings", "deprecations", "exception", "start", "end", "delta", "elapsed", "backup_file",
 	"diff.*_header", "diff.*.*_header", "ansible_facts.discovered_interpreter_python",
 	"/etc/*-", "/var/lib/dpkg/*-old", // backups of the machine's own lists
+	"/etc/sub?id", "/etc/ld.so.cache", // these depend on what the machine has
+	"/etc/.pwd.lock", "/var/lib/dpkg/lock*", "/var/lib/dpkg/triggers", // new or not by what ran before
 }
 
 // diskChanges describes each path that changed: its type, mode, owner, and target or checksum.
@@ -81,7 +83,7 @@ func matchesAny(patterns []string, name, separator string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		wanted := strings.Split(pattern, separator)
 		return len(wanted) <= len(parts) && slices.EqualFunc(wanted, parts[:len(wanted)], func(pattern, part string) bool {
-			matched, _ := path.Match(pattern, part)
+			matched, _ := path.Match(pattern, strings.ReplaceAll(part, "/", "_")) // A * stops at the slashes that a key may hold.
 			return matched
 		})
 	})

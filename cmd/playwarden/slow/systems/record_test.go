@@ -4,7 +4,6 @@ package systems
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -97,21 +96,35 @@ var placeholders = []struct {
 	{regexp.MustCompile(`/tmp/crontab\w+`), "/tmp/crontabRANDOM"},
 	{regexp.MustCompile(`\$y\$j9T\$[./\w$]+`), "HASH"},
 	// The owner and the group of a file, where a package made them: their ids depend on the order of installation.
-	{regexp.MustCompile(`("\w \d+ )[1-57-9]\d\d:`), "${1}SYSTEM:"},
-	{regexp.MustCompile(`("\w \d+ \w+:)[1-57-9]\d\d\b`), "${1}SYSTEM"},
+	{regexp.MustCompile(`^(\w \d+ )[1-57-9]\d\d:`), "${1}SYSTEM:"},
+	{regexp.MustCompile(`^(\w \d+ \w+:)[1-57-9]\d\d\b`), "${1}SYSTEM"},
 	{regexp.MustCompile(`/tmp/lab\d+`), "CONTROLLER"},
-	// /etc/shadow counts days, and midnight may have passed since the tests began.
-	{regexp.MustCompile(fmt.Sprintf(`:(%d|%d):`, time.Now().Unix()/86400, time.Now().Unix()/86400+1)), ":TODAY:"},
+	{regexp.MustCompile(`,inode64`), ""}, // an option of tmpfs that only some kernels show
+	// Midnight may have passed since the tests began.
+	{today(0), "TODAY"},
+	{today(1), "TODAY"},
+}
+
+// today matches the date so many days on, and its number as /etc/shadow counts.
+func today(later int) *regexp.Regexp {
+	day := time.Now().UTC().AddDate(0, 0, later)
+	return regexp.MustCompile(fmt.Sprintf(`\b(%s|%d)\b`, day.Format(time.DateOnly), day.Unix()/(24*60*60)))
 }
 
 func normalise(a answer) answer {
-	text, _ := json.Marshal(a) // It was read from JSON.
-	for _, p := range placeholders {
-		text = p.pattern.ReplaceAll(text, []byte(p.text))
-	}
-	var normal answer
-	if err := json.Unmarshal(text, &normal); err != nil {
-		panic(err)
+	normal := answer{}
+	for key, v := range a {
+		if text, ok := v.(string); ok {
+			v = withPlaceholders(text)
+		}
+		normal[withPlaceholders(key)] = v
 	}
 	return normal
+}
+
+func withPlaceholders(text string) string {
+	for _, p := range placeholders {
+		text = p.pattern.ReplaceAllString(text, p.text)
+	}
+	return text
 }
