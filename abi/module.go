@@ -31,7 +31,7 @@ type Job struct {
 	ID string `json:"id"`
 	// Dir may start with ~.
 	Dir string `json:"dir"`
-	// Seconds is how long the command may run before its process group is killed.
+	// Seconds is how long the command may run before it is stopped, as with Exec.TimeoutMS.
 	Seconds int             `json:"seconds"`
 	Result  json.RawMessage `json:"result,omitempty"`
 	// KeepNewlines leaves the line ends at the end of stdout and stderr.

@@ -13,8 +13,13 @@ type Exec struct {
 	// something or the second matches nothing.
 	Creates string `json:"creates,omitempty"`
 	Removes string `json:"removes,omitempty"`
-	// TimeoutMS, if set, kills the process group after so long, with CodeTimeout.
+	// TimeoutMS, if set, stops the program after so long, with CodeTimeout. To stop a program, the target sends
+	// SIGTERM to its session, and SIGKILL to what is left five seconds later.
 	TimeoutMS int64 `json:"timeout_ms,omitempty"`
+	// NeverKill marks a program that does damage if it is cut short, as a package manager does. On a timeout, an
+	// interrupt or a lost connection it gets no signal and runs on, with its output discarded, and there is no Exit.
+	// It cannot be combined with Terminal.
+	NeverKill bool `json:"never_kill,omitempty"`
 	// Live says that the output is the task's purpose, and may be shown as it comes. Leave it off for a program that
 	// the module runs for its own ends, since that may print secrets. It has no effect with Job or Terminal.
 	Live bool `json:"live,omitempty"`

@@ -14,10 +14,14 @@ import (
 	"github.com/playwarden/playwarden/sdk/module"
 )
 
-// Exec describes a run of a package manager.
+// onlyRead lists programs that take no lock and write nothing, and so may be stopped at any moment.
+var onlyRead = []string{"dpkg-query", "apt-cache"}
+
+// Exec describes a run of a package manager. It is never killed, since that leaves packages half installed.
 func Exec(argv ...string) *abi.Exec {
 	exec := program.Exec(argv...)
 	exec.Env["LC_ALL"] = "C"
+	exec.NeverKill = !slices.Contains(onlyRead, argv[0])
 	return exec
 }
 

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,12 +16,6 @@ import (
 	"github.com/playwarden/playwarden/abi"
 )
 
-// linger is how long output is still read after a program has ended, if what it started holds the pipes open.
-const linger = time.Second
-
-// ErrTooMuchOutput ends a program that wrote more than MaxData bytes to one of its outputs.
-var ErrTooMuchOutput = failure(abi.CodeTooLarge, "the command was stopped after %d MiB of output; send that to a file instead", MaxData>>20)
-
 // program is a command that is ready to run.
 type program struct {
 	Argv    []string
@@ -32,18 +24,22 @@ type program struct {
 	Stdin   []byte
 	Timeout time.Duration
 	// Sbin lets it be found in the sbin folders too.
-	Sbin  bool
-	wire  func(*exec.Cmd)
-	watch Watcher
+	Sbin      bool
+	NeverKill bool
+	wire      func(*exec.Cmd)
+	watch     Watcher
 }
 
 func (c *call) exec(op *abi.Exec, reply *abi.Reply) (err error) {
 	if len(op.Argv) == 0 {
 		return failure(abi.CodeFailed, "no command was given")
 	}
+	if op.NeverKill && c.wire != nil {
+		return failure(abi.CodeFailed, "a program on a terminal cannot be kept from being killed")
+	}
 	p := program{
 		Argv: slices.Clone(op.Argv), Dir: cmp.Or(c.abs(op.Dir), c.Dir), Env: c.environment(op.Env), Stdin: op.Stdin,
-		Timeout: milliseconds(op.TimeoutMS), Sbin: !op.Live && op.Terminal == nil, wire: c.wire,
+		Timeout: milliseconds(op.TimeoutMS), Sbin: !op.Live && op.Terminal == nil, NeverKill: op.NeverKill, wire: c.wire,
 	}
 	if op.Live {
 		p.watch = c.Watch
@@ -98,7 +94,7 @@ func (p *program) find() (string, error) {
 	return findProgram(p.Dir, folders, p.Argv[0])
 }
 
-// run waits for the program. One that timed out has both an Exit and an error.
+// run waits for the program. One that was stopped for its timeout has both an Exit and an error.
 func (p *program) run(ctx context.Context) (*abi.Exit, error) {
 	path, err := p.find()
 	if err != nil {
@@ -109,43 +105,53 @@ func (p *program) run(ctx context.Context) (*abi.Exit, error) {
 			return nil, err
 		}
 	}
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
 	if p.Timeout > 0 {
-		late := failure(abi.CodeTimeout, "%s was stopped after %s", p.Argv[0], p.Timeout)
-		defer time.AfterFunc(p.Timeout, func() { stop(late) }).Stop()
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, p.Timeout, p.timeoutError())
+		defer cancel()
 	}
 	relay := NewRelay(ctx, p.watch)
 	defer relay.Close()
-	stdout, err := capture(stop, relay, abi.Stdout)
+	stdout, err := capture(relay, abi.Stdout, p.NeverKill)
 	if err != nil {
 		return nil, err
 	}
-	stderr, err := capture(stop, relay, abi.Stderr)
+	stderr, err := capture(relay, abi.Stderr, p.NeverKill)
 	if err != nil {
-		stdout.collect(time.Now())
+		stdout.finish()
 		return nil, err
 	}
 
 	exit := &abi.Exit{Start: time.Now().UnixNano()}
-	exit.Code, err = p.wait(ctx, path, stdout.writer, stderr.writer)
-	ended := time.Now()
-	exit.End = ended.UnixNano()
-	exit.Stdout, exit.Stderr = stdout.collect(ended.Add(linger)), stderr.collect(ended.Add(linger))
+	exit.Code, err = p.wait(ctx, path, stdout, stderr)
+	exit.End = time.Now().UnixNano()
+	exit.Stdout, exit.Stderr = stdout.finish(), stderr.finish()
+	tooMuch := len(exit.Stdout) > MaxData || len(exit.Stderr) > MaxData
 	switch {
-	case len(exit.Stdout) > MaxData || len(exit.Stderr) > MaxData:
+	case err == nil && tooMuch:
 		return nil, ErrTooMuchOutput
-	case err == nil, Describe(err).Code == abi.CodeTimeout:
+	case err == nil:
+		return exit, nil
+	case Describe(err).Code == abi.CodeTimeout && !p.NeverKill:
+		exit.Stdout, exit.Stderr = exit.Stdout[:min(len(exit.Stdout), MaxData)], exit.Stderr[:min(len(exit.Stderr), MaxData)]
 		return exit, err
 	}
 	return nil, err
 }
 
-// wait runs the program to its end, and returns its exit code. When ctx ends first, it kills its session.
-func (p *program) wait(ctx context.Context, path string, stdout, stderr *os.File) (int, error) {
+func (p *program) timeoutError() error {
+	if p.NeverKill {
+		return failure(abi.CodeTimeout, "%s did not end within %s, and was left running", p.Argv[0], p.Timeout)
+	}
+	return failure(abi.CodeTimeout, "%s was stopped after %s", p.Argv[0], p.Timeout)
+}
+
+// wait runs the program until it has ended and its outputs are quiet, and returns its exit code. If ctx ends first,
+// it stops the program's session, or else leaves a program that is never killed to run on.
+func (p *program) wait(ctx context.Context, path string, stdout, stderr *output) (int, error) {
 	cmd := &exec.Cmd{
-		Path: path, Args: p.Argv, Dir: p.Dir, Env: p.Env, Stdout: stdout, Stderr: stderr,
-		SysProcAttr: childAttributes(), WaitDelay: linger,
+		Path: path, Args: p.Argv, Dir: p.Dir, Env: p.Env, Stdout: stdout.writer, Stderr: stderr.writer,
+		SysProcAttr: childAttributes(p.NeverKill), WaitDelay: linger,
 	}
 	if len(p.Stdin) > 0 {
 		cmd.Stdin = bytes.NewReader(p.Stdin)
@@ -156,20 +162,31 @@ func (p *program) wait(ctx context.Context, path string, stdout, stderr *os.File
 	if err := cmd.Start(); err != nil {
 		return 0, pathError("run", p.Argv[0], err)
 	}
-	dead := make(chan struct{})
-	spare := context.AfterFunc(ctx, func() {
-		defer close(dead)
-		killSession(cmd.Process.Pid)
-	})
-	err := cmd.Wait()
-	if killed := !spare(); killed {
-		<-dead
-		return -int(syscall.SIGKILL), context.Cause(ctx)
+	stdout.writer.Close()
+	stderr.writer.Close()
+	var waitErr error
+	exited := make(chan struct{})
+	go func() {
+		defer close(exited)
+		waitErr = cmd.Wait()
+	}()
+	select {
+	case <-exited:
+		if cmd.ProcessState == nil {
+			return 0, waitErr
+		}
+		if awaitSilence(ctx, stdout, stderr) {
+			return ExitCode(cmd.ProcessState), nil
+		}
+	case <-ctx.Done():
 	}
-	if cmd.ProcessState == nil {
-		return 0, err
+	if p.NeverKill {
+		return 0, context.Cause(ctx)
 	}
-	return ExitCode(cmd.ProcessState), nil
+	StopSession(cmd.Process.Pid)
+	<-exited
+	// Even one that caught the signal and exited with zero has not done its work.
+	return cmp.Or(ExitCode(cmd.ProcessState), -int(syscall.SIGTERM)), context.Cause(ctx)
 }
 
 // ExitCode returns a process's exit code, or minus the signal that killed it.
@@ -178,41 +195,4 @@ func ExitCode(state *os.ProcessState) int {
 		return -int(status.Signal())
 	}
 	return state.ExitCode()
-}
-
-// output gathers what a program writes to a pipe.
-type output struct {
-	reader, writer *os.File
-	data           bytes.Buffer
-	done           chan struct{}
-}
-
-func capture(stop context.CancelCauseFunc, relay *Relay, stream int) (*output, error) {
-	reader, writer, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	o := &output{reader: reader, writer: writer, done: make(chan struct{})}
-	go func() {
-		defer close(o.done)
-		limited := relay.Tee(stream, io.LimitReader(reader, MaxData+1))
-		if _, err := o.data.ReadFrom(limited); errors.Is(err, os.ErrDeadlineExceeded) {
-			// The deadline may have passed before this goroutine had its turn at what is in the pipe.
-			_ = reader.SetReadDeadline(time.Now().Add(linger / 20))
-			_, _ = o.data.ReadFrom(limited)
-		}
-		if o.data.Len() > MaxData {
-			stop(ErrTooMuchOutput)
-		}
-	}()
-	return o, nil
-}
-
-// collect returns the output when its last writer has gone, or at the deadline.
-func (o *output) collect(deadline time.Time) []byte {
-	o.writer.Close()
-	_ = o.reader.SetReadDeadline(deadline)
-	<-o.done
-	o.reader.Close()
-	return o.data.Bytes()
 }

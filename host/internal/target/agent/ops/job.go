@@ -77,7 +77,8 @@ func Supervise(ctx context.Context, input io.Reader) error {
 		o.Program.Timeout = time.Duration(o.Job.Seconds) * time.Second
 	}
 	exit, err := o.Program.run(ctx)
-	if o.Job.Remove != "" {
+	leftRunning := o.Program.NeverKill && err != nil && (ctx.Err() != nil || Describe(err).Code == abi.CodeTimeout)
+	if o.Job.Remove != "" && !leftRunning {
 		os.RemoveAll(o.Job.Remove)
 	}
 	return o.report(o.result(exit, err))
@@ -106,6 +107,8 @@ func (o *order) result(exit *abi.Exit, err error) map[string]any {
 	result["rc"], result["start"], result["end"] = exit.Code, start.Format(layout), end.Format(layout)
 	result["delta"] = fmt.Sprintf("%d:%s", took/time.Hour, time.Time{}.Add(took).Format("04:05.000000"))
 	switch {
+	case err != nil && Describe(err).Code == abi.CodeTimeout && o.Program.NeverKill:
+		result["failed"], result["msg"] = true, "Timeout exceeded: "+err.Error()
 	case err != nil && Describe(err).Code == abi.CodeTimeout:
 		result["failed"], result["msg"] = true, "Timeout exceeded"
 	case err != nil:

@@ -16,9 +16,13 @@ const getVersion = unix.FS_IOC_GETFLAGS&^0xff00 | 'v'<<8
 
 const getTermios, setTermios = unix.TCGETS, unix.TCSETS
 
-// childAttributes gives a program a session, and so a process group, of its own. It dies if this process is killed.
-func childAttributes() *syscall.SysProcAttr {
-	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
+// childAttributes gives a program a session, and so a process group, of its own. Unless it is to outlive this
+// process, it is asked to end when this process is killed.
+func childAttributes(outlives bool) *syscall.SysProcAttr {
+	if outlives {
+		return &syscall.SysProcAttr{Setsid: true}
+	}
+	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGTERM}
 }
 
 func fragmentSize(st *unix.Statfs_t) int64 { return widen[int64](st.Frsize) }

@@ -16,7 +16,7 @@ const MaxPiece = 32 << 10
 type Watcher func(stream int, piece []byte)
 
 // Relay takes a program's output to a Watcher. A slow watcher falls behind, and never holds the program up or costs its
-// result a byte. The backlog is bounded by MaxData, which ends the program. A nil Relay does nothing.
+// result a byte. The backlog is bounded by MaxData, past which output is dropped. A nil Relay does nothing.
 type Relay struct {
 	mu      sync.Mutex
 	changed sync.Cond

@@ -13,10 +13,10 @@ import (
 	"github.com/playwarden/playwarden/host/internal/target/agent/ops"
 )
 
-// Serve answers calls until the connection or ctx ends. Then it cancels those that still run, and gives them a
-// moment to kill their programs and remove their drafts.
+// Serve answers calls until the connection or ctx ends. Then it cancels those that still run, and gives them time
+// to stop their programs and remove their drafts.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, machine ops.Machine) error {
-	const grace = 3 * time.Second
+	const grace = ops.Grace + 3*time.Second
 	m := newMux(out)
 	var calls sync.RWMutex // held for reading by each call
 	ended := make(chan error, 1)
