@@ -164,6 +164,11 @@ type ModuleSpec struct {
 	// GathersFacts lets equal calls to one target in one wave share one execution, and leaves out of the task's
 	// environment what is still undefined. It needs OnlyLooks.
 	GathersFacts bool `json:"gathers_facts,omitempty"`
+	// Edits lists the files that the module reads and then rewrites, so that calls that share one on one machine take
+	// turns. An entry is a path in which {name} stands for an option's value, and is dropped if that has none. A
+	// folder stands for all that is under it. Without Edits, a module that has CapWrite or DiffMode takes turns with
+	// every other edit; an empty list says that it needs no turn.
+	Edits []string `json:"edits,omitzero"`
 	// Shell has the engine name the target's shell in an option.
 	Shell *ShellUse `json:"shell,omitempty"`
 	// JobDir names an option that the engine sets to the folder of the target's async jobs. The module's result is

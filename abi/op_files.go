@@ -66,6 +66,8 @@ type Stat struct {
 	// sha3_224, sha3_256, sha3_384 or sha3_512.
 	Checksum string `json:"checksum,omitempty"`
 	Flags    bool   `json:"flags,omitempty"`
+	// Resolve sets File.Real whatever the path is, even if it is missing.
+	Resolve bool `json:"resolve,omitempty"`
 }
 
 // Read returns a file's content in Reply.Data: that of Path on the target, or that of a Handle.

@@ -94,7 +94,7 @@ func (t *task) look() (done bool, err error) {
 		return true, nil
 	}
 	if t.dest = dest.File; t.dest.Type != abi.Directory {
-		return false, fmt.Errorf("dest '%s' must be an existing dir", t.Dest)
+		return false, module.Fail("dest '%s' must be an existing dir", t.Dest).With(abi.KeyFinal, true)
 	}
 	if !strings.HasPrefix(t.Dest, "/") {
 		t.result.Warn("dest is not an absolute path, so %s starts at the target's working folder", t.Dest)

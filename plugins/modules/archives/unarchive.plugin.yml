@@ -72,6 +72,7 @@ mutually_exclusive:
   - [include, exclude]
   - [copy, remote_src]
 module:
+  edits: ["{dest}"]
   keeps_service: true
   check_mode: true
   diff_mode: true

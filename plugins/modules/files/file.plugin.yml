@@ -45,6 +45,7 @@ options:
     description: How access_time is written.
   - include: ../shared/attributes.yml
 module:
+  edits: ["{path}"]
   keeps_service: true
   check_mode: true
   diff_mode: true

@@ -58,6 +58,7 @@ options:
     type: path
     description: The svn program.
 module:
+  edits: ["{dest}"]
   check_mode: true
   returns:
     - name: before

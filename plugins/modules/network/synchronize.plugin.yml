@@ -119,6 +119,7 @@ options:
     unsupported: The transfer uses the task's own connection, so set host_key_checking.
     description: Check the target's host key.
 module:
+  edits: ["{dest}"]
   keeps_service: true
   facts: [rsync_path]
   check_mode: true

@@ -15,7 +15,7 @@ import (
 // freeFormKey is where the text of a task such as "command: ls -l" arrives.
 const freeFormKey = "_raw_params"
 
-func (s *session) validate() error {
+func (s *callState) validate() error {
 	args, problem := s.placeFreeForm()
 	valid, err := argspec.Result{Args: args}, error(nil)
 	if !s.takesAnything() {
@@ -43,7 +43,7 @@ func (s *session) validate() error {
 
 // shownArgs returns every option with its value, and the arguments under the aliases that were used. It hides secrets,
 // and a file's content, which often is one.
-func (s *session) shownArgs() *value.Map {
+func (s *callState) shownArgs() *value.Map {
 	options := s.Plugin.Spec.Options
 	shown := value.NewMap(len(options))
 	for i := range options {
@@ -63,7 +63,7 @@ func (s *session) shownArgs() *value.Map {
 }
 
 // placeFreeForm returns the arguments with their free-form text moved to the option that takes it.
-func (s *session) placeFreeForm() (*value.Map, error) {
+func (s *callState) placeFreeForm() (*value.Map, error) {
 	text, found := s.Args.Get(freeFormKey)
 	if !found {
 		return s.Args, nil
@@ -84,7 +84,7 @@ func (s *session) placeFreeForm() (*value.Map, error) {
 }
 
 // argPos returns where the user wrote an option, under any of its names.
-func (s *session) argPos(name string) diag.Pos {
+func (s *callState) argPos(name string) diag.Pos {
 	for key := range s.Args.Named() {
 		if option := argspec.Lookup(s.Plugin.Spec.Options, key); option != nil && option.Name == name {
 			return s.Args.KeyPos(key).Or(s.Pos)
@@ -112,13 +112,13 @@ func HoldsBinary(v any) bool {
 }
 
 // onController reports whether an option's value is a path on the controller in this call.
-func (s *session) onController(option *abi.Option) bool {
+func (s *callState) onController(option *abi.Option) bool {
 	use := option.Controller
 	return use != nil && !value.Truth(s.valid.Args.Value(use.Unless)) && (use.If == "" || s.valid.Args.Value(use.If) == use.Is)
 }
 
 // expandPaths has the target expand ~ and $NAME in the options that are paths on it. Most calls have none to expand.
-func (s *session) expandPaths(ctx context.Context) error {
+func (s *callState) expandPaths(ctx context.Context) error {
 	var (
 		ops    []abi.Op
 		stores []func(string)
@@ -131,7 +131,7 @@ func (s *session) expandPaths(ctx context.Context) error {
 	if len(ops) == 0 {
 		return nil
 	}
-	unbounded := &session{Call: s.Call} // The paths are the user's.
+	unbounded := &callState{Call: s.Call} // The paths are the user's.
 	replies, err := unbounded.mustDo(ctx, ops...)
 	for i, reply := range replies {
 		stores[i](reply.Path)
@@ -141,7 +141,7 @@ func (s *session) expandPaths(ctx context.Context) error {
 
 // visitPaths calls visit with each target path in args, and a way to replace it. Validation made every container
 // that it reaches, so nothing shared is changed.
-func (s *session) visitPaths(options []abi.Option, args *value.Map, visit func(v any, store func(string))) {
+func (s *callState) visitPaths(options []abi.Option, args *value.Map, visit func(v any, store func(string))) {
 	for i := range options {
 		option := &options[i]
 		switch v := args.Value(option.Name).(type) {

@@ -74,7 +74,7 @@ func Started(job *abi.Job, statusFile string) *value.Map {
 }
 
 // detach lets the module start the job. If it ends without doing so, its result is the job's.
-func (s *session) detach(ctx context.Context, job *abi.Job) error {
+func (s *callState) detach(ctx context.Context, job *abi.Job) error {
 	s.job = job
 	result, err := s.run(ctx)
 	if err != nil || s.statusFile != "" {
@@ -83,7 +83,7 @@ func (s *session) detach(ctx context.Context, job *abi.Job) error {
 	return s.createStatus(ctx, job, result)
 }
 
-func (s *session) background(ctx context.Context, job *abi.Job) error {
+func (s *callState) background(ctx context.Context, job *abi.Job) error {
 	if err := s.createStatus(ctx, job, value.MapOf("started", true, "finished", false)); err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func (s *session) background(ctx context.Context, job *abi.Job) error {
 }
 
 // gatherFacts collects the facts of a module and of those that it may hand over to.
-func (s *session) gatherFacts(p *plugin.Plugin, facts map[string]any, depth int) {
+func (s *callState) gatherFacts(p *plugin.Plugin, facts map[string]any, depth int) {
 	maps.Copy(facts, s.factsFor(p))
 	for _, name := range p.Spec.Module.Uses {
 		if other, found := s.runner.opts.Registry.Find(abi.KindModule, name); found && depth < maxHandOvers {
@@ -117,17 +117,12 @@ func (s *session) gatherFacts(p *plugin.Plugin, facts map[string]any, depth int)
 }
 
 // finish runs a job in the controller, and reports how it ended.
-func (s *session) finish(ctx context.Context, job *abi.Job) {
+func (s *callState) finish(ctx context.Context, job *abi.Job) {
 	limited, cancel := context.WithTimeout(ctx, time.Duration(job.Seconds)*time.Second)
 	defer cancel()
-	result, err := s.run(limited)
-	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		result = value.MapOf("failed", true, "msg", fmt.Sprintf("the job was stopped after its %d seconds", job.Seconds))
-	case errors.Is(err, context.Canceled):
-		result = value.MapOf("failed", true, "msg", "the job was stopped because the run was interrupted")
-	case err != nil:
-		result = value.MapOf("failed", true, "msg", diag.Format(err))
+	result, err := s.runInTurn(limited)
+	if err != nil {
+		result = value.Merge(result, value.MapOf("failed", true, "msg", whyStopped(job, err)))
 	}
 	reporting, cancel := context.WithTimeout(context.WithoutCancel(ctx), reportTimeout)
 	defer cancel()
@@ -136,7 +131,22 @@ func (s *session) finish(ctx context.Context, job *abi.Job) {
 	}
 }
 
-func (s *session) createStatus(ctx context.Context, job *abi.Job, status *value.Map) error {
+func whyStopped(job *abi.Job, err error) (message string) {
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		message = fmt.Sprintf("the job was stopped after its %d seconds", job.Seconds)
+	case errors.Is(err, context.Canceled):
+		message = "the job was stopped because the run was interrupted"
+	default:
+		return diag.Format(err)
+	}
+	if left, ok := errors.AsType[*LeftRunningError](err); ok {
+		message += "; " + left.Note()
+	}
+	return message
+}
+
+func (s *callState) createStatus(ctx context.Context, job *abi.Job, status *value.Map) error {
 	expanded, err := s.mustDo(ctx, abi.Op{Expand: &abi.Expand{Text: job.Dir}})
 	if err != nil {
 		return err
@@ -145,7 +155,7 @@ func (s *session) createStatus(ctx context.Context, job *abi.Job, status *value.
 	return s.writeStatus(ctx, status)
 }
 
-func (s *session) writeStatus(ctx context.Context, status *value.Map) error {
+func (s *callState) writeStatus(ctx context.Context, status *value.Map) error {
 	data, err := encode(status)
 	if err != nil {
 		return err

@@ -9,10 +9,10 @@ import (
 
 // takesAnything reports whether the module is a WASI command that declares no options, so that there is nothing to
 // check its arguments against.
-func (s *session) takesAnything() bool { return s.Plugin.Command && len(s.Plugin.Spec.Options) == 0 }
+func (s *callState) takesAnything() bool { return s.Plugin.Command && len(s.Plugin.Spec.Options) == 0 }
 
 // commandInput returns a WASI command's standard input: its arguments, and the modes that are on.
-func (s *session) commandInput() ([]byte, error) {
+func (s *callState) commandInput() ([]byte, error) {
 	args := s.valid.Args.Clone()
 	if s.Check {
 		args.Set("_ansible_check_mode", true)
@@ -26,7 +26,7 @@ func (s *session) commandInput() ([]byte, error) {
 
 // resultOfExit returns the result that a WASI command printed before it exited with an error, as a failure. Without
 // one, it returns cause.
-func (s *session) resultOfExit(cause error) (*value.Map, error) {
+func (s *callState) resultOfExit(cause error) (*value.Map, error) {
 	exit, ok := errors.AsType[*sandbox.ExitError](cause)
 	if !ok {
 		return nil, cause

@@ -35,25 +35,25 @@ func (c content) open() (io.ReadSeekCloser, error) {
 	return os.Open(c.path)
 }
 
-func (s *session) newHandle(c content) int {
+func (s *callState) newHandle(c content) int {
 	s.contents = append(s.contents, c)
 	return len(s.contents)
 }
 
 // hold makes file stand for data.
-func (s *session) hold(file *abi.File, data []byte) {
+func (s *callState) hold(file *abi.File, data []byte) {
 	sum := sha1.Sum(data)
 	file.Handle, file.Size, file.Checksum = s.newHandle(content{data: data}), int64(len(data)), hex.EncodeToString(sum[:])
 }
 
-func (s *session) content(handle int) (content, error) {
+func (s *callState) content(handle int) (content, error) {
 	if handle < 1 || handle > len(s.contents) {
 		return content{}, s.overstep("used the handle %d, which it was never given", handle)
 	}
 	return s.contents[handle-1], nil
 }
 
-func (s *session) openHandle(handle int) (io.ReadCloser, error) {
+func (s *callState) openHandle(handle int) (io.ReadCloser, error) {
 	c, err := s.content(handle)
 	if err != nil {
 		return nil, err
@@ -61,7 +61,7 @@ func (s *session) openHandle(handle int) (io.ReadCloser, error) {
 	return c.open()
 }
 
-func (s *session) readHandle(op *abi.Read) (abi.Reply, error) {
+func (s *callState) readHandle(op *abi.Read) (abi.Reply, error) {
 	c, err := s.content(op.Handle)
 	if err != nil {
 		return abi.Reply{}, err

@@ -1,6 +1,7 @@
 package modcall
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/playwarden/playwarden/abi"
@@ -20,7 +21,7 @@ func (e *ArgumentError) Unwrap() error { return e.Err }
 
 // argumentError marks the problems that validation found as the module's own, if they are. An unsupported option is
 // not: Ansible would have done the work, so going on without it would be a wrong result.
-func (s *session) argumentError(problems error, args *value.Map) error {
+func (s *callState) argumentError(problems error, args *value.Map) error {
 	if problems == nil || s.lacksTransferPath() || argspec.Refused(s.Plugin.Spec, args) != nil {
 		return problems
 	}
@@ -28,7 +29,7 @@ func (s *session) argumentError(problems error, args *value.Map) error {
 }
 
 // lacksTransferPath reports whether a module that always uses a file of the controller lacks a required option.
-func (s *session) lacksTransferPath() bool {
+func (s *callState) lacksTransferPath() bool {
 	spec := s.Plugin.Spec
 	var transfers, lacks bool
 	for _, option := range spec.Options {
@@ -70,16 +71,17 @@ func (f *faults) noteLimits(ops []abi.Op, replies []abi.Reply) {
 }
 
 // finalError returns the error that a module's result stands for, if failed_when may not overrule it.
-func (s *session) finalError(result *value.Map) error {
+func (s *callState) finalError(result *value.Map) error {
 	final := value.Truth(result.Value(abi.KeyFinal))
 	result.Delete(abi.KeyFinal)
+	fault := cmp.Or(s.faults.first, s.faults.limit)
 	switch {
 	case !value.Truth(result.Value("failed")):
 		return nil
-	case s.faults.first != nil:
-		return s.faults.first
-	case s.faults.limit != nil || final:
+	case fault == nil && final:
 		return &abi.Error{Code: abi.CodeFailed, Message: value.Str(result.Value("msg"))}
+	case fault != nil && s.progress.changed: // The module was cut short, and may not know.
+		result.Set("changed", true)
 	}
-	return nil
+	return fault
 }

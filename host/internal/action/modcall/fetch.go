@@ -25,12 +25,13 @@ import (
 	"github.com/playwarden/playwarden/internal/leftover"
 )
 
-func (s *session) fetch(ctx context.Context, op *abi.Fetch) (abi.Reply, error) {
+func (s *callState) fetch(ctx context.Context, op *abi.Fetch) (abi.Reply, error) {
 	dir, name, err := s.fetchPlace(op)
 	if err != nil {
 		return abi.Reply{}, err
 	}
 	if !op.Peek {
+		s.distrust(filepath.Join(dir, name))
 		if err := os.MkdirAll(dir, 0o777); err != nil {
 			return abi.Reply{}, err
 		}
@@ -44,15 +45,12 @@ func (s *session) fetch(ctx context.Context, op *abi.Fetch) (abi.Reply, error) {
 
 // fetchPlace returns a folder that the user chose, and the file's name within it. Only the name can come from the
 // module or the target.
-func (s *session) fetchPlace(op *abi.Fetch) (dir, name string, err error) {
+func (s *callState) fetchPlace(op *abi.Fetch) (dir, name string, err error) {
 	given, _, err := s.controllerPath(op.Option, true)
 	if err != nil {
 		return "", "", err
 	}
-	dir = homedir.Expand(given)
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(s.Dir, dir)
-	}
+	dir = s.writablePath(given)
 	inside := strings.TrimLeft(op.Path, "/")
 	switch {
 	case !op.Flat:
@@ -73,7 +71,16 @@ func (s *session) fetchPlace(op *abi.Fetch) (dir, name string, err error) {
 	return dir, name, nil
 }
 
-func (s *session) fetchInto(ctx context.Context, op *abi.Fetch, dir, name string) (abi.Reply, error) {
+// writablePath returns where the value of a writable option points on the controller.
+func (s *callState) writablePath(given string) string {
+	path := homedir.Expand(given)
+	if !filepath.IsAbs(path) {
+		return filepath.Join(s.Dir, path)
+	}
+	return path
+}
+
+func (s *callState) fetchInto(ctx context.Context, op *abi.Fetch, dir, name string) (abi.Reply, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return abi.Reply{}, err
@@ -109,7 +116,7 @@ func (s *session) fetchInto(ctx context.Context, op *abi.Fetch, dir, name string
 
 // downloadVerified copies the target's file to w, and describes it as a second, independent reading finds it. That
 // reading takes a CRC, which costs a tenth of a SHA-1. If it agrees with the copy, so does the SHA-1.
-func (s *session) downloadVerified(ctx context.Context, path string, w io.Writer, sums *fetchSums) (source []abi.File, err error) {
+func (s *callState) downloadVerified(ctx context.Context, path string, w io.Writer, sums *fetchSums) (source []abi.File, err error) {
 	describe := func(ctx context.Context, checksum string) error {
 		replies, err := s.mustDo(ctx, abi.Op{Stat: &abi.Stat{Path: path, Follow: true, Checksum: checksum}})
 		if err == nil {

@@ -52,7 +52,7 @@ func (b bounds) narrow(c abi.Capability) bool {
 func (b bounds) showEnvironment() bool { return b.allow(abi.CapRead) && !b.narrow(abi.CapRead) }
 
 // admitUnscoped refuses the operations that go round the target's agent, if a grant that they rest on is narrowed.
-func (s *session) admitUnscoped(op *abi.Op) error {
+func (s *callState) admitUnscoped(op *abi.Op) error {
 	switch {
 	case op.Raw != nil && s.bounds.narrow(abi.CapExecute):
 		return s.overstep("asked for a shell, and may run only certain programs")
@@ -63,7 +63,7 @@ func (s *session) admitUnscoped(op *abi.Op) error {
 }
 
 // outsideGrant returns the error that ends the call, if the target refused an operation for a scope.
-func (s *session) outsideGrant(replies []abi.Reply) error {
+func (s *callState) outsideGrant(replies []abi.Reply) error {
 	for _, reply := range replies {
 		if reply.Error != nil && reply.Error.Code == ops.CodeOutside {
 			return s.overstep("%s", reply.Error.Message)
@@ -73,7 +73,7 @@ func (s *session) outsideGrant(replies []abi.Reply) error {
 }
 
 // download copies a file of the target to w.
-func (s *session) download(ctx context.Context, path string, w io.Writer) error {
+func (s *callState) download(ctx context.Context, path string, w io.Writer) error {
 	if !s.bounds.narrow(abi.CapRead) {
 		return s.Target.Download(ctx, path, w)
 	}
@@ -90,7 +90,7 @@ func (s *session) download(ctx context.Context, path string, w io.Writer) error 
 
 // mayExpand reports whether a path may have its variables replaced. One from the module's own defaults or hand-overs
 // could show it any variable.
-func (s *session) mayExpand(text string) bool {
+func (s *callState) mayExpand(text string) bool {
 	return !strings.Contains(text, "$") || s.bounds.showEnvironment() || s.depth == 0 && mentions(s.Args, text)
 }
 
@@ -110,7 +110,7 @@ func mentions(v any, text string) bool {
 }
 
 // withEnvironment gives the options that args leave out the values of the controller's variables that they name.
-func (s *session) withEnvironment(args *value.Map) *value.Map {
+func (s *callState) withEnvironment(args *value.Map) *value.Map {
 	options := s.Plugin.Spec.Options
 	for i := range options {
 		if len(options[i].Env) == 0 || s.runner.opts.Env == nil || isGiven(options, &options[i], args) {

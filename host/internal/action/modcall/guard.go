@@ -2,114 +2,48 @@ package modcall
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/project/argspec"
+	"github.com/playwarden/playwarden/host/internal/target/agent/ops"
 )
 
-// needs lists the capabilities of every operation that a module has, by its field in abi.Op.
-var needs = map[string][]abi.Capability{
-	"Stat": {abi.CapRead}, "Read": {abi.CapRead}, "Walk": {abi.CapRead}, "Glob": {abi.CapRead},
-	"Expand": {abi.CapRead}, "Which": {abi.CapRead}, "IDs": {abi.CapRead}, "System": {abi.CapRead},
-	"Space": {abi.CapRead},
-
-	"Write": {abi.CapWrite}, "Mkdir": {abi.CapWrite}, "Temp": {abi.CapWrite}, "Link": {abi.CapWrite},
-	"Change": {abi.CapWrite}, "Rename": {abi.CapWrite}, "Remove": {abi.CapWrite},
-
-	"Exec": {abi.CapExecute}, "Raw": {abi.CapExecute},
-
-	"HTTP": {abi.CapNetwork}, "Connect": {abi.CapNetwork},
-
-	"Rsync": {abi.CapRsync, abi.CapController, abi.CapExecute},
-
-	"Source": {abi.CapController}, "Render": {abi.CapController}, "Fetch": {abi.CapController, abi.CapRead},
-
-	"Ping": nil, "Sleep": nil, "Reconnect": nil, "HandOver": nil,
-}
-
-// kinds returns the fields that are set in op. Reflection finds them, so that none that the ABI gains can ride
-// along unchecked.
-func kinds(op *abi.Op) []string {
-	var names []string
-	fields := reflect.ValueOf(op).Elem()
-	for i := range fields.NumField() {
-		if field := fields.Field(i); field.Kind() == reflect.Pointer && !field.IsNil() {
-			names = append(names, fields.Type().Field(i).Name)
-		}
+// admit checks one operation against the table. An error ends the call.
+func (s *callState) admit(op *abi.Op) error {
+	if names := ops.Names(*op); len(names) > 1 {
+		return s.overstep("sent %s as one operation", strings.Join(names, " and "))
 	}
-	return names
-}
-
-// admit checks one operation. It reports whether modules have it at all; an error ends the call.
-func (s *session) admit(op *abi.Op) (known bool, err error) {
-	names := kinds(op)
-	if len(names) > 1 {
-		return false, s.overstep("sent %s as one operation", strings.ToLower(strings.Join(names, " and ")))
-	}
-	if len(names) == 0 {
-		return false, nil
-	}
-	capabilities, known := needs[names[0]]
-	capabilities, verb := refine(op, capabilities), strings.ToLower(names[0])
-	for _, capability := range capabilities {
+	info := ops.Inspect(*op)
+	for _, capability := range info.Needs {
 		if !s.Plugin.Allowed(capability) {
-			return false, s.overstep("asked for the operation %s without the capability %q", verb, capability)
+			return s.overstep("asked for the operation %s without the capability %q", info.Name, capability)
 		}
 	}
-	if s.Check && (slices.Contains(capabilities, abi.CapWrite) || op.Fetch != nil && !op.Fetch.Peek) {
-		return false, s.overstep("asked for the operation %s in check mode, where nothing may be written", verb)
+	if s.Check && (info.Effect == ops.Writes || slices.Contains(info.Needs, abi.CapWrite)) {
+		return s.overstep("asked for the operation %s in check mode, where nothing may be written", info.Name)
 	}
 	if err := s.admitUnscoped(op); err != nil {
-		return false, err
+		return err
 	}
 	if op.Exec != nil && op.Exec.Job != nil {
 		if s.job == nil || s.statusFile != "" {
-			return false, s.overstep("asked to detach a job that it was not given")
+			return s.overstep("asked to detach a job that it was not given")
 		}
 		op.Exec.Job.ID, op.Exec.Job.Dir, op.Exec.Job.Seconds = s.job.ID, s.job.Dir, s.job.Seconds
 	}
-	return known, nil
+	return nil
 }
-
-// refine adjusts an operation's capabilities for the fields that widen or narrow what it does.
-func refine(op *abi.Op, capabilities []abi.Capability) []abi.Capability {
-	capabilities = slices.Clip(capabilities)
-	switch {
-	case readsHandle(op):
-		return []abi.Capability{abi.CapController}
-	case op.Write != nil:
-		if len(op.Write.Validate) > 0 {
-			capabilities = append(capabilities, abi.CapExecute)
-		}
-		if op.Write.From != "" {
-			capabilities = append(capabilities, abi.CapRead)
-		}
-	case op.HTTP != nil:
-		if h := op.HTTP; h.From != "" || h.CA != "" || h.Cert != "" || h.Key != "" || h.Netrc {
-			capabilities = append(capabilities, abi.CapRead)
-		}
-		if op.HTTP.Beside != "" || op.HTTP.Socket != "" {
-			capabilities = append(capabilities, abi.CapWrite)
-		}
-	case op.Exec != nil && op.Exec.Job != nil && op.Exec.Job.Remove != "":
-		capabilities = append(capabilities, abi.CapWrite)
-	}
-	return capabilities
-}
-
-func readsHandle(op *abi.Op) bool { return op.Read != nil && op.Read.Handle != 0 }
 
 // controllerPath returns an option's value, if that is a path on the controller that the user gave for this use.
-func (s *session) controllerPath(name string, write bool) (string, *abi.ControllerPath, error) {
+func (s *callState) controllerPath(name string, write bool) (string, *abi.ControllerPath, error) {
 	return s.controllerEntry(name, "", write)
 }
 
 // controllerEntry is controllerPath for an option that may hold many paths.
-func (s *session) controllerEntry(name, entry string, write bool) (string, *abi.ControllerPath, error) {
+func (s *callState) controllerEntry(name, entry string, write bool) (string, *abi.ControllerPath, error) {
 	option := argspec.Lookup(s.Plugin.Spec.Options, name)
 	switch {
 	case option == nil || !s.onController(option):
@@ -137,6 +71,6 @@ func (e *overstepError) Error() string {
 	return "the module " + e.module + " was stopped: it " + e.attempt
 }
 
-func (s *session) overstep(format string, args ...any) error {
+func (s *callState) overstep(format string, args ...any) error {
 	return &overstepError{s.name, fmt.Sprintf(format, args...)}
 }

@@ -6,12 +6,18 @@ import (
 	"testing"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/target/agent/ops"
 )
 
 func TestEveryOperationHasARule(t *testing.T) {
 	for field := range reflect.TypeFor[abi.Op]().Fields() {
-		if _, ruled := needs[field.Name]; !ruled && field.Name != "Try" && field.Name != "Save" {
-			t.Errorf("the operation %s has no entry in needs", field.Name)
+		if field.Name == "Try" || field.Name == "Save" {
+			continue
+		}
+		var op abi.Op
+		reflect.ValueOf(&op).Elem().FieldByIndex(field.Index).Set(reflect.New(field.Type.Elem()))
+		if ops.Inspect(op).Name == "" {
+			t.Errorf("the operation %s has no row in the table", field.Name)
 		}
 	}
 }

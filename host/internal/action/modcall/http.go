@@ -10,13 +10,13 @@ import (
 )
 
 // http has the target make one request at a time, so that each redirect is checked.
-func (s *session) http(ctx context.Context, op *abi.HTTP) (abi.Reply, error) {
+func (s *callState) http(ctx context.Context, op *abi.HTTP) (abi.Reply, error) {
 	return visit.Do(ctx, op, s.request)
 }
 
-func (s *session) request(ctx context.Context, request *abi.HTTP) (abi.Reply, error) {
+func (s *callState) request(ctx context.Context, request *abi.HTTP) (abi.Reply, error) {
 	op := abi.Op{HTTP: request}
-	if _, err := s.admit(&op); err != nil {
+	if err := s.admit(&op); err != nil {
 		return abi.Reply{}, err
 	}
 	replies, err := s.do(ctx, []abi.Op{op})
@@ -31,14 +31,14 @@ func (s *session) request(ctx context.Context, request *abi.HTTP) (abi.Reply, er
 }
 
 // noteGone forgets a download that the module has moved or removed by itself.
-func (s *session) noteGone(op abi.Op) {
+func (s *callState) noteGone(op abi.Op) {
 	s.downloads = slices.DeleteFunc(s.downloads, func(path string) bool {
 		return op.Remove != nil && op.Remove.Path == path || op.Rename != nil && op.Rename.From == path
 	})
 }
 
 // removeDownloads removes those that the module left, even if its call was cut short.
-func (s *session) removeDownloads(ctx context.Context) {
+func (s *callState) removeDownloads(ctx context.Context) {
 	const patience = 5 * time.Second
 	if len(s.downloads) == 0 {
 		return

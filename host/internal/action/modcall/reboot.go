@@ -13,7 +13,7 @@ import (
 const lateAnswer = 5 * time.Second
 
 // doWhileRebooting is do for a module that expects to lose its connection.
-func (s *session) doWhileRebooting(ctx context.Context, ops []abi.Op) ([]abi.Reply, error) {
+func (s *callState) doWhileRebooting(ctx context.Context, ops []abi.Op) ([]abi.Reply, error) {
 	limited := ctx
 	if exec := ops[0].Exec; s.reached && len(ops) == 1 && exec != nil && exec.TimeoutMS > 0 {
 		var cancel context.CancelFunc

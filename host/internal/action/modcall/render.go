@@ -12,7 +12,7 @@ import (
 	"github.com/playwarden/playwarden/internal/python/charset"
 )
 
-func (s *session) render(op *abi.Render) (abi.Reply, error) {
+func (s *callState) render(op *abi.Render) (abi.Reply, error) {
 	path, err := s.locate(op.Option, "")
 	if err != nil {
 		return abi.Reply{}, err
@@ -31,6 +31,7 @@ func (s *session) render(op *abi.Render) (abi.Reply, error) {
 	if !info.Mode().IsRegular() {
 		return abi.Reply{}, diag.Errorf(s.argPos(op.Option), "the template %s is not a regular file", path)
 	}
+	s.distrustWritable()
 	name, _ := s.valid.Args.Value(op.Option).(string)
 	text, err := s.Templar.RenderFile(templar.File{Path: path, Name: name, Dest: op.Dest, SearchPath: s.SearchPath, Syntax: syntax(op)})
 	if err != nil {

@@ -28,19 +28,19 @@ const relayShell = `--rsh=/bin/sh -c 'shift; printf "%s\000" "$#" "$@" >&3; exec
 
 // transfer is one Rsync operation. The near rsync has the user's path, and the far one is its server.
 type transfer struct {
-	*session
+	*callState
 	op        *abi.Rsync
 	near, far *conn.Target
 	flags     []string
 }
 
-func (s *session) rsync(ctx context.Context, op *abi.Rsync) (reply abi.Reply, err error) {
+func (s *callState) rsync(ctx context.Context, op *abi.Rsync) (reply abi.Reply, err error) {
 	// A second transfer could follow a link that the first one brought.
 	if s.synchronized {
 		return reply, s.overstep("asked for the operation rsync twice")
 	}
 	s.synchronized = true
-	t := &transfer{session: s, op: op, near: s.Target, far: cmp.Or(s.Origin, s.Target)}
+	t := &transfer{callState: s, op: op, near: s.Target, far: cmp.Or(s.Origin, s.Target)}
 	if s.Origin == nil && !s.Target.Local() || s.Target.Local() && !t.far.Local() {
 		t.near = s.Target.Controller(s.Dir)
 	}
@@ -53,6 +53,9 @@ func (s *session) rsync(ctx context.Context, op *abi.Rsync) (reply abi.Reply, er
 	nearPath, err := t.nearPath(ctx)
 	if err != nil {
 		return reply, err
+	}
+	if op.Pull && t.near.Local() {
+		s.distrust(nearPath)
 	}
 	farPath, err := t.pathOn(ctx, t.far, op.Path)
 	if err != nil {

@@ -23,7 +23,7 @@ var (
 )
 
 // rsyncFlags checks a module's flags, and adds the user's.
-func (s *session) rsyncFlags(op *abi.Rsync) ([]string, error) {
+func (s *callState) rsyncFlags(op *abi.Rsync) ([]string, error) {
 	for _, flag := range op.Flags {
 		name, _, valued := strings.Cut(flag, "=")
 		allowed := slices.Contains(plainFlags, flag) ||
@@ -41,7 +41,7 @@ func (s *session) rsyncFlags(op *abi.Rsync) ([]string, error) {
 }
 
 // userFlags returns the words of a list option, if the task itself sets it.
-func (s *session) userFlags(name string) (flags []string, err error) {
+func (s *callState) userFlags(name string) (flags []string, err error) {
 	option := argspec.Lookup(s.Plugin.Spec.Options, name)
 	if option == nil || s.depth > 0 || !slices.Contains(s.valid.Given, option.Name) {
 		return nil, nil

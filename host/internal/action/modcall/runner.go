@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -37,7 +38,6 @@ type Runner struct {
 	opts    Options
 	digests digestCache
 	jobs    jobSet
-	turns   turns
 	gate    *gate
 }
 
@@ -72,6 +72,8 @@ type Call struct {
 	Located func(path string)
 	// Watch, if set, is given the live output of the module's own programs, but not of a module that it hands over to.
 	Watch func(stream int, piece []byte)
+	// Observers stand between the module and its operations, the first of them nearest to the module.
+	Observers []Observer
 
 	Check, Diff bool
 	Verbosity   int
@@ -100,13 +102,11 @@ func (r *Runner) Run(ctx context.Context, call *Call) (*value.Map, error) {
 	if err != nil {
 		return nil, err
 	}
-	if changed, ok := s.subject(); ok {
-		end, err := r.turns.take(ctx, changed)
-		if err != nil {
-			return nil, err
-		}
-		defer end()
+	end, err := s.takeTurn(ctx)
+	if err != nil {
+		return nil, err
 	}
+	defer end()
 	leave, err := r.gate.enter(ctx)
 	if err != nil {
 		return nil, err
@@ -115,8 +115,8 @@ func (r *Runner) Run(ctx context.Context, call *Call) (*value.Map, error) {
 	return s.run(ctx)
 }
 
-// session is the state of one call.
-type session struct {
+// callState is the state of one call.
+type callState struct {
 	*Call
 	runner *Runner
 	// name is what messages call the module.
@@ -125,6 +125,12 @@ type session struct {
 	depth  int
 	bounds bounds
 	valid  argspec.Result
+	// observers are those of the Call, and then the engine's own.
+	observers []Observer
+	// progress is shared with the modules that this one hands over to.
+	progress *progress
+	// hasTurn says that this call, or one that handed over to it, has its turn at what it edits.
+	hasTurn bool
 	// reached says that the target has answered a module that reboots it.
 	reached bool
 
@@ -142,13 +148,18 @@ type session struct {
 	faults faults
 }
 
-// open checks a call's arguments, and returns its session. From is the session that handed over, or nil.
-func (r *Runner) open(ctx context.Context, call *Call, from *session) (*session, error) {
-	s := &session{Call: call, runner: r, name: displayName(call.Plugin)}
+// open checks a call's arguments, and returns its state. From is the call that handed over, or nil.
+func (r *Runner) open(ctx context.Context, call *Call, from *callState) (*callState, error) {
+	s := &callState{Call: call, runner: r, name: displayName(call.Plugin), progress: &progress{}}
 	if from != nil {
-		s.depth, s.bounds = from.depth+1, from.bounds
+		s.depth, s.bounds, s.progress, s.hasTurn = from.depth+1, from.bounds, from.progress, from.hasTurn
 	}
 	s.bounds = s.bounds.with(call.Plugin)
+	s.observers = slices.Clip(call.Observers)
+	if s.confined() {
+		s.observers = append(s.observers, targetWrites{r.opts.Loader, s.bounds.plugins[0].Spec.Name})
+	}
+	s.observers = append(s.observers, s.progress)
 	if err := call.Plugin.Refusal(call.Pos); err != nil {
 		return nil, err
 	}
@@ -169,9 +180,28 @@ func displayName(p *plugin.Plugin) string {
 	return fqcn.Short(p.Spec.Name)
 }
 
-func (s *session) skips() bool { return s.Check && !s.Plugin.Spec.Module.CheckMode }
+func (s *callState) skips() bool { return s.Check && !s.Plugin.Spec.Module.CheckMode }
 
-func (s *session) run(ctx context.Context) (*value.Map, error) {
+// run calls the module. If that is stopped, the result tells what it had done.
+func (s *callState) run(ctx context.Context) (*value.Map, error) {
+	result, err := s.callPlugin(ctx)
+	if result == nil && s.depth == 0 {
+		return s.progress.stopped(err)
+	}
+	return result, err
+}
+
+// runInTurn is run for a call that has yet to wait for its turn.
+func (s *callState) runInTurn(ctx context.Context) (*value.Map, error) {
+	end, err := s.takeTurn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer end()
+	return s.run(ctx)
+}
+
+func (s *callState) callPlugin(ctx context.Context) (*value.Map, error) {
 	if s.skips() {
 		return value.MapOf("changed", false, "skipped", true, "msg", s.name+" does not support check mode"), nil
 	}
@@ -184,7 +214,11 @@ func (s *session) run(ctx context.Context) (*value.Map, error) {
 		return nil, err
 	}
 	defer instance.Close()
-	defer s.removeDownloads(ctx)
+	defer func() {
+		if s.progress.leftRunning == "" { // A package manager may still need them.
+			s.removeDownloads(ctx)
+		}
+	}()
 	output, err := instance.Call(ctx, input)
 	switch {
 	case err != nil && ctx.Err() != nil:
@@ -205,7 +239,7 @@ func (s *session) run(ctx context.Context) (*value.Map, error) {
 }
 
 // input returns the encoded abi.ModuleCall.
-func (s *session) input() ([]byte, error) {
+func (s *callState) input() ([]byte, error) {
 	if s.Plugin.Command {
 		return s.commandInput()
 	}
@@ -227,7 +261,7 @@ func (s *session) input() ([]byte, error) {
 }
 
 // factsFor returns the known facts that a module's manifest names.
-func (s *session) factsFor(p *plugin.Plugin) map[string]any {
+func (s *callState) factsFor(p *plugin.Plugin) map[string]any {
 	if s.Fact == nil {
 		return nil
 	}

@@ -25,7 +25,7 @@ const (
 )
 
 // serve answers one request of the module. An error ends its call.
-func (s *session) serve(ctx context.Context, encoded []byte) ([]byte, error) {
+func (s *callState) serve(ctx context.Context, encoded []byte) ([]byte, error) {
 	request, err := plugin.ReadRequest(encoded)
 	if err != nil {
 		s.ended = s.overstep("sent a request that cannot be read: %v", err)
@@ -41,51 +41,52 @@ func (s *session) serve(ctx context.Context, encoded []byte) ([]byte, error) {
 }
 
 // perform checks all operations, and only then runs them.
-func (s *session) perform(ctx context.Context, ops []abi.Op) ([]abi.Reply, error) {
+func (s *callState) perform(ctx context.Context, ops []abi.Op) ([]abi.Reply, error) {
 	for i := range ops {
-		known, err := s.admit(&ops[i])
-		if err != nil {
+		if err := s.admit(&ops[i]); err != nil {
 			return nil, err
-		}
-		if !known {
-			ops[i] = abi.Op{Try: ops[i].Try}
 		}
 	}
-	replies := make([]abi.Reply, 0, len(ops))
-	for stopped := false; len(replies) < len(ops) && !stopped; {
-		rest := ops[len(replies):]
-		next, err := s.step(ctx, rest)
-		if err != nil {
-			return nil, err
-		}
-		for i, reply := range next {
-			stopped = stopped || reply.Error != nil && !rest[i].Try
-			if exec := rest[i].Exec; exec != nil && exec.Job != nil && reply.Error == nil {
+	return targetops.InOrder(ops, func(first int) ([]abi.Reply, error) {
+		batch := nextBatch(ops[first:])
+		replies, err := s.observe(ctx, s.observers, batch)
+		for i, reply := range replies {
+			if reply.Error != nil {
+				continue
+			}
+			if exec := batch[i].Exec; exec != nil && exec.Job != nil {
 				s.statusFile = reply.Path
 			}
-			if reply.Error == nil {
-				s.noteGone(rest[i])
-			}
+			s.noteGone(batch[i])
 		}
-		replies = append(replies, next...)
-	}
-	for len(replies) < len(ops) {
-		replies = append(replies, abi.Reply{Error: &abi.Error{Code: abi.CodeSkipped, Message: "an earlier operation failed"}})
-	}
-	return replies, nil
+		return replies, err
+	})
 }
 
-// step runs the first of ops. If that is on the target, its neighbours there share the round trip.
-func (s *session) step(ctx context.Context, ops []abi.Op) ([]abi.Reply, error) {
-	if count := slices.IndexFunc(ops, inEngine); count != 0 {
-		if count > 0 {
-			ops = ops[:count]
-		}
-		if s.Plugin.Spec.Module.Reboots {
-			return s.doWhileRebooting(ctx, ops)
-		}
-		return s.do(ctx, ops)
+// nextBatch returns the first of ops. If that is on the target, its neighbours there share the round trip.
+func nextBatch(ops []abi.Op) []abi.Op {
+	count := slices.IndexFunc(ops, needsEngine)
+	if count < 0 {
+		return ops
 	}
+	return ops[:max(count, 1)]
+}
+
+func needsEngine(op abi.Op) bool { return targetops.Inspect(op).Place != targetops.OnTarget }
+
+// carryOut does a batch.
+func (s *callState) carryOut(ctx context.Context, ops []abi.Op) ([]abi.Reply, error) {
+	switch {
+	case needsEngine(ops[0]):
+		return s.doInEngine(ctx, ops)
+	case s.Plugin.Spec.Module.Reboots:
+		return s.doWhileRebooting(ctx, ops)
+	}
+	return s.do(ctx, ops)
+}
+
+// doInEngine does a batch of one operation, and decides whether its error is the module's to handle.
+func (s *callState) doInEngine(ctx context.Context, ops []abi.Op) ([]abi.Reply, error) {
 	reply, err := s.engineOp(ctx, &ops[0])
 	_, overstepped := errors.AsType[*overstepError](err)
 	_, unreachable := errors.AsType[*conn.UnreachableError](err)
@@ -110,13 +111,7 @@ func isControllerFault(op abi.Op, err error) bool {
 	return op.Source != nil || op.Render != nil || op.Fetch != nil && !fromTarget || op.HandOver != nil && !complaint
 }
 
-func inEngine(op abi.Op) bool {
-	return op.Source != nil || op.Render != nil || op.Fetch != nil || readsHandle(&op) ||
-		op.HTTP != nil || op.Rsync != nil || op.Exec != nil && op.Exec.Terminal != nil ||
-		op.Sleep != nil || op.Reconnect != nil || op.HandOver != nil || op == abi.Op{Try: op.Try}
-}
-
-func (s *session) engineOp(ctx context.Context, op *abi.Op) (abi.Reply, error) {
+func (s *callState) engineOp(ctx context.Context, op *abi.Op) (abi.Reply, error) {
 	switch {
 	case op.Source != nil:
 		return s.source(op.Source)
@@ -147,7 +142,7 @@ func (s *session) engineOp(ctx context.Context, op *abi.Op) (abi.Reply, error) {
 }
 
 // do sends operations to the target in one round trip.
-func (s *session) do(ctx context.Context, ops []abi.Op) ([]abi.Reply, error) {
+func (s *callState) do(ctx context.Context, ops []abi.Op) ([]abi.Reply, error) {
 	for _, op := range ops {
 		if handle := targetops.Handle(op); handle != 0 {
 			if _, err := s.content(handle); err != nil {
@@ -166,7 +161,7 @@ func (s *session) do(ctx context.Context, ops []abi.Op) ([]abi.Reply, error) {
 		return nil, fmt.Errorf("the target answered %d of %d operations", len(replies), len(ops))
 	}
 	if refusal := s.outsideGrant(replies); refusal != nil {
-		return nil, refusal
+		return replies, refusal
 	}
 	return replies, err
 }
@@ -174,14 +169,17 @@ func (s *session) do(ctx context.Context, ops []abi.Op) ([]abi.Reply, error) {
 func isLive(op abi.Op) bool { return op.Exec != nil && op.Exec.Live || op.Raw != nil && op.Raw.Live }
 
 // mustDo performs the engine's own operations on the target. The first that fails is an error.
-func (s *session) mustDo(ctx context.Context, ops ...abi.Op) ([]abi.Reply, error) {
+func (s *callState) mustDo(ctx context.Context, ops ...abi.Op) ([]abi.Reply, error) {
 	replies, err := s.do(ctx, ops)
+	if err != nil {
+		return nil, err
+	}
 	for _, reply := range replies {
 		if reply.Error != nil {
 			return nil, reply.Error
 		}
 	}
-	return replies, err
+	return replies, nil
 }
 
 // opError describes a failed operation to the module.
@@ -205,7 +203,7 @@ func milliseconds(n int64) time.Duration {
 	return time.Duration(min(max(n, 0), maxWaitMS)) * time.Millisecond
 }
 
-func (s *session) reconnect(ctx context.Context, op *abi.Reconnect) error {
+func (s *callState) reconnect(ctx context.Context, op *abi.Reconnect) error {
 	if op.TimeoutMS > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, milliseconds(op.TimeoutMS))
@@ -214,7 +212,7 @@ func (s *session) reconnect(ctx context.Context, op *abi.Reconnect) error {
 	return s.Target.Reconnect(ctx)
 }
 
-func (s *session) handOver(ctx context.Context, op *abi.HandOver) (abi.Reply, error) {
+func (s *callState) handOver(ctx context.Context, op *abi.HandOver) (abi.Reply, error) {
 	if !slices.Contains(s.Plugin.Spec.Module.Uses, op.Module) {
 		return abi.Reply{}, s.overstep("handed over to %q, which its manifest does not name under uses", op.Module)
 	}
@@ -245,7 +243,7 @@ func (s *session) handOver(ctx context.Context, op *abi.HandOver) (abi.Reply, er
 	if err != nil {
 		return abi.Reply{}, err
 	}
-	result, err := next.run(ctx)
+	result, err := next.runInTurn(ctx)
 	if err != nil {
 		return abi.Reply{}, err
 	}

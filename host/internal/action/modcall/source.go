@@ -17,7 +17,7 @@ import (
 )
 
 // locate returns the file or folder on the controller that an option names for reading.
-func (s *session) locate(option, entry string) (string, error) {
+func (s *callState) locate(option, entry string) (string, error) {
 	name, use, err := s.controllerEntry(option, entry, false)
 	if err != nil {
 		return "", err
@@ -45,7 +45,7 @@ func (s *session) locate(option, entry string) (string, error) {
 	return filepath.Clean(path), nil
 }
 
-func (s *session) source(op *abi.Source) (abi.Reply, error) {
+func (s *callState) source(op *abi.Source) (abi.Reply, error) {
 	path, err := s.locate(op.Option, op.Entry)
 	if err != nil {
 		return abi.Reply{}, err
@@ -72,7 +72,7 @@ func (s *session) source(op *abi.Source) (abi.Reply, error) {
 
 // digestMeanwhile starts on a large file's digest, and reports whether it has. A call gets this for its first handle
 // only, so that it cannot pile up work.
-func (s *session) digestMeanwhile(path string, info fs.FileInfo) bool {
+func (s *callState) digestMeanwhile(path string, info fs.FileInfo) bool {
 	const large = 8 << 20
 	if len(s.contents) > 0 || !info.Mode().IsRegular() || info.Size() < large {
 		return false
@@ -91,7 +91,7 @@ func (s *session) digestMeanwhile(path string, info fs.FileInfo) bool {
 
 // walk appends what is under the folder root/relative. A link that leads nowhere, or back to one of the ancestors,
 // stays a link.
-func (s *session) walk(op *abi.Source, files []abi.File, root, relative string, ancestors []fs.FileInfo) ([]abi.File, error) {
+func (s *callState) walk(op *abi.Source, files []abi.File, root, relative string, ancestors []fs.FileInfo) ([]abi.File, error) {
 	entries, err := os.ReadDir(filepath.Join(root, relative))
 	if err != nil {
 		return nil, err
@@ -125,7 +125,7 @@ func (s *session) walk(op *abi.Source, files []abi.File, root, relative string, 
 }
 
 // offer describes a controller path. A regular file gets a handle, and is read into memory only if it is a vault.
-func (s *session) offer(op *abi.Source, path string, info fs.FileInfo) (file abi.File, err error) {
+func (s *callState) offer(op *abi.Source, path string, info fs.FileInfo) (file abi.File, err error) {
 	file = describe(path, info)
 	switch file.Type {
 	case abi.Directory:

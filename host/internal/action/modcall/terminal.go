@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -29,6 +30,8 @@ type dialogue struct {
 	used []int
 
 	shown []byte
+	// overflowed says that shown has lost its beginning.
+	overflowed bool
 	// answered is where the output begins that no prompt has matched.
 	answered int
 	// exhausted is the pattern of a prompt that had no answer left.
@@ -41,7 +44,7 @@ type dialogue struct {
 }
 
 // converse runs a program on a terminal. Prompts are matched here, so that the agent needs no regular expressions.
-func (s *session) converse(ctx context.Context, op *abi.Exec) (abi.Reply, error) {
+func (s *callState) converse(ctx context.Context, op *abi.Exec) (abi.Reply, error) {
 	d := &dialogue{prompts: op.Terminal.Prompts, used: make([]int, len(op.Terminal.Prompts)), wound: func() {}}
 	for _, prompt := range d.prompts {
 		pattern, err := pyre.Compile(prompt.Pattern, pyre.DotAll)
@@ -73,10 +76,13 @@ func (s *session) converse(ctx context.Context, op *abi.Exec) (abi.Reply, error)
 		return abi.Reply{}, refusal
 	}
 	if reason, stopped := errors.AsType[*abi.Error](context.Cause(running)); stopped {
-		const killed = -9
+		const terminated = -15
 		_, zone := start.Zone()
-		exit := &abi.Exit{Code: killed, Start: start.UnixNano(), End: time.Now().UnixNano(), Zone: zone}
+		exit := &abi.Exit{Code: terminated, Start: start.UnixNano(), End: time.Now().UnixNano(), Zone: zone}
 		reply, err = abi.Reply{Error: reason, Exit: exit, Path: d.exhausted}, nil
+	}
+	if d.overflowed && err == nil && reply.Error == nil {
+		return abi.Reply{Error: ops.ErrTooMuchOutput}, nil
 	}
 	if reply.Exit != nil {
 		reply.Exit.Stdout = d.shown
@@ -85,9 +91,10 @@ func (s *session) converse(ctx context.Context, op *abi.Exec) (abi.Reply, error)
 }
 
 func (d *dialogue) Write(p []byte) (int, error) {
-	if len(d.shown)+len(p) > ops.MaxData {
-		d.stop(ops.ErrTooMuchOutput)
-		return len(p), nil
+	if len(d.shown)+len(p) > ops.MaxData { // The program may finish its work, so its prompts are still answered.
+		dropped := max(len(d.shown)-promptWindow, 0)
+		d.shown, d.answered = slices.Delete(d.shown, 0, dropped), max(d.answered-dropped, 0)
+		d.overflowed = true
 	}
 	d.shown = append(d.shown, p...)
 	for {

@@ -31,7 +31,7 @@ type discovery struct {
 
 // findInterpreter sets the words that start the module. For the program NAME on its #! line, the variable
 // ansible_NAME_interpreter may give another, and the name python is looked for on the target.
-func (s *session) findInterpreter(ctx context.Context) error {
+func (s *moduleRun) findInterpreter(ctx context.Context) error {
 	line := s.Module.interpreter
 	switch {
 	case s.Module.Style == Binary:
@@ -66,7 +66,7 @@ func (s *session) findInterpreter(ctx context.Context) error {
 }
 
 // discover returns the first candidate that the login user has, whoever the task becomes.
-func (s *session) discover(ctx context.Context, mode string) (string, error) {
+func (s *moduleRun) discover(ctx context.Context, mode string) (string, error) {
 	candidates := usualPythons
 	switch given := s.variable("ansible_interpreter_python_fallback").(type) {
 	case string:
@@ -100,7 +100,7 @@ func (s *session) discover(ctx context.Context, mode string) (string, error) {
 }
 
 // cannotStart explains an interpreter or a binary that did not start.
-func (s *session) cannotStart(problem *abi.Error) string {
+func (s *moduleRun) cannotStart(problem *abi.Error) string {
 	if problem.Code == abi.CodeNotFound && len(s.argv) > 0 {
 		return fmt.Sprintf("the interpreter %s of %s was not found; %s can name another", s.argv[0], s.Module.name, s.interpreterVariable)
 	}

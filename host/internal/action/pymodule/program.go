@@ -23,7 +23,7 @@ var private = abi.Attrs{Mode: new(uint32(0o700))}
 
 // runProgram runs a script or a binary. These take their arguments from a file, which lasts as long as they run. It
 // takes one round trip if the target has the module, and two if not.
-func (s *session) runProgram(ctx context.Context) (abi.Reply, error) {
+func (s *moduleRun) runProgram(ctx context.Context) (abi.Reply, error) {
 	input, err := s.programInput()
 	if err != nil {
 		return abi.Reply{}, err
@@ -32,7 +32,7 @@ func (s *session) runProgram(ctx context.Context) (abi.Reply, error) {
 	own := path.Join(s.scratch, "upload-"+rand.Text())
 	inputFile := path.Join(own, "args")
 	file := path.Join(s.scratch, "module-"+s.Module.source.hash(), path.Base(s.Module.Path))
-	exec := &abi.Exec{Argv: slices.Concat(s.argv, []string{file, inputFile}), Expand: true, Job: s.job}
+	exec := &abi.Exec{Argv: slices.Concat(s.argv, []string{file, inputFile}), Expand: true, Job: s.job, NeverKill: s.Module.managesPackages()}
 	// This fails if the target lacks the module, and then nothing after it is done.
 	ops := []abi.Op{{Change: &abi.Change{Path: file, Attrs: private}}}
 	if s.Module.Style == JSONArgs {
@@ -58,7 +58,8 @@ func (s *session) runProgram(ctx context.Context) (abi.Reply, error) {
 			{Write: &abi.Write{Path: file, Handle: moduleHandle, Attrs: private}},
 		}, steps...))
 	}
-	if ctx.Err() != nil || s.job != nil && reply.Error != nil {
+	// A module that runs on may yet need its files. The next run removes them.
+	if ctx.Err() != nil && !exec.NeverKill || s.job != nil && reply.Error != nil {
 		tidying, cancel := context.WithTimeout(context.WithoutCancel(ctx), tidyTimeout)
 		defer cancel()
 		_, _ = s.do(tidying, tidy) // The task has failed already.
@@ -67,7 +68,7 @@ func (s *session) runProgram(ctx context.Context) (abi.Reply, error) {
 }
 
 // execAmong runs operations, and returns the reply to the Exec among them. An earlier one that fails is the error.
-func (s *session) execAmong(ctx context.Context, ops []abi.Op) (abi.Reply, error) {
+func (s *moduleRun) execAmong(ctx context.Context, ops []abi.Op) (abi.Reply, error) {
 	replies, err := s.do(ctx, ops...)
 	for i, reply := range replies {
 		if ops[i].Exec != nil {
@@ -81,7 +82,7 @@ func (s *session) execAmong(ctx context.Context, ops []abi.Op) (abi.Reply, error
 }
 
 // programInput returns the content of the file that is made for one call.
-func (s *session) programInput() ([]byte, error) {
+func (s *moduleRun) programInput() ([]byte, error) {
 	version := config.AnsibleVersion.Get(s.config)
 	if s.Module.Style == OldStyle {
 		var words []byte

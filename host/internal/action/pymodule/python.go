@@ -32,7 +32,7 @@ type request struct {
 
 // runPython takes one round trip if the target has the module's files, and two if it has to ask for some. A job
 // cannot ask, so it takes one more.
-func (s *session) runPython(ctx context.Context) (abi.Reply, error) {
+func (s *moduleRun) runPython(ctx context.Context) (abi.Reply, error) {
 	files, err := s.library.bundle(s.Module)
 	if err != nil {
 		return abi.Reply{}, err
@@ -72,14 +72,17 @@ func (s *session) runPython(ctx context.Context) (abi.Reply, error) {
 	return abi.Reply{}, fmt.Errorf("the files of %s do not stay in %s on the target", s.Module.name, s.scratch)
 }
 
-func (s *session) launch(ctx context.Context, r *request, job *abi.Job) (abi.Reply, error) {
+func (s *moduleRun) launch(ctx context.Context, r *request, job *abi.Job) (abi.Reply, error) {
 	encoded, err := json.Marshal(r)
 	if err != nil {
 		return abi.Reply{}, err
 	}
 	// Go's quoting is Python's too. The request has a line of its own, which no traceback can point at.
 	program := fmt.Appendf(nil, "%s\nREQUEST = %+q\nmain(REQUEST)\n", launcher, encoded)
-	replies, err := s.do(ctx, abi.Op{Exec: &abi.Exec{Argv: slices.Concat(s.argv, []string{"-"}), Expand: true, Stdin: program, Job: job}})
+	exec := &abi.Exec{
+		Argv: slices.Concat(s.argv, []string{"-"}), Expand: true, Stdin: program, Job: job, NeverKill: s.Module.managesPackages(),
+	}
+	replies, err := s.do(ctx, abi.Op{Exec: exec})
 	if err != nil {
 		return abi.Reply{}, err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/action/modcall"
+	"github.com/playwarden/playwarden/host/internal/action/turns"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/config"
@@ -48,8 +49,8 @@ type Call struct {
 	KeepsFacts bool
 }
 
-// session is the state of one call.
-type session struct {
+// moduleRun is the state of one call.
+type moduleRun struct {
 	*Runner
 	*Call
 	job *abi.Job
@@ -64,22 +65,27 @@ type session struct {
 
 // Run calls a module and returns its result, as modcall.Runner.Run does.
 func (r *Runner) Run(ctx context.Context, call *Call) (*value.Map, error) {
-	return (&session{Runner: r, Call: call}).run(ctx)
+	return (&moduleRun{Runner: r, Call: call}).run(ctx)
 }
 
 // Start detaches a module on its target, as a job that may take so many seconds. See FinishJob.
 func (r *Runner) Start(ctx context.Context, call *Call, seconds int, asyncDir string) (result *value.Map, err error) {
-	s := &session{Runner: r, Call: call, job: modcall.NewJob(asyncDir, seconds)}
+	s := &moduleRun{Runner: r, Call: call, job: modcall.NewJob(asyncDir, seconds)}
 	if s.job.Result, err = json.Marshal(map[string]string{jobMark: call.Module.name}); err != nil {
 		return nil, err
 	}
 	return s.run(ctx)
 }
 
-func (s *session) run(ctx context.Context) (*value.Map, error) {
+func (s *moduleRun) run(ctx context.Context) (*value.Map, error) {
 	if err := s.prepare(ctx); err != nil {
 		return nil, err
 	}
+	end, err := turns.Take(ctx, s.Target, s.Env, s.editedPaths())
+	if err != nil {
+		return nil, err
+	}
+	defer end()
 	send := s.runProgram
 	if s.Module.Style == Python {
 		send = s.runPython
@@ -87,8 +93,12 @@ func (s *session) run(ctx context.Context) (*value.Map, error) {
 	reply, err := send(ctx)
 	var result *value.Map
 	switch {
+	case err != nil && s.Module.managesPackages():
+		return nil, modcall.LeftRunning(err, s.Module.name)
 	case err != nil:
 		return nil, err
+	case reply.Error != nil && reply.Error.Code == abi.CodeTooLarge:
+		return nil, reply.Error
 	case reply.Error != nil:
 		return failure(s.cannotStart(reply.Error), &abi.Exit{Code: notStarted}), nil
 	case reply.Exit == nil:
@@ -102,7 +112,17 @@ func (s *session) run(ctx context.Context) (*value.Map, error) {
 	return result, nil
 }
 
-func (s *session) prepare(ctx context.Context) (err error) {
+// editedPaths returns the files that the module may edit. It has no manifest, so the usual names must do.
+func (s *moduleRun) editedPaths() (paths []string) {
+	for _, option := range []string{"path", "dest"} {
+		if path, _ := s.Args.Value(option).(string); path != "" && !s.Check {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+func (s *moduleRun) prepare(ctx context.Context) (err error) {
 	if s.Module.Style == PowerShell {
 		return diag.Errorf(s.Pos, "%s is a PowerShell module (%s), and Windows targets are not supported", s.Module.name, s.Module.Path)
 	}
@@ -117,7 +137,7 @@ func (s *session) prepare(ctx context.Context) (err error) {
 }
 
 // reportDiscovery adds the fact that no module may set, if the host does not have it yet.
-func (s *session) reportDiscovery(result *value.Map) {
+func (s *moduleRun) reportDiscovery(result *value.Map) {
 	if known, _ := s.Fact(discoveredFact); s.discovered == "" || !s.KeepsFacts || known == s.discovered {
 		return
 	}
@@ -125,14 +145,14 @@ func (s *session) reportDiscovery(result *value.Map) {
 	result.Set("ansible_facts", value.Merge(facts, value.MapOf(discoveredFact, s.discovered)))
 }
 
-func (s *session) do(ctx context.Context, ops ...abi.Op) ([]abi.Reply, error) {
+func (s *moduleRun) do(ctx context.Context, ops ...abi.Op) ([]abi.Reply, error) {
 	return s.Target.Do(ctx, conn.Batch{Ops: ops, Env: s.Env, Content: func(int) (io.ReadCloser, error) {
 		return io.NopCloser(bytes.NewReader(s.Module.source.data)), nil
 	}})
 }
 
 // variable returns one of the target's variables, or nil.
-func (s *session) variable(name string) any {
+func (s *moduleRun) variable(name string) any {
 	v, found, err := s.Var(name)
 	if s.err = cmp.Or(s.err, err); !found || v == value.Omit {
 		return nil
@@ -140,7 +160,7 @@ func (s *session) variable(name string) any {
 	return v
 }
 
-func (s *session) text(name, fallback string) string {
+func (s *moduleRun) text(name, fallback string) string {
 	if v := s.variable(name); value.Truth(v) {
 		return value.Str(v)
 	}
@@ -148,7 +168,7 @@ func (s *session) text(name, fallback string) string {
 }
 
 // allArgs returns the task's arguments with the internal ones that every module gets.
-func (s *session) allArgs(version string) *value.Map {
+func (s *moduleRun) allArgs(version string) *value.Map {
 	c, args := s.config, s.Args.Clone()
 	var logInfo any
 	if info := s.text("ansible_target_log_info", config.TargetLogInfo.Get(c)); info != "" {
@@ -172,7 +192,7 @@ func (s *session) allArgs(version string) *value.Map {
 	return args
 }
 
-func (s *session) jsonArgs(version string) ([]byte, error) {
+func (s *moduleRun) jsonArgs(version string) ([]byte, error) {
 	for name, v := range s.Args.Named() {
 		if modcall.HoldsBinary(v) {
 			return nil, diag.Errorf(s.Args.KeyPos(name).Or(s.Pos), "%s holds bytes that are not UTF-8 text", name).

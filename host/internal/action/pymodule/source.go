@@ -14,13 +14,16 @@ type source struct {
 	hash    func() string
 	packed  func() []byte
 	imports func() []importStatement
+
+	usesPackageManager func() bool
 }
 
 func newSource(data []byte) *source {
 	return &source{
-		data:    data,
-		hash:    sync.OnceValue(func() string { return hashOf(data) }),
-		imports: sync.OnceValue(func() []importStatement { return scanImports(string(data)) }),
+		data:               data,
+		hash:               sync.OnceValue(func() string { return hashOf(data) }),
+		imports:            sync.OnceValue(func() []importStatement { return scanImports(string(data)) }),
+		usesPackageManager: sync.OnceValue(func() bool { return packageManagerUse.Match(data) }),
 		packed: sync.OnceValue(func() []byte {
 			var packed bytes.Buffer
 			w := zlib.NewWriter(&packed)

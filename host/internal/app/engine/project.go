@@ -95,7 +95,7 @@ func Open(o ProjectOptions) (*Project, error) {
 	p.Templar = templar.New(templar.Options{
 		Library: p.library, Lookups: p.lookups(),
 		AllowBrokenConditionals: config.AllowBrokenConditionals.Get(c), AllowEmbeddedTemplates: config.AllowEmbeddedTemplates.Get(c),
-		Wrote: p.Loader.Wrote, ReadFile: p.Loader.Read, Managed: config.ManagedStr.Get(c), Warn: p.warn,
+		Wrote: p.Loader.Wrote, ReadFile: p.Loader.ReadTemplate, Managed: config.ManagedStr.Get(c), Warn: p.warn,
 		Extensions: config.Jinja2Extensions.Get(c), Secret: o.Voice.secrets.AddPassword,
 	})
 	err := templar.CheckExtensions(config.Jinja2Extensions.Get(c))

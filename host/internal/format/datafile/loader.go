@@ -35,6 +35,8 @@ type Loader struct {
 
 	wroteMu sync.RWMutex
 	wrote   map[string]struct{}
+
+	distrusted distrusted
 }
 
 // loaded is what a file held when it was last read.
@@ -107,7 +109,7 @@ func (l *Loader) Load(path string) (any, error) {
 	}
 	sum := sha256.Sum256(data)
 	if !file.parsed || sum != file.sum {
-		file.value, file.err = l.Parse(path, data)
+		file.value, file.err = l.parseFile(path, data)
 		file.secret = vault.IsVault(data)
 	}
 	file.parsed, file.stamp, file.sum = true, stamp, sum

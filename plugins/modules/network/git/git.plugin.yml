@@ -103,6 +103,7 @@ mutually_exclusive:
 required_by:
   archive_prefix: [archive]
 module:
+  edits: ["{dest}"]
   check_mode: true
   diff_mode: true
   returns:

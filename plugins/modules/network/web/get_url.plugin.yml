@@ -46,6 +46,7 @@ options:
   - include: request.yml
   - include: ../../shared/attributes.yml
 module:
+  edits: ["{dest}"]
   keeps_service: true
   check_mode: true
   returns:

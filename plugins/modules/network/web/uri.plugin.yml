@@ -83,6 +83,7 @@ options:
 mutually_exclusive:
   - [body, src]
 module:
+  edits: ["{dest}"]
   returns:
     - name: status
       description: >-

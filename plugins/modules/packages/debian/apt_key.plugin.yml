@@ -20,6 +20,7 @@ options:
   - {name: validate_certs, type: bool, default: true, description: Check the server's certificate.}
 mutually_exclusive: [[data, file, keyserver, url]]
 module:
+  edits: [/etc/apt, "{keyring}"]
   check_mode: true
   returns:
     - {name: id, description: "The ID that was given, or that of the key's file."}

@@ -30,6 +30,7 @@ options:
     default: true
     description: Either value works, since nothing beyond apt is needed.
 module:
+  edits: [/etc/apt, /var/lib/apt]
   check_mode: true
   diff_mode: true
   returns:

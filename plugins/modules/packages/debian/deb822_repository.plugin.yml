@@ -49,6 +49,7 @@ options:
     default: false
     description: Either value works, since nothing is needed on the target.
 module:
+  edits: [/etc/apt]
   check_mode: true
   returns:
     - {name: repo, description: The text of the file.}

@@ -17,6 +17,7 @@ options:
   - {name: unseen, type: bool, default: false, description: Leave the question marked as not yet asked.}
 required_together: [[question, vtype, value]]
 module:
+  edits: [/var/lib/dpkg]
   check_mode: true
   diff_mode: true
   returns:

@@ -10,6 +10,7 @@ options:
   - {name: name, required: true, description: The package.}
   - {name: selection, required: true, choices: [install, hold, deinstall, purge], description: What dpkg is to do with it.}
 module:
+  edits: [/var/lib/dpkg]
   check_mode: true
   diff_mode: true
   returns:

@@ -12,4 +12,5 @@ options:
   - {name: fingerprint, type: list, elements: str, description: "Fingerprints, of which the key must have one."}
   - {name: validate_certs, type: bool, default: true, description: Check the server's certificate.}
 module:
+  edits: [/var/lib/rpm]
   check_mode: true

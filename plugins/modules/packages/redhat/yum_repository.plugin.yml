@@ -68,6 +68,7 @@ required_if:
   - {option: state, value: present, requires: [baseurl, metalink, mirrorlist], any: true}
   - {option: state, value: present, requires: [description]}
 module:
+  edits: ["{reposdir}"]
   check_mode: true
   diff_mode: true
   returns:

@@ -18,6 +18,7 @@ options:
 required_if:
   - {option: non_unique, value: true, requires: [gid]}
 module:
+  edits: [/etc/group, /etc/gshadow]
   check_mode: true
   returns:
     - {name: gid, description: "The group's number, if it exists."}

@@ -37,4 +37,5 @@ options:
 mutually_exclusive:
   - [service, port, protocol, rich_rule, source, interface, icmp_block, icmp_block_inversion, forward, masquerade, target, port_forward]
 module:
+  edits: [/etc/firewalld]
   check_mode: true

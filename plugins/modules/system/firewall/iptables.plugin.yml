@@ -74,6 +74,7 @@ required_together: [[match_set, match_set_flags]]
 required_if:
   - {option: jump, value: TEE, requires: [gateway]}
 module:
+  edits: [/run/xtables.lock]
   check_mode: true
   returns:
     - {name: rule, description: The rule as arguments of iptables.}

@@ -40,6 +40,7 @@ options:
   - include: ../../shared/attributes.yml
 mutually_exclusive: [[value, values]]
 module:
+  edits: ["{path}"]
   keeps_service: true
   check_mode: true
   diff_mode: true

@@ -15,4 +15,5 @@ options:
       Whether it is loaded at boot, with these parameters, by files in /etc/modules-load.d and /etc/modprobe.d. Lines
       that say otherwise are commented out. With disabled the files are left alone.
 module:
+  edits: [/etc/modprobe.d, /etc/modules-load.d]
   check_mode: true

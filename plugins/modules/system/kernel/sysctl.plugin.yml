@@ -16,4 +16,5 @@ options:
 required_if:
   - {option: state, value: present, requires: [value]}
 module:
+  edits: ["{sysctl_file}"]
   check_mode: true

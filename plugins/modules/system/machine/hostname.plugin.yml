@@ -14,6 +14,7 @@ options:
       next boot (redhat, sles, openrc). The others are not supported. The default is systemd where that runs, openrc on
       Gentoo, and otherwise alpine.
 module:
+  edits: [/etc/hostname]
   check_mode: true
   diff_mode: true
   returns:

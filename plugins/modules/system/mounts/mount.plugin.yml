@@ -32,6 +32,7 @@ required_if:
   - {option: state, value: present, requires: [src, fstype]}
   - {option: state, value: ephemeral, requires: [src, fstype]}
 module:
+  edits: [/etc/fstab, "{fstab}", "{path}"]
   check_mode: true
   returns:
     - {name: backup_file, description: "The old fstab's copy, if one was made. The fields of the line are returned too."}

@@ -18,6 +18,7 @@ options:
   - {name: recalculate_mask, default: default, choices: [default, mask, no_mask], description: "Whether the mask is worked out anew: unless the entry is the mask, always or never."}
   - {name: use_nfsv4_acls, type: bool, default: false, unsupported: only POSIX lists are built}
 module:
+  edits: ["{path}"]
   keeps_service: true
   check_mode: true
   returns:

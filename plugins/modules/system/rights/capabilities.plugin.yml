@@ -10,4 +10,5 @@ options:
   - {name: capability, aliases: [cap], required: true, description: "The capability, with its flags if it is to be present. +ep and =ep are the same."}
   - {name: state, default: present, choices: [absent, present], description: Whether the program has it.}
 module:
+  edits: ["{path}"]
   check_mode: true

@@ -25,5 +25,6 @@ options:
       - {name: link, type: path, required: true, description: The other link.}
 required_one_of: [[path, family]]
 module:
+  edits: [/etc/alternatives]
   check_mode: true
   diff_mode: true

@@ -9,6 +9,7 @@ options:
   - {name: name, type: list, elements: str, required: true, description: "The locales, as /usr/share/i18n/SUPPORTED names them."}
   - {name: state, default: present, choices: [absent, present], description: Whether they are compiled.}
 module:
+  edits: [/etc/locale.gen]
   check_mode: true
   returns:
     - {name: mechanism, description: Always glibc.}

@@ -12,6 +12,7 @@ options:
   - {name: hwclock, aliases: [rtc], choices: [local, UTC], description: Which time the hardware clock keeps.}
 required_one_of: [[hwclock, name]]
 module:
+  edits: [/etc/localtime, /etc/timezone, /etc/adjtime]
   check_mode: true
   diff_mode: true
   returns:

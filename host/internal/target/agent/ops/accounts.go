@@ -46,6 +46,8 @@ type accountQuery struct {
 // accounts remembers look-ups until the batch ends or changes something, so that a new user is seen at once.
 type accounts map[accountQuery]account
 
+func (c *call) forgetAccounts() { c.accounts = nil }
+
 func (c *call) userByID(id int) account       { return c.account("passwd", columnID, strconv.Itoa(id)) }
 func (c *call) groupByID(id int) account      { return c.account("group", columnID, strconv.Itoa(id)) }
 func (c *call) userNamed(name string) account { return c.account("passwd", columnName, name) }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/playwarden/playwarden/abi"
 )
@@ -29,33 +30,14 @@ var pathsInUse sync.RWMutex
 
 func outside(format string, args ...any) error { return failure(CodeOutside, format, args...) }
 
-// runWithin runs an operation if each of the batch's scopes covers it.
-func (c *call) runWithin(index int, op abi.Op, reply *abi.Reply) error {
-	if len(c.Scopes) == 0 {
-		return c.run(index, op, reply)
-	}
-	switch {
-	case op.Exec != nil || op.Connect != nil:
-	case op.Link != nil || op.Rename != nil || op.Remove != nil || op.Mkdir != nil || op.Write != nil:
+// holdPaths keeps paths as they were checked until an operation has ended, and returns the function that lets them go.
+func holdPaths(effect Effect) (release func()) {
+	if effect == Writes {
 		pathsInUse.Lock()
-		defer pathsInUse.Unlock()
-	default:
-		pathsInUse.RLock()
-		defer pathsInUse.RUnlock()
+		return pathsInUse.Unlock
 	}
-	for _, scope := range c.Scopes {
-		if err := (fence{c, scope}).admit(&op); err != nil {
-			return err
-		}
-	}
-	err := c.run(index, op, reply)
-	if op.Glob != nil {
-		reply.Paths = slices.DeleteFunc(reply.Paths, func(path string) bool { return c.mayRead(path, false) != nil })
-	}
-	if reply.System != nil && slices.ContainsFunc(c.Scopes, func(s Scope) bool { return len(s.Read) > 0 }) {
-		reply.System.Env = nil
-	}
-	return err
+	pathsInUse.RLock()
+	return pathsInUse.RUnlock
 }
 
 // mayRead checks a path that an operation has come to by itself.
@@ -74,65 +56,23 @@ type fence struct {
 	Scope
 }
 
-// admit refuses an operation that it has no rule for. It may put a granted program's own path into op.
-func (f fence) admit(op *abi.Op) error {
-	switch {
-	case op.Stat != nil:
-		return f.describes(op.Stat.Path, op.Stat.Follow)
-	case op.Space != nil:
-		return f.describes(op.Space.Path, true)
-	case op.Read != nil:
-		return f.reads(op.Read.Path, true)
-	case op.Walk != nil:
-		return f.reads(op.Walk.Path, true)
-	case op.Glob != nil:
-		return f.matches("", op.Glob.Pattern)
-	case op.Expand != nil:
-		return f.expands(len(f.Read) > 0, op.Expand.Text)
-	case op.Which != nil, op.IDs != nil, op.System != nil, op.Ping != nil:
-		return nil
-	case op.Exec != nil:
-		op.Exec = new(*op.Exec)
-		return f.exec(op.Exec)
-	case op.HTTP != nil:
-		op.HTTP = new(*op.HTTP)
-		return f.request(op.HTTP)
-	case op.Connect != nil:
-		return f.dials(op.Connect.Host, op.Connect.Port)
+// admit checks the paths that the table lists for an operation.
+func (f fence) admit(paths []Path) error {
+	checks := map[Access]func(string, bool) error{Described: f.describes, Read: f.reads, Written: f.writes}
+	for _, path := range paths {
+		if err := checks[path.Access](path.Name, path.Follow); err != nil {
+			return err
+		}
 	}
-	return f.admitChange(op)
+	return nil
 }
 
-func (f fence) admitChange(op *abi.Op) error {
-	switch {
-	case op.Write != nil:
-		op.Write = new(*op.Write)
-		return f.replaces(op.Write)
-	case op.Mkdir != nil:
-		return f.makes(op.Mkdir)
-	case op.Temp != nil:
-		return f.makesTemp(op.Temp)
-	case op.Link != nil && op.Link.Hard:
-		return f.moves(op.Link.Target, op.Link.Path)
-	case op.Link != nil:
-		return f.plants(op.Link.Path)
-	case op.Rename != nil:
-		return f.moves(op.Rename.From, op.Rename.To)
-	case op.Change != nil:
-		return f.writes(op.Change.Path, op.Change.Follow)
-	case op.Remove != nil:
-		return f.writes(op.Remove.Path, false)
-	}
-	return outside("asked for an operation that cannot be kept within a narrowed grant")
-}
-
+// replaces may put a granted program's own path into op.
 func (f fence) replaces(op *abi.Write) (err error) {
-	err = f.writes(op.Path, false)
-	if op.Backup { // A backup copies what a link leads to.
-		err = cmp.Or(err, f.writes(op.Path, true), f.reveals(op.Path, op.Path, true))
-	}
-	if op.From != "" {
-		err = cmp.Or(err, f.reads(op.From, true))
+	// New content keeps the old file's mode, and so does a backup.
+	err = cmp.Or(f.refuseSetID(op.Path, orElse(op.Mode, 0)), f.refuseSetIDFile(op.Path, op.Backup))
+	if op.Backup { // A backup copies what a link leads to, into a new file beside the path.
+		err = cmp.Or(err, f.writes(op.Path, true), f.reveals(op.Path, op.Path, true), f.writes(op.Path+".backup~", false))
 	}
 	if len(op.Validate) > 0 && err == nil {
 		op.Validate, err = f.command(op.Validate, f.Dir, true)
@@ -140,12 +80,43 @@ func (f fence) replaces(op *abi.Write) (err error) {
 	return err
 }
 
-func (f fence) makes(op *abi.Mkdir) error {
-	err := f.writes(op.Path, false)
-	if op.Parents && err == nil {
-		return f.writes(f.missingFolders(op.Path)[0], false)
+// changes lets a folder be setgid, which only decides the group of new files.
+func (f fence) changes(op *abi.Change) error {
+	if isFolder(f.abs(op.Path)) {
+		return nil
 	}
-	return err
+	return f.refuseSetID(op.Path, orElse(op.Mode, 0))
+}
+
+func (f fence) links(op *abi.Link) error {
+	if op.Hard {
+		return cmp.Or(f.moves(op.Target, op.Path), f.refuseSetIDFile(op.Target, false))
+	}
+	return f.plants(op.Path)
+}
+
+// refuseSetID keeps a narrowed grant from making a program that runs with its owner's or its group's rights, which
+// would reach every path.
+func (f fence) refuseSetID(path string, mode uint32) error {
+	if len(f.Write) > 0 && mode&(syscall.S_ISUID|syscall.S_ISGID) != 0 {
+		return outside("tried to make or rewrite the setuid or setgid file %q, which a narrowed grant does not cover", path)
+	}
+	return nil
+}
+
+func (f fence) refuseSetIDFile(path string, follow bool) error {
+	file, err := inspect(f.abs(path), follow)
+	if err != nil || file.Type != abi.Regular {
+		return nil // The operation meets the error too.
+	}
+	return f.refuseSetID(path, file.Mode)
+}
+
+func (f fence) makesParents(op *abi.Mkdir) error {
+	if !op.Parents {
+		return nil
+	}
+	return f.writes(f.missingFolders(op.Path)[0], false)
 }
 
 func (f fence) makesTemp(op *abi.Temp) error {
@@ -157,7 +128,7 @@ func (f fence) makesTemp(op *abi.Temp) error {
 
 // moves checks giving a file another name, under which it can then be changed and perhaps read.
 func (f fence) moves(from, to string) error {
-	return cmp.Or(f.writes(from, false), f.plants(to), f.reveals(from, to, false))
+	return cmp.Or(f.plants(to), f.reveals(from, to, false))
 }
 
 // expands keeps the environment from a module whose grant is narrowed.

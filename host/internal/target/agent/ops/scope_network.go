@@ -17,24 +17,13 @@ func (f fence) request(op *abi.HTTP) error {
 		return err
 	}
 	port, _ := strconv.Atoi(to.Port()) // Check has seen to it.
-	err := f.dials(to.Hostname(), port)
-	for _, path := range []string{op.From, op.CA, op.Cert, op.Key} {
-		if path != "" {
-			err = cmp.Or(err, f.reads(path, true))
-		}
+	if op.Socket != "" && len(f.Network) > 0 {
+		return outside("tried to call the socket %q, and may reach only %s", op.Socket, strings.Join(f.Network, ", "))
 	}
 	if op.Netrc {
 		op.Netrc = f.reads(f.netrcPath(), true) == nil
 	}
-	if op.Beside != "" {
-		err = cmp.Or(err, f.writes(op.Beside, false))
-	}
-	if op.Socket != "" && len(f.Network) > 0 {
-		return outside("tried to call the socket %q, and may reach only %s", op.Socket, strings.Join(f.Network, ", "))
-	} else if op.Socket != "" {
-		err = cmp.Or(err, f.writes(op.Socket, true))
-	}
-	return err
+	return f.dials(to.Hostname(), port)
 }
 
 func (c *call) netrcPath() string {

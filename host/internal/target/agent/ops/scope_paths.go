@@ -127,9 +127,6 @@ func (f fence) reveals(from, to string, follow bool) error {
 
 // plants checks a path that may become a link. On the way to a granted path, one would move the grant itself.
 func (f fence) plants(path string) error {
-	if err := f.writes(path, false); err != nil {
-		return err
-	}
 	places, err := f.places(path, false)
 	if err != nil {
 		return err

@@ -65,3 +65,27 @@ func TestNarrowedHosts(t *testing.T) {
 		}
 	}
 }
+
+func TestANarrowedWriteStaysPlainAndInPlace(t *testing.T) {
+	f := newFolder(t, "mkdir free; touch motd free/plain free/suid; chmod 4755 free/suid; ln -s suid free/link")
+	f.Scopes = []Scope{{Write: []string{f.Dir + "/motd", f.Dir + "/free"}}}
+	for _, op := range []abi.Op{
+		{Write: &abi.Write{Path: "motd", Attrs: mode(0o4755)}},
+		{Write: &abi.Write{Path: "free/new", Attrs: mode(0o2755)}},
+		{Write: &abi.Write{Path: "free/suid"}},
+		{Write: &abi.Write{Path: "free/link", Backup: true}},
+		{Write: &abi.Write{Path: "motd", Backup: true}},
+		{Change: &abi.Change{Path: "free/plain", Attrs: mode(0o4755)}},
+		{Link: &abi.Link{Path: "free/twin", Target: "free/suid", Hard: true}},
+		{Link: &abi.Link{Path: "beside", Target: "motd"}},
+		{Rename: &abi.Rename{From: "motd", To: "beside"}},
+		{Temp: &abi.Temp{Dir: "."}},
+	} {
+		f.fails(op, CodeOutside)
+	}
+	f.do(abi.Op{Write: &abi.Write{Path: "motd", Attrs: mode(0o755)}})
+	f.do(abi.Op{Write: &abi.Write{Path: "free/plain", Backup: true}})
+	f.do(abi.Op{Change: &abi.Change{Path: "free", Attrs: mode(0o2755)}})
+	f.Scopes = nil
+	f.want(f.sh("ls; find . -type f -perm -4000; find . -type f -perm -2000"), "free motd ./free/suid")
+}

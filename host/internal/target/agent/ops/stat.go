@@ -42,6 +42,9 @@ func (c *call) stat(op abi.Stat) (*abi.File, error) {
 		return nil, err
 	}
 	file.Path = op.Path
+	if op.Resolve {
+		file.Real = realPath(path)
+	}
 	if file.Type == abi.Absent {
 		return file, nil
 	}

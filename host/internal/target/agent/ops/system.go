@@ -5,6 +5,7 @@ import (
 	"net"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,6 +27,9 @@ func (c *call) system(op *abi.System) (info *abi.SystemInfo, err error) {
 		UID: os.Getuid(), GID: os.Getgid(), EUID: os.Geteuid(), EGID: os.Getegid(),
 		User: user.name(), Gecos: user.column(columnGecos), Home: user.column(columnHome), Shell: user.column(columnShell),
 		Dir: c.workingDir(), Env: c.environment(nil),
+	}
+	if slices.ContainsFunc(c.Scopes, func(s Scope) bool { return len(s.Read) > 0 }) {
+		info.Env = nil // It may hold secrets, which lie outside any path.
 	}
 	now := c.now()
 	info.Time = now.UnixNano()

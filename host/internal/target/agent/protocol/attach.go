@@ -23,7 +23,7 @@ func (c *Client) Attach(ctx context.Context, batch ops.Batch, wiring ops.Wiring,
 		switch err := ops.Copy(ctx, out, &output); {
 		case output.last == nil:
 			return err
-		case !answers(batch.Ops[0], *output.last):
+		case !ops.Answers(batch.Ops[0], *output.last):
 			return malformed("a reply without its answer")
 		}
 		return nil

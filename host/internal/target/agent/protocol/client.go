@@ -45,7 +45,7 @@ func (c *Client) Err() error {
 	return c.mux.err
 }
 
-// Do runs a batch in one round trip. When ctx ends, the agent kills what the batch is running.
+// Do runs a batch in one round trip. When ctx ends, the agent stops what the batch is running.
 func (c *Client) Do(ctx context.Context, batch ops.Batch) ([]abi.Reply, error) {
 	replies := make([]abi.Reply, len(batch.Ops))
 	err := c.call(ctx, request{Batch: batch, Watched: batch.Watch != nil}, func(in *stream, _ <-chan struct{}) (err error) {
@@ -57,7 +57,7 @@ func (c *Client) Do(ctx context.Context, batch ops.Batch) ([]abi.Reply, error) {
 			if replies[i], err = d.reply(batch.Ops[i]); err != nil {
 				return err
 			}
-			if !answers(batch.Ops[i], replies[i]) {
+			if !ops.Answers(batch.Ops[i], replies[i]) {
 				return malformed("a reply without its answer")
 			}
 		}
@@ -67,29 +67,6 @@ func (c *Client) Do(ctx context.Context, batch ops.Batch) ([]abi.Reply, error) {
 		return nil, err
 	}
 	return replies, nil
-}
-
-// answers reports whether a reply has the part that its operation promises, so that callers need not check.
-func answers(op abi.Op, reply abi.Reply) bool {
-	switch {
-	case reply.Error != nil:
-		return reply.Error.Code != abi.CodeRejected || reply.Exit != nil
-	case op.Stat != nil, op.Write != nil:
-		return reply.File != nil
-	case op.Which != nil:
-		return len(reply.Paths) == len(op.Which.Names)
-	case op.IDs != nil:
-		return reply.Owner != nil
-	case op.System != nil:
-		return reply.System != nil
-	case op.Space != nil:
-		return reply.Space != nil
-	case op.HTTP != nil:
-		return reply.HTTP != nil && len(reply.HTTP.Checksums) == len(op.HTTP.Checksums)
-	case op.Exec != nil:
-		return reply.Exit != nil || op.Exec.Job != nil
-	}
-	return true
 }
 
 // Download streams a file to w. A file that cannot be read is an *abi.Error.

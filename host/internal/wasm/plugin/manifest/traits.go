@@ -21,6 +21,7 @@ func (c *checker) traits(options map[string]bool) {
 			c.exist(options, "shell", shell.If)
 		}
 	}
+	c.edits(options)
 	if module.JobDir != "" {
 		c.exist(options, "job_dir", module.JobDir)
 	}
