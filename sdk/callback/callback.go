@@ -74,7 +74,8 @@ func dispatch(e *abi.Event) (err error) {
 		tasks[e.TaskID] = e.Task
 	}
 	if e.Task == nil && e.TaskID != 0 {
-		if e.Task = tasks[e.TaskID]; e.Task == nil {
+		e.Task = tasks[e.TaskID]
+		if e.Task == nil {
 			e.Task = new(abi.Task) // the manifest does not subscribe to task_start
 		}
 	}

@@ -80,7 +80,8 @@ func (v Value) Members() iter.Seq2[string, Value] {
 		}
 		for key, rest := v[1:].cut(); key != ""; key, rest = rest.cut() {
 			var member Value
-			if member, rest = rest.cut(); !yield(key.Text(), member) {
+			member, rest = rest.cut()
+			if !yield(key.Text(), member) {
 				return
 			}
 		}
@@ -148,7 +149,8 @@ func (v Value) containerEnd() int {
 		case '{', '[':
 			depth++
 		case '}', ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return end + 1
 			}
 		}

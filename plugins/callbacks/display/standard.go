@@ -94,7 +94,8 @@ func (p *standard) dryRun() {
 }
 
 func (p *standard) title(kind, name string, check bool) string {
-	if name = strings.TrimSpace(name); name != "" {
+	name = strings.TrimSpace(name)
+	if name != "" {
 		kind += " [" + name + "]"
 	}
 	if check && p.markCheck {

@@ -34,7 +34,8 @@ func (f format) node(v callback.Value) yamltext.Node {
 			n.Items = append(n.Items, f.node(item))
 		}
 	case !v.IsString():
-		if n.Tag, n.Text = yamltext.ImplicitTag(string(v)), string(v); n.Tag == "" {
+		n.Tag, n.Text = yamltext.ImplicitTag(string(v)), string(v)
+		if n.Tag == "" {
 			return yamltext.Float(text)
 		}
 	case f.pretty != "false" && strings.ContainsAny(text, "\n\r"):

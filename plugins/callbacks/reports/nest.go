@@ -58,7 +58,8 @@ func (w *nest) open(key, bracket string) {
 }
 
 func (w *nest) close(bracket string) {
-	if w.depth--; w.filled {
+	w.depth--
+	if w.filled {
 		w.newline()
 	}
 	callback.Print(bracket)

@@ -18,7 +18,8 @@ import (
 func startTimer(run *abi.Run) (callback.Handler, error) {
 	var began int64
 	return func(e *abi.Event) error {
-		if began = cmp.Or(began, e.Time); e.Type != abi.EventRecap {
+		began = cmp.Or(began, e.Time)
+		if e.Type != abi.EventRecap {
 			return nil
 		}
 		const minute, hour, day = 60, 60 * 60, 24 * 60 * 60
@@ -80,7 +81,8 @@ func (p *profile) handle(e *abi.Event) error {
 		p.summary()
 		return nil
 	}
-	if p.current = p.byID[e.TaskID]; p.current == nil {
+	p.current = p.byID[e.TaskID]
+	if p.current == nil {
 		p.current = &timedTask{name: strings.Clone(e.Task.Name), path: strings.Clone(e.Task.Path)}
 		p.tasks, p.byID[e.TaskID] = append(p.tasks, p.current), p.current
 	}

@@ -180,7 +180,8 @@ func (add *addition) choose(asked grant.Set) (grant.Set, error) {
 		return nil, nil
 	case add.grants == nil:
 		answer, _ := add.terminal.Ask(fmt.Sprintf("Grant %s? [y/N] ", asked))
-		if answer = strings.ToLower(strings.TrimSpace(answer)); answer == "y" || answer == "yes" {
+		answer = strings.ToLower(strings.TrimSpace(answer))
+		if answer == "y" || answer == "yes" {
 			return asked, nil
 		}
 		return nil, diag.Errorf(diag.Pos{}, "nothing was granted, and nothing was added").

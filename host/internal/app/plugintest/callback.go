@@ -131,7 +131,8 @@ func expectInOrder(printed string, wanted []string) error {
 	rest := printed
 	for _, text := range wanted {
 		var found bool
-		if _, rest, found = strings.Cut(rest, text); !found {
+		_, rest, found = strings.Cut(rest, text)
+		if !found {
 			return fmt.Errorf("stdout lacks %q, or has it too early:\n%s", text, printed)
 		}
 	}

@@ -169,7 +169,8 @@ func (f *fleet) launch(hosts []*fleetHost) string {
 	ticks := 1
 	var names []string
 	for _, h := range hosts {
-		if names = append(names, h.name); slices.Contains(f.Slow, h.name) {
+		names = append(names, h.name)
+		if slices.Contains(f.Slow, h.name) {
 			ticks = slowTicks
 		}
 	}

@@ -30,7 +30,8 @@ func forms(text string) []string {
 	all = append(all, inBase64(text)...)
 	if strings.Contains(trimmed, "\n") {
 		for line := range strings.Lines(trimmed) {
-			if line = strings.TrimSpace(line); utf8.RuneCountInString(line) >= shortestPart {
+			line = strings.TrimSpace(line)
+			if utf8.RuneCountInString(line) >= shortestPart {
 				all = append(all, quotings(line)...)
 			}
 		}

@@ -107,7 +107,8 @@ func (n *node) longest(text string, at int) (end int, open bool) {
 	rest := ""
 	for at < len(text) {
 		var c byte
-		if c, at = next(text, at); rest == "" {
+		c, at = next(text, at)
+		if rest == "" {
 			i := bytes.IndexByte(n.firsts, c)
 			if i < 0 {
 				return end, false
@@ -116,7 +117,8 @@ func (n *node) longest(text string, at int) (end int, open bool) {
 		} else if c != rest[0] {
 			return end, false
 		}
-		if rest = rest[1:]; rest == "" && n.ends {
+		rest = rest[1:]
+		if rest == "" && n.ends {
 			end = at
 		}
 	}

@@ -9,7 +9,8 @@ const deepest = 1000
 func walk(v any, visit func(key string, v any)) { walkFrom("", v, 0, visit) }
 
 func walkFrom(key string, v any, depth int, visit func(key string, v any)) {
-	if visit(key, v); depth > deepest {
+	visit(key, v)
+	if depth > deepest {
 		return
 	}
 	items, _ := value.Seq(v)

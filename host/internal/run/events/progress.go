@@ -116,7 +116,8 @@ func (p *progress) text(width int, now time.Time) string {
 	if len(waited) > 0 {
 		tail += p.waitingFor(waited, room-min(terminal.Width(name), room/2), now)
 	}
-	if room = width - len(head) - terminal.Width(tail); room < 0 {
+	room = width - len(head) - terminal.Width(tail)
+	if room < 0 {
 		return clock(now.Sub(p.began)) + tail
 	}
 	return head + terminal.Shorten(name, room) + tail

@@ -26,7 +26,9 @@ func sanitize(printed []printout, color bool) []printout {
 		var out []byte
 		done := 0
 		for _, at := range style.FindAllIndex(p.text, -1) {
-			if out, done = append(out, printable.Text(string(p.text[done:at[0]]))...), at[1]; color {
+			out = append(out, printable.Text(string(p.text[done:at[0]]))...)
+			done = at[1]
+			if color {
 				out = append(out, p.text[at[0]:at[1]]...)
 			}
 		}

@@ -39,7 +39,8 @@ func ReadAnswer[Host any, Step comparable](answer []byte, hosts []Host, claim fu
 		case abi.RecordStart:
 			waves = append(waves, []Host{hosts[record.Host]})
 		case abi.RecordJoin:
-			if joined = append(joined, hosts[record.Host]); len(joined) == 1 {
+			joined = append(joined, hosts[record.Host])
+			if len(joined) == 1 {
 				first = standing
 			} else if standing.Step != first.Step {
 				return nil, nil, fmt.Errorf("put %s and %s in one wave, but they wait at different steps", first.Name, standing.Name)

@@ -52,10 +52,19 @@ func (p *Plugin) Unlisted() string {
 	switch {
 	case p.unlistedName != "":
 		return "takes the name of the built-in " + p.unlistedName
+	case p.posesAsBuiltin() && !p.trust().lists(p.Spec.Kind, p.Spec.Name):
+		return "takes the name of the built-in " + p.Spec.Name
 	case p.bundle != "" && p.kind().RunWide && !p.trust().lists(p.Spec.Kind, p.Spec.Name):
 		return "comes inside a " + p.bundle
 	}
 	return ""
+}
+
+// posesAsBuiltin reports whether the plugin's own name is a built-in's full name. By whatever name it was found, it
+// would get the module_defaults that were meant for the built-in, and be reported as that.
+func (p *Plugin) posesAsBuiltin() bool {
+	name := p.Spec.Name
+	return !p.Builtin && (isEnginesName(name) || name != fqcn.Last(name) && builtinNames()[key{p.Spec.Kind, name}])
 }
 
 // lists reports whether the user has agreed to a name. A full name stands for its last part too, as it does in a manifest.

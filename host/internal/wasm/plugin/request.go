@@ -28,7 +28,8 @@ type opCount int
 func (c *opCount) UnmarshalJSON(data []byte) error {
 	var ops []struct{}
 	err := json.Unmarshal(data, &ops)
-	if *c += opCount(len(ops)); *c > maxOps {
+	*c += opCount(len(ops))
+	if *c > maxOps {
 		return fmt.Errorf("it has more than %d operations", maxOps)
 	}
 	return err
