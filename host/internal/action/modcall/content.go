@@ -113,7 +113,8 @@ func (c *digestCache) get(path string, info fs.FileInfo) (digest, error) {
 		return entry.digest, nil
 	}
 	found, err := digestFile(path)
-	if err == nil {
+	// A file that is made as it is read, as those under /proc are, has another size than it states, and no useful stamp.
+	if err == nil && found.size == info.Size() {
 		entry.digest, entry.stamp = found, stamp
 	}
 	return found, err

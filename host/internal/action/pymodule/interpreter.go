@@ -82,7 +82,9 @@ func (s *moduleRun) discover(ctx context.Context, mode string) (string, error) {
 	}
 	login := s.Target.WithoutBecome()
 	key := discovery{login.Key(), strings.Join(candidates, ", ")}
-	if python, known := s.discoveries.Load(key); known {
+	// A host that has lost the fact, as by clear_facts, is searched again.
+	_, hasFact := s.Fact(discoveredFact)
+	if python, known := s.discoveries.Load(key); known && (hasFact || !s.KeepsFacts) {
 		return python.(string), nil
 	}
 	replies, err := login.Do(ctx, conn.Batch{Ops: []abi.Op{{Which: &abi.Which{Names: candidates}}}})

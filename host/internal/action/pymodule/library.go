@@ -11,6 +11,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/project/ansiblecore"
 	"github.com/playwarden/playwarden/host/internal/project/collection"
+	"github.com/playwarden/playwarden/internal/filestamp"
 )
 
 // Library finds modules, action plugins and module_utils where Ansible would. It is safe for concurrent use.
@@ -103,11 +104,13 @@ func (l *Library) InCore(core *ansiblecore.Installation, name string) (*Module, 
 
 func (l *Library) load(name, pythonName, file string) (*Module, error) {
 	return l.modules.get([2]string{name, file}, func() (*Module, error) {
+		stamp := filestamp.Of(file)
 		text, err := os.ReadFile(file)
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the module %s: %w", name, err)
 		}
 		m := newModule(name, pythonName, file, text)
+		m.stamp = stamp
 		// The Python file beside a PowerShell module is only its documentation.
 		if script := strings.TrimSuffix(file, ".py") + ".ps1"; m.Style == OldStyle && IsFile(script) {
 			m.Path, m.Style = script, PowerShell

@@ -10,6 +10,8 @@ package pymodule
 
 import (
 	"bytes"
+	"fmt"
+	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -18,6 +20,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
+	"github.com/playwarden/playwarden/internal/filestamp"
 )
 
 // Style is the way in which a module takes its arguments.
@@ -63,6 +66,8 @@ type Module struct {
 	// interpreter holds the words of the #! line.
 	interpreter []string
 	source      *source
+	// stamp is that of the file when it was read.
+	stamp filestamp.Stamp
 }
 
 func newModule(name, pythonName, file string, text []byte) *Module {
@@ -89,6 +94,19 @@ func newModule(name, pythonName, file string, text []byte) *Module {
 		m.Style = OldStyle
 	}
 	return m
+}
+
+// current returns the module as its file is now, since an earlier task may have built or written it. A Python module
+// is read once for each run, as in Ansible.
+func (m *Module) current() (*Module, error) {
+	if m.Style == Python || m.stamp.Unchanged(filestamp.Of(m.Path)) {
+		return m, nil
+	}
+	text, err := os.ReadFile(m.Path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the module %s: %w", m.name, err)
+	}
+	return newModule(m.name, m.pythonName, m.Path, text), nil
 }
 
 // isBinary reports whether a file starts with control characters that text does not have.

@@ -123,6 +123,10 @@ func (s *moduleRun) editedPaths() (paths []string) {
 }
 
 func (s *moduleRun) prepare(ctx context.Context) (err error) {
+	s.Call = new(*s.Call)
+	if s.Module, err = s.Module.current(); err != nil {
+		return err
+	}
 	if s.Module.Style == PowerShell {
 		return diag.Errorf(s.Pos, "%s is a PowerShell module (%s), and Windows targets are not supported", s.Module.name, s.Module.Path)
 	}
