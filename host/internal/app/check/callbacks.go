@@ -6,25 +6,23 @@ import (
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/format/config"
-	"github.com/playwarden/playwarden/host/internal/project/playbook"
 )
 
 // callbacks surveys the one that prints, those that are enabled, and the Python ones that need no enabling. pos is
 // that of the settings.
 func (at *site) callbacks(pos diag.Pos) {
 	registry := at.Actions.Registry
-	for _, dir := range config.CallbackPluginPath.Get(at.Config) {
-		_ = registry.AddDir(abi.KindCallback, dir, "") // A run goes on without a file that it cannot use.
-	}
-	printer := config.StdoutCallback.Get(at.Config)
-	at.Stoppers(at.findPrinter(printer))
-	at.choice("callback", playbook.Setting{Raw: printer, Pos: pos}, at.findPrinter)
+	_ = registry.AddSearchPath(abi.KindCallback, at.Config) // A run goes on without a file that it cannot use.
+	at.printer(config.StdoutCallback.Get(at.Config), pos)
 	enabled := config.CallbacksEnabled.Get(at.Config)
 	for _, name := range slices.DeleteFunc(slices.Clone(enabled), func(name string) bool { return name == "" }) {
 		err := at.Actions.AddCollection(name)
-		if _, ok := registry.Find(abi.KindCallback, name); ok || err != nil {
+		switch found, ok := registry.Find(abi.KindCallback, name); {
+		case err != nil:
 			at.verdict("callback", name, err, pos)
-		} else {
+		case ok:
+			at.verdict("callback", name, found.Refusal(pos), pos)
+		default:
 			at.leftOut(name, pos)
 		}
 	}
@@ -33,13 +31,30 @@ func (at *site) callbacks(pos diag.Pos) {
 	}
 }
 
-func (s *Survey) findPrinter(name string) error {
-	err := s.Actions.AddCollection(name)
-	if _, ok := s.Actions.Registry.Find(abi.KindCallback, name); ok || err != nil {
-		return err
+// printer surveys the stdout_callback. A built-in one prints in place of one that is Python or is not in the lock file.
+func (s *Survey) printer(name string, pos diag.Pos) {
+	if name == "" {
+		return
 	}
-	return diag.Errorf(diag.Pos{}, "stdout_callback names %s, and there is no such Wasm callback", name).
-		WithHint("set ANSIBLE_STDOUT_CALLBACK=default; callback_result_format = yaml gives results in YAML")
+	err := s.Actions.AddCollection(name)
+	found, isWasm := s.Actions.Registry.Find(abi.KindCallback, name)
+	_, isPython := s.Actions.Registry.Foreign(abi.KindCallback, name)
+	switch {
+	case err != nil:
+	case isWasm && found.Unlisted() != "":
+		s.verdict("callback", name, found.Refusal(pos), pos)
+		return
+	case isWasm:
+		err = found.Refusal(pos)
+	case isPython:
+		s.leftOut(name, pos)
+		return
+	default:
+		err = diag.Errorf(diag.Pos{}, "stdout_callback names %s, and there is no such Wasm callback", name).
+			WithHint("set ANSIBLE_STDOUT_CALLBACK=default; callback_result_format = yaml gives results in YAML")
+	}
+	s.Stoppers(err)
+	s.verdict("callback", name, err, pos)
 }
 
 // leftOut records a callback that a run does without.

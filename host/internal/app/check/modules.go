@@ -85,7 +85,7 @@ func (at *site) module(found playbook.Module, pos diag.Pos) {
 	}
 	switch module := c.Module.(type) {
 	case actions.Wasm:
-		at.verdict("module", c.Name(), nil, pos)
+		at.verdict("module", c.Name(), module.Plugin.Refusal(pos), pos)
 		for _, layer := range layers {
 			at.parameters(module, layer, pos)
 		}

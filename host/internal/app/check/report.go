@@ -78,6 +78,8 @@ type Report struct {
 	Unsupported        []*Finding `json:"unsupported"`
 	Guessed            []*Finding `json:"guessed"`
 	NotFollowed        []*Finding `json:"not_followed"`
+
+	Plugins []Plugin `json:"plugins"`
 }
 
 func (s *Survey) add(f Finding, pos diag.Pos) {
@@ -148,7 +150,7 @@ func (s *Survey) Report() *Report {
 	}
 	s.later = nil
 	s.listStoppers()
-	r := &Report{NeedsPythonPlugins: s.needsPlugins}
+	r := &Report{NeedsPythonPlugins: s.needsPlugins, Plugins: s.plugins()}
 	parts := []*[]*Finding{&r.Native, &r.PythonOnTarget, &r.PythonOnController, &r.Unsupported, &r.Guessed, &r.NotFollowed}
 	for _, part := range parts {
 		*part = []*Finding{}

@@ -19,6 +19,7 @@ const (
 func (r *Report) Text(full bool) string {
 	var b strings.Builder
 	b.WriteString(r.headline() + "\n\n")
+	writePlugins(&b, r.Plugins)
 	stoppers := slices.DeleteFunc(slices.Concat(r.PythonOnTarget, r.Unsupported), func(f *Finding) bool { return !f.StopsRun })
 	others := func(findings []*Finding) []*Finding { return slices.DeleteFunc(slices.Clone(findings), stopsRun) }
 	for _, part := range []struct {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/kinds"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/manual"
@@ -45,6 +46,16 @@ func (r *Registry) As(p *Plugin, name string) *Plugin {
 	refused := *p
 	refused.unlistedName = name
 	return &refused
+}
+
+// RefusalByAnyName is Refusal, but also says if the plugin is refused under just one of the names that lead to it.
+func (r *Registry) RefusalByAnyName(p *Plugin) error {
+	for _, name := range spellings(p.Spec.Name, p.Spec.Aliases) {
+		if found, ok := r.Find(p.Spec.Kind, name); ok && found.Spec == p.Spec && found.unlistedName != "" {
+			return found.Refusal(diag.Pos{})
+		}
+	}
+	return p.Refusal(diag.Pos{})
 }
 
 // Unlisted says why the plugin may not run until the lock file lists it, or returns "".
