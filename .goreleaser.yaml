@@ -38,6 +38,9 @@ nfpms:
       strategies, modules and callbacks are Wasm plugins in a sandbox.
     recommends: [openssh-client]
     suggests: [ansible-core, rsync]
+    scripts:
+      postinstall: host/internal/tools/releasefiles/debian/postinst
+      postremove: host/internal/tools/releasefiles/debian/postrm
     contents:
       - {src: .release/completions/playwarden.bash, dst: /usr/share/bash-completion/completions/playwarden}
       - {src: .release/completions/_playwarden, dst: /usr/share/zsh/vendor-completions/_playwarden}

@@ -99,7 +99,11 @@ dpkg-deb --fsys-tarfile "$deb" | tar -xO ./usr/share/doc/playwarden/THIRD-PARTY-
 for run in first second; do
   playwarden playbook -i localhost, -c local -e bench_root=/srv /tmp/workloads/converge.yml </dev/null
 done
+# Any user finds the machine code that the installation has compiled.
+runuser -u nobody -- env HOME=/nonexistent playwarden adhoc all -i localhost, -m debug --log-level debug </dev/null 2>&1 |
+  grep 'found in the system cache: file=core.wasm'
 dpkg -P playwarden
+test ! -e /var/cache/playwarden
 test ! -e /usr/bin/playwarden
 `
 

@@ -37,6 +37,7 @@ var commands = []func(*app) *cobra.Command{
 	versionCommand,
 	docCommand,
 	pluginCommand,
+	cacheCommand,
 	inventoryCommand,
 	configCommand,
 	vaultCommand,

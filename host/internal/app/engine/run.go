@@ -131,6 +131,9 @@ func (p *Project) warm(kind abi.Kind, name string) {
 // Execute runs the playbooks in order, until one leaves a host failed or unreachable.
 func (r *Run) Execute(ctx context.Context) (outcome executor.Outcome, err error) {
 	r.running = ctx
+	for _, book := range r.Playbooks {
+		executor.WarmModules(book)
+	}
 	stream, err := r.openEvents(ctx)
 	if err != nil {
 		return outcome, err

@@ -168,6 +168,9 @@ func (g *generation) build(ctx context.Context, b *binary) error {
 	switch dir := filepath.Join(g.root, b.dir); {
 	case b.archive != nil:
 		b.content = b.archive
+	case b.parts != nil:
+		b.Toolchain = g.toolchain
+		b.content, err = compileCombined(ctx, g.root, b.parts)
 	case b.manifest != nil:
 		b.Toolchain = g.toolchain
 		b.content, err = compilePlugin(ctx, dir, b.manifest)

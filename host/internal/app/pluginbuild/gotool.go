@@ -2,6 +2,7 @@ package pluginbuild
 
 import (
 	"context"
+	"slices"
 	"strings"
 )
 
@@ -27,9 +28,11 @@ func (p platform) flags() []string {
 	return flags
 }
 
-// build returns the binary of the main package in dir.
-func (p platform) build(ctx context.Context, dir string) ([]byte, error) {
-	return p.tool().produce(ctx, dir, func(output string) []string { return append([]string{"build", "-o", output}, p.flags()...) })
+// build returns the binary of the main package in dir. Any more arguments follow the flags.
+func (p platform) build(ctx context.Context, dir string, more ...string) ([]byte, error) {
+	return p.tool().produce(ctx, dir, func(output string) []string {
+		return slices.Concat([]string{"build", "-o", output}, p.flags(), more)
+	})
 }
 
 // toolchain returns the version of Go that builds in dir, such as "go1.26.8". The go.mod there has a say in it.

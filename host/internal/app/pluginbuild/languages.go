@@ -50,6 +50,11 @@ func compileGo(ctx context.Context, dir string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return tidyGo(ctx, dir, wasm)
+}
+
+// tidyGo tidies a program that was built in dir, if that is safe for the toolchain there.
+func tidyGo(ctx context.Context, dir string, wasm []byte) ([]byte, error) {
 	toolchain, err := wasip1.toolchain(ctx, dir)
 	if err != nil {
 		return nil, err

@@ -24,6 +24,7 @@ const commonBase = "modules-commands.wasm"
 var bases = map[string]string{
 	"core.wasm":                    "",
 	commonBase:                     "core.wasm",
+	combinedFile:                   "modules-files.wasm",
 	"modules-network.wasm":         "modules-files.wasm", // Both have the tables of the character sets.
 	index.AgentFile("amd64", true): index.AgentFile("amd64", false),
 	index.AgentFile("arm64", true): index.AgentFile("arm64", false),

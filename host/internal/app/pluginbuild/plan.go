@@ -32,7 +32,9 @@ var agentPlatforms = []platform{{"linux", "amd64", noWeb}, {"linux", "arm64", no
 type binary struct {
 	index.Entry
 	// dir is the main package's folder, relative to the repository.
-	dir string
+	dir, importPath string
+	// parts are the binaries that a combined one is made of.
+	parts []*binary
 	// imported holds the folders of the packages under plugins that it imports. Their manifests count as its own.
 	imported []string
 	platform platform
@@ -73,6 +75,9 @@ func plan(ctx context.Context, root string) ([]*binary, error) {
 		if b.err == nil {
 			b.err = b.addManifest(root)
 		}
+	}
+	if combined := planCombined(binaries); combined != nil {
+		binaries = append(binaries, combined)
 	}
 	for _, p := range agentPlatforms {
 		agents, err := p.mains(ctx, root, agentFolder)
@@ -127,7 +132,7 @@ func (p platform) mains(ctx context.Context, root, folder string) ([]*binary, er
 	var binaries []*binary
 	for _, path := range slices.Sorted(maps.Keys(packages)) {
 		if pkg := packages[path]; pkg.Name == "main" && !pkg.DepOnly && pkg.Module != nil {
-			b := &binary{dir: strings.TrimPrefix(path, pkg.Module.Path+"/"), platform: p}
+			b := &binary{dir: strings.TrimPrefix(path, pkg.Module.Path+"/"), importPath: path, platform: p}
 			b.Sources, b.err = p.digest(pkg, packages)
 			for _, dependency := range pkg.Deps {
 				if dir, ok := strings.CutPrefix(dependency, pkg.Module.Path+"/"+pluginsFolder+"/"); ok {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/wasm/builtin"
+	"github.com/playwarden/playwarden/host/internal/wasm/builtin/index"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/manifest"
 	"github.com/playwarden/playwarden/host/internal/wasm/sandbox"
 )
@@ -37,10 +38,11 @@ var builtinNames = sync.OnceValue(func() map[key]bool {
 })
 
 func (r *Registry) indexBuiltins() map[key]*builtinPlugin {
+	programs := r.builtinPrograms()
 	byName := map[key]*builtinPlugin{}
 	for _, entry := range builtin.Index() {
 		file := sync.OnceValue(func() []*Plugin {
-			plugins, err := r.openBuiltin(entry.File, entry.Sum)
+			plugins, err := openBuiltin(entry.File, programs[entry.File])
 			if err != nil {
 				r.warn.At(diag.Pos{}, "the built-in file %s is damaged: %v", entry.File, err)
 			}
@@ -56,7 +58,30 @@ func (r *Registry) indexBuiltins() map[key]*builtinPlugin {
 	return byName
 }
 
-func (r *Registry) openBuiltin(name, sum string) ([]*Plugin, error) {
+// builtinPrograms returns a program for each Wasm file, by its name.
+func (r *Registry) builtinPrograms() map[string]*sandbox.Program {
+	programs := map[string]*sandbox.Program{}
+	for _, entry := range builtin.Index() {
+		if entry.IsWasm() {
+			programs[entry.File] = r.sandbox.Program(builtinSource(entry))
+		}
+	}
+	for _, entry := range builtin.Index() {
+		for _, name := range entry.Parts {
+			if part := programs[name]; part != nil {
+				programs[entry.File].Combine(part)
+			}
+		}
+	}
+	return programs
+}
+
+func builtinSource(entry index.Entry) sandbox.Source {
+	read := func() ([]byte, error) { return builtin.Read(entry.File) }
+	return sandbox.Source{Name: entry.File, Read: read, Sum: entry.Sum, Size: entry.Size, Trusted: true}
+}
+
+func openBuiltin(name string, program *sandbox.Program) ([]*Plugin, error) {
 	source, err := builtin.Open(name)
 	if err != nil {
 		return nil, err
@@ -65,8 +90,6 @@ func (r *Registry) openBuiltin(name, sum string) ([]*Plugin, error) {
 	if err != nil {
 		return nil, err
 	}
-	read := func() ([]byte, error) { return builtin.Read(name) }
-	program := r.sandbox.Program(sandbox.Source{Name: name, Read: read, Sum: sum, Trusted: true})
 	plugins := make([]*Plugin, len(m.Plugins))
 	for i := range m.Plugins {
 		plugins[i] = &Plugin{Spec: &m.Plugins[i], Builtin: true, Path: name, program: program, trust: wholeTrust}

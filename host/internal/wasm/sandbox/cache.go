@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/gob"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -13,10 +14,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/tetratelabs/wazero/experimental"
@@ -37,7 +36,11 @@ const (
 )
 
 // cache is a folder of machine code. Whoever can write to it can run code as this user, so it must be private.
-type cache struct{ dir string }
+type cache struct {
+	dir string
+	// shared says that it is the system cache, which all users read.
+	shared bool
+}
 
 func openCache(base string) (*cache, error) {
 	if base == "" {
@@ -51,7 +54,7 @@ func openCache(base string) (*cache, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &cache{dir}, nil
+	return &cache{dir: dir}, nil
 }
 
 func (c *cache) prune() {
@@ -60,6 +63,8 @@ func (c *cache) prune() {
 		keep := keepUnused
 		if strings.HasPrefix(entry.Name(), draftPrefix) {
 			keep = keepDraft
+		} else if c.shared {
+			continue
 		}
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keep {
 			_ = os.RemoveAll(filepath.Join(c.dir, entry.Name()))
@@ -80,25 +85,32 @@ type cacheEntry struct {
 	dir   string
 }
 
-// compiler tells builds apart whose machine code is of no use to each other, and which would else take turns at
+// entry tells builds apart whose machine code is of no use to each other, and which would else take turns at
 // replacing one entry.
-var compiler = sync.OnceValue(func() string {
-	if build, ok := debug.ReadBuildInfo(); ok {
-		for _, module := range build.Deps {
-			if module.Path == "github.com/tetratelabs/wazero" {
-				return runtime.GOARCH + module.Version
-			}
-		}
-	}
-	return runtime.GOARCH
-})
-
 func (c *cache) entry(fileSum string) *cacheEntry {
-	key := sha256.Sum256([]byte(fileSum + wasmfile.Revision() + compiler()))
-	return &cacheEntry{c, filepath.Join(c.dir, fmt.Sprintf("%x", key))}
+	version, listed := wazeroBuild()
+	key := sha256.Sum256(fmt.Appendln(nil, fileSum, wasmfile.Revision(), runtime.GOARCH, version, listed))
+	return &cacheEntry{c, filepath.Join(c.dir, hex.EncodeToString(key[:]))}
+}
+
+func isEntryName(name string) bool {
+	key, err := hex.DecodeString(name)
+	return err == nil && len(key) == sha256.Size
+}
+
+// remove leaves what it cannot remove for the next fill to replace.
+func (e *cacheEntry) remove() { _ = os.RemoveAll(e.dir) }
+
+func (e *cacheEntry) markUsed() {
+	if now := time.Now(); !e.cache.shared {
+		_ = os.Chtimes(e.dir, now, now) // At worst, the entry is pruned too early.
+	}
 }
 
 func (e *cacheEntry) load() (*executable, error) {
+	if !wazeroIsTested() {
+		return nil, errors.New("this version of wazero must be shown the whole program")
+	}
 	want, err := os.ReadFile(filepath.Join(e.dir, sealFile))
 	if err != nil {
 		return nil, err
@@ -115,19 +127,25 @@ func (e *cacheEntry) load() (*executable, error) {
 	if err := gob.NewDecoder(outline).Decode(&code); err != nil {
 		return nil, err
 	}
-	now := time.Now()
-	_ = os.Chtimes(e.dir, now, now) // At worst, the entry is pruned too early.
+	e.markUsed()
 
 	// wazero finds nothing if the entry is from another processor or version, and must not compile the outline then.
 	// Its workers don't start under a context that has ended.
 	lookOnly, cancel := context.WithCancel(experimental.WithCompilationWorkers(context.Background(), 2))
 	cancel()
-	return compile(lookOnly, filepath.Join(e.dir, machineFolder), &code, code.Outline)
+	loaded, err := compile(lookOnly, filepath.Join(e.dir, machineFolder), &code, code.Outline)
+	if errors.Is(err, context.Canceled) {
+		return nil, errors.New("the entry is for another kind of processor")
+	}
+	return loaded, err
 }
 
 // fill compiles a program and stores it. If only the storing fails, it returns the executable along with the error.
 func (e *cacheEntry) fill(ctx context.Context, code *wasmfile.Rewritten, binary []byte) (*executable, error) {
 	e.cache.prune()
+	if !wazeroIsTested() {
+		return e.fillPlainly(ctx, code, binary)
+	}
 	draft, err := os.MkdirTemp(e.cache.dir, draftPrefix)
 	if err != nil {
 		return nil, err
@@ -141,8 +159,23 @@ func (e *cacheEntry) fill(ctx context.Context, code *wasmfile.Rewritten, binary 
 	if err := assemble(ctx, next, whole, code); err != nil {
 		return compiled, err
 	}
+	if e.cache.shared {
+		if err := publish(next); err != nil {
+			return compiled, err
+		}
+	}
 	_ = os.Rename(e.dir, filepath.Join(draft, "old")) // There is seldom an old one.
 	return compiled, os.Rename(next, e.dir)
+}
+
+// fillPlainly leaves the entry to wazero, which finds its machine code there once it has validated the program.
+func (e *cacheEntry) fillPlainly(ctx context.Context, code *wasmfile.Rewritten, binary []byte) (*executable, error) {
+	compiled, err := compile(ctx, e.dir, code, binary)
+	if err != nil && ctx.Err() == nil {
+		e.remove() // It may be damaged, which wazero does not repair.
+	}
+	e.markUsed()
+	return compiled, err
 }
 
 // assemble makes an entry in dir from the machine code that wazero has left in the folder whole.

@@ -112,3 +112,32 @@ func TestOldEntriesArePruned(t *testing.T) {
 		}
 	}
 }
+
+func TestOurWazeroIsTested(t *testing.T) {
+	if version, _ := wazeroBuild(); !wazeroIsTested() {
+		t.Errorf("add %q to testedWazero, and keep it there if this package's tests then pass", version)
+	}
+}
+
+func TestAnotherWazeroGetsItsPlainCache(t *testing.T) {
+	defer func(tested []string) { testedWazero = tested }(testedWazero)
+	testedWazero = nil
+	dir := t.TempDir()
+	runWithCache(t, dir)
+	files := filesUnder(dir)
+	if len(files) != 1 {
+		t.Fatalf("want only wazero's own file, but found %v", files)
+	}
+	before, err := os.Stat(files[0])
+	must(t, err)
+	runWithCache(t, dir)
+	if after, err := os.Stat(files[0]); err != nil || !os.SameFile(before, after) {
+		t.Errorf("the second run did not keep the machine code: %v", err)
+	}
+	must(t, os.Truncate(files[0], before.Size()/2))
+	runWithCache(t, dir)
+	runWithCache(t, dir)
+	if after, err := os.Stat(files[0]); err != nil || after.Size() != before.Size() {
+		t.Errorf("damage was not repaired: %v", err)
+	}
+}

@@ -26,6 +26,8 @@ type call struct {
 	imports Imports
 	closing *atomic.Bool
 	ctx     context.Context
+	// account is nil while a program sets itself up.
+	account *account
 	// command says that the input and output are the guest's standard ones.
 	command bool
 
@@ -113,6 +115,16 @@ func (c *call) resume() {
 	} else {
 		c.resumed = time.Now()
 	}
+}
+
+// waitForRoom returns when the guest's memory may grow by so many bytes. The wait is not compute time.
+func (c *call) waitForRoom(bytes int) {
+	c.poll()
+	c.account.take(bytes, func() {
+		c.resume()
+		c.poll()
+	})
+	c.resume()
 }
 
 func threadTime() time.Duration {

@@ -28,6 +28,7 @@ type Instance struct {
 	imports Imports
 	entry   api.Function
 	command bool
+	account *account
 	closing atomic.Bool
 
 	// mu is held during a call.
@@ -57,6 +58,8 @@ func (i *Instance) call(ctx context.Context, input []byte) ([]byte, error) {
 		return nil, errors.New("has already ended")
 	}
 	c := &call{machine: i.machine, sandbox: i.program.sandbox, name: i.name, imports: i.imports, closing: &i.closing}
+	c.account = i.account
+	ctx = context.WithValue(ctx, familyKey{}, i.account.family)
 	c.offer(input)
 	c.earned = i.earned
 	params := []uint64{uint64(len(input))}
@@ -77,6 +80,7 @@ func (i *Instance) Close() {
 	defer i.mu.Unlock()
 	if i.machine != nil {
 		i.program.release(i.machine)
+		i.account.close()
 		i.machine, i.entry = nil, nil
 	}
 }

@@ -3,7 +3,9 @@ package sandbox
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io/fs"
 	"runtime"
 	"time"
 
@@ -25,17 +27,19 @@ type executable struct {
 	compiled wazero.CompiledModule
 }
 
-// Warm loads the program from the cache in the background, and runs none of its code.
+// Warm says that the run expects to use the program. It loads it from the cache in the background, and runs none of
+// its code.
 //
 // It does not compile. That takes all processors, and a run that ended without needing the program would throw the
 // work away, only to do it again the next time.
 func (p *Program) Warm() {
 	p.warm.Do(func() {
+		p.expected.Store(true)
 		s := p.sandbox
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if s.life.Err() == nil {
-			s.warming.Go(func() { p.cached() })
+			s.warming.Go(p.preload)
 		}
 	})
 }
@@ -81,39 +85,70 @@ func (p *Program) cacheEntry() *cacheEntry {
 	return c.entry(p.source.Sum)
 }
 
-func (p *Program) fromCache() *executable {
-	entry := p.cacheEntry()
-	if entry == nil {
+// fromCache looks in the user's cache first. If the system's is for another processor, later runs so never read it.
+func (p *Program) fromCache() (e *executable) {
+	began, err := time.Now(), errors.New("there is no cache")
+	if entry := p.cacheEntry(); entry != nil {
+		e, err = entry.load()
+	}
+	p.sandbox.log.Debug("looked in the cache", "file", p.source.Name, "took", time.Since(began), "error", err)
+	if err == nil {
+		return e
+	}
+	return p.fromSystemCache()
+}
+
+func (p *Program) fromSystemCache() *executable {
+	if !p.source.Trusted || p.source.Sum == "" {
 		return nil
 	}
-	began := time.Now()
-	e, err := entry.load()
-	p.sandbox.log.Debug("looked in the cache", "file", p.source.Name, "took", time.Since(began), "error", err)
-	return e
+	entry, err := p.sandbox.system.entry(p.source.Sum)
+	if err == nil {
+		var e *executable
+		if e, err = entry.load(); err == nil {
+			p.sandbox.log.Debug("found in the system cache", "file", p.source.Name)
+			return e
+		}
+	}
+	if !errors.Is(err, fs.ErrNotExist) {
+		p.sandbox.log.Info("passed over the system cache", "file", p.source.Name, "reason", err)
+	}
+	return nil
+}
+
+// rewrite returns the program's description, and apart from that the binary to compile, which need not be kept.
+func (s Source) rewrite() (code *wasmfile.Rewritten, binary []byte, err error) {
+	file, err := s.Read()
+	if err != nil {
+		return nil, nil, err
+	}
+	module, err := parse(file)
+	if err != nil {
+		return nil, nil, err
+	}
+	if code, err = module.Rewrite(); err != nil {
+		return nil, nil, invalid(err)
+	}
+	binary, code.Code = code.Code, nil
+	return code, binary, nil
+}
+
+func (s Source) withWorkers(ctx context.Context) context.Context {
+	if !s.Trusted {
+		return ctx
+	}
+	return experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0))
 }
 
 // fromSource compiles the program. Any trouble with the cache only costs time.
 func (p *Program) fromSource() (*executable, error) {
 	began, log := time.Now(), p.sandbox.log
 	defer func() { log.Debug("compiled", "file", p.source.Name, "took", time.Since(began)) }()
-	file, err := p.source.Read()
+	code, binary, err := p.source.rewrite()
 	if err != nil {
 		return nil, err
 	}
-	module, err := parse(file)
-	if err != nil {
-		return nil, err
-	}
-	code, err := module.Rewrite()
-	if err != nil {
-		return nil, invalid(err)
-	}
-	binary := code.Code
-	code.Code = nil
-	ctx := p.sandbox.life
-	if p.source.Trusted {
-		ctx = experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0))
-	}
+	ctx := p.source.withWorkers(p.sandbox.life)
 	if entry := p.cacheEntry(); entry != nil {
 		e, err := entry.fill(ctx, code, binary)
 		if err != nil {

@@ -50,6 +50,7 @@ func (p *Program) instantiate(from *image) (*machine, error) {
 		return nil, fmt.Errorf("it asks for more than the %s of memory that a plugin may use", size(limit))
 	}
 	m := &machine{program: p, memory: &linearMemory{backing: from.open(limit), limit: limit, initial: len(from.bytes)}}
+	m.memory.beforeGrowth = m.beforeGrowth
 	allocator := experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return m.memory })
 	ctx := experimental.WithMemoryAllocator(context.Background(), allocator)
 	module, err := p.runtime.InstantiateModule(ctx, p.compiled, m.wasiConfig())
@@ -62,6 +63,13 @@ func (p *Program) instantiate(from *image) (*machine, error) {
 		m.globals = append(m.globals, module.ExportedGlobal(name).(api.MutableGlobal))
 	}
 	return m, nil
+}
+
+// beforeGrowth charges a call for its growth. The memory that an instance starts with is mostly shared, and is free.
+func (m *machine) beforeGrowth(bytes int) {
+	if m.call != nil && m.call.account != nil {
+		m.call.waitForRoom(bytes)
+	}
 }
 
 // initialise makes a machine the long way, by running the program's own set-up.

@@ -19,6 +19,8 @@ type backing interface {
 type linearMemory struct {
 	backing backing
 	limit   int
+	// beforeGrowth is told by how many bytes the memory will grow, and may wait.
+	beforeGrowth func(bytes int)
 	// initial is the size of the image, and size the present one.
 	initial, size int
 	// exhausted says that the guest has been refused memory.
@@ -34,6 +36,9 @@ func (l *linearMemory) Reallocate(size uint64) []byte {
 	}
 	var content []byte
 	if size <= uint64(l.limit) {
+		if extra := int(size) - l.size; extra > 0 {
+			l.beforeGrowth(extra)
+		}
 		content = l.backing.grow(int(size))
 	}
 	if content == nil {

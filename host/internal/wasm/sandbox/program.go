@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/playwarden/playwarden/abi"
 )
@@ -21,7 +22,10 @@ type Source struct {
 	Read func() ([]byte, error)
 	// Sum is the file's SHA-256 in hex, if it is known. A program in the cache is then not read at all.
 	Sum string
-	// Trusted lets the file be compiled on all processors, where a fault in the compiler could not be caught.
+	// Size is the file's length. Only a combined program and its parts need it.
+	Size int
+	// Trusted lets the file be compiled on all processors, where a fault in the compiler could not be caught, and has
+	// it looked for in the system cache.
 	Trusted bool
 }
 
@@ -37,6 +41,16 @@ type Program struct {
 	loaded chan struct{}
 	*executable
 	err error
+
+	// combined is the program that has this one's plugins too, if any, and chosen the one that they start from.
+	combined *Program
+	chosen   atomic.Pointer[Program]
+	// expected says that the run will probably start one of its plugins.
+	expected atomic.Bool
+	// partsMu guards parts and inUse, which only a combined program has.
+	partsMu sync.Mutex
+	parts   []*Program
+	inUse   bool
 
 	// trapPlaces holds, for the text of each trap, a function that gives its source lines.
 	trapPlaces sync.Map
@@ -64,6 +78,7 @@ func (s *Sandbox) Program(source Source) *Program {
 // Start returns an instance with fresh state, to be called as a plugin of the given kind. Errors, and those of its
 // calls, carry the plugin's name.
 func (p *Program) Start(ctx context.Context, kind abi.Kind, name string, imports Imports) (*Instance, error) {
+	p = p.standIn()
 	inst := &Instance{program: p, kind: kind, name: name, imports: imports}
 	err := p.load(ctx)
 	if err == nil {
@@ -75,6 +90,8 @@ func (p *Program) Start(ctx context.Context, kind abi.Kind, name string, imports
 	if err != nil {
 		return nil, inst.named(fmt.Errorf("cannot start: %w", err))
 	}
+	// Other kinds may last as long as the run, and modules cannot go on without them.
+	inst.account = p.sandbox.budget.open(ctx, kind == abi.KindModule)
 	entry := kind.Entry()
 	if inst.command = isCommand(p.outline.Exports); inst.command {
 		entry = commandExport

@@ -22,6 +22,9 @@ import (
 type Limits struct {
 	// Memory is the most bytes of linear memory that an instance may have. The default is 512 MiB.
 	Memory int
+	// TotalMemory is how many bytes all instances together may grow by before modules wait for room. The default is a
+	// quarter of the memory of the machine, or of its cgroup.
+	TotalMemory int
 	// Compute is how long one call may take, without the time that the engine spends on its requests. The default
 	// is ten seconds. A call gets a tenth more for each MiB of the largest input or reply that it is given.
 	Compute time.Duration
@@ -48,7 +51,10 @@ type Sandbox struct {
 	limits Limits
 	log    hclog.Logger
 	// cache is nil where there is no usable folder.
-	cache func() *cache
+	cache    func() *cache
+	cacheDir string
+	system   systemCache
+	budget   *budget
 	// life ends at Close, and with it the work in the background.
 	life context.Context
 	end  context.CancelFunc
@@ -69,6 +75,8 @@ func New(o Options) *Sandbox {
 	if s.log == nil {
 		s.log = hclog.NewNullLogger()
 	}
+	s.cacheDir, s.system = o.CacheDir, systemCache{dir: SystemCacheDir, top: "/"}
+	s.budget = newBudget(o.Limits.TotalMemory)
 	s.life, s.end = context.WithCancel(context.Background())
 	s.cache = sync.OnceValue(func() *cache {
 		c, err := openCache(o.CacheDir)

@@ -24,7 +24,12 @@ type Entry struct {
 	// Greeting is what an agent says once it is ready.
 	Greeting string   `json:"greeting,omitempty"`
 	Plugins  []Plugin `json:"plugins,omitempty"`
+	// Parts names the Wasm files whose plugins this one has too. It has no manifest of its own.
+	Parts []string `json:"parts,omitempty"`
 }
+
+// IsWasm reports whether the binary holds plugins.
+func (e Entry) IsWasm() bool { return len(e.Plugins) > 0 || len(e.Parts) > 0 }
 
 // PackedFile returns the name of the file that holds the binary, compressed.
 func (e Entry) PackedFile() string { return e.File + ".zst" }

@@ -1,0 +1,24 @@
+package plugin
+
+import (
+	"context"
+
+	"github.com/playwarden/playwarden/host/internal/wasm/builtin"
+	"github.com/playwarden/playwarden/host/internal/wasm/sandbox"
+)
+
+// FillCache compiles all the built-in plugins into the user's cache or the system's, and returns its folder.
+func FillCache(ctx context.Context, system bool) (string, error) {
+	var sources []sandbox.Source
+	for _, entry := range builtin.Index() {
+		if entry.IsWasm() {
+			sources = append(sources, builtinSource(entry))
+		}
+	}
+	s := sandbox.New(sandbox.Options{})
+	defer s.Close()
+	if system {
+		return s.FillSystem(ctx, sources)
+	}
+	return s.Fill(ctx, sources)
+}
