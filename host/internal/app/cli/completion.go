@@ -14,6 +14,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/vault"
+	"github.com/playwarden/playwarden/host/internal/target/conn"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/kinds"
 	"github.com/playwarden/playwarden/internal/printable"
 )
@@ -50,7 +51,7 @@ func (c completer) ways() map[string]cobra.CompletionFunc {
 
 		"--limit": c.patterns, "--host": c.patterns, "--module-name": c.plugins,
 		"--module-path": folders, "--playbook-dir": folders, "--tree": folders, "--wasm": wasmFiles,
-		"--connection": oneOf("ssh", "local"), "--become-method": oneOf("sudo", "su"), "--lang": oneOf(scaffold.Languages...),
+		"--connection": oneOf(conn.Connections()...), "--become-method": oneOf(conn.BecomeMethods()...), "--lang": oneOf(scaffold.Languages...),
 		"--log-level": oneOf("off", "error", "warn", "info", "debug", "trace"), "--log-format": oneOf("text", "json"),
 		"--unknown": oneOf("rerun", "skip"), "--tags": nothing, "--skip-tags": nothing, "--start-at-task": nothing, "--user": nothing, "--become-user": nothing,
 		"--forks": nothing, "--timeout": nothing, "--slice": nothing,

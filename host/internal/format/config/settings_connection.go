@@ -16,9 +16,11 @@ var (
 	Transport      = text("DEFAULT_TRANSPORT", "ANSIBLE_TRANSPORT transport", "ssh")
 
 	SSHArgs                 = text("ssh.ssh_args", "ANSIBLE_SSH_ARGS ssh_connection.ssh_args", "-C -o ControlMaster=auto -o ControlPersist=60s")
+	SSHClient               = choice("PLAYWARDEN_SSH_CLIENT", "PLAYWARDEN_SSH_CLIENT playwarden.ssh_client", "auto", "builtin", "openssh")
 	SSHCommonArgs           = text("ssh.ssh_common_args", "ANSIBLE_SSH_COMMON_ARGS ssh_connection.ssh_common_args", "")
 	SSHExecutable           = text("ssh.ssh_executable", "ANSIBLE_SSH_EXECUTABLE ssh_connection.ssh_executable", "ssh")
 	SSHExtraArgs            = text("ssh.ssh_extra_args", "ANSIBLE_SSH_EXTRA_ARGS ssh_connection.ssh_extra_args", "")
+	SSHPKCS11Provider       = text("ssh.pkcs11_provider", "ANSIBLE_PKCS11_PROVIDER ssh_connection.pkcs11_provider", "")
 	SSHPrivateKey           = secret("ssh.private_key", "ANSIBLE_PRIVATE_KEY")
 	SSHPrivateKeyPassphrase = secret("ssh.private_key_passphrase", "ANSIBLE_PRIVATE_KEY_PASSPHRASE")
 	SSHRetries              = integer("ssh.reconnection_retries", "ANSIBLE_SSH_RETRIES connection.retries ssh_connection.retries", 0)

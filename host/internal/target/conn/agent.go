@@ -7,20 +7,32 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/playwarden/playwarden/host/internal/target/agent/protocol"
+	"github.com/playwarden/playwarden/host/internal/target/conn/connector"
 	"github.com/playwarden/playwarden/internal/printable"
 )
 
 // agent is a running agent. Its session and client are set if start succeeded.
 type agent struct {
+	link    *link
 	launch  launch
-	start   attempt
+	start   sharedWork
 	session *session
 	client  *protocol.Client
 	// users is guarded by the pool's mutex.
 	users int
+
+	startedAt  time.Time
+	startedFor *task
+	// checkedFor is the last task for which the agent has checked that it is up to date.
+	checkedFor atomic.Pointer[task]
+	// timeLimited says that the become method will end the agent after a time.
+	timeLimited atomic.Bool
+	askingLimit sync.Once
 }
 
 func (a *agent) running() bool { return a.start.finished() && a.start.err == nil }
@@ -28,39 +40,44 @@ func (a *agent) running() bool { return a.start.finished() && a.start.err == nil
 // errDamaged says that the agent that was found on the target does not work.
 var errDamaged = errors.New("the cached agent is damaged")
 
-func (a *agent) boot(l *link, how launch) error {
-	err := a.try(l, how, true)
+func (a *agent) boot() error {
+	l, how := a.link, a.launch
+	err := a.try(true)
 	if errors.Is(err, errDamaged) {
-		l.pool.options.Log.Warn("replacing a damaged agent", "host", l.host)
-		err = a.try(l, how, false)
+		l.pool.options.Log.Warn("replacing a damaged agent", "host", l.Host)
+		err = a.try(false)
 	}
 	if err != nil {
 		return err
 	}
-	l.pool.options.Log.Debug("agent started", "host", l.host, "become_user", how.become.user)
-	a.client = protocol.NewClient(a.session.out, a.session.stdin)
+	l.pool.options.Log.Debug("agent started", "host", l.Host, "become_user", how.become.User)
+	a.client = protocol.NewClient(a.session.out, a.session.Stdin)
 	return nil
 }
 
-func (a *agent) try(l *link, how launch, useCache bool) error {
-	b := bootstrap{launch: how, programs: l.pool.programs[how.web](), user: l.transport.user(), useCache: useCache}
-	s, err := l.open(l.ctx, how.become, script{text: b.script, shell: how.posixShell(), dir: how.dir, fallback: binaryTTY, keepErrors: 1 << 10})
+func (a *agent) try(useCache bool) error {
+	l, how := a.link, a.launch
+	b := bootstrap{launch: how, programs: l.pool.programs[how.web](), user: l.connection.User, useCache: useCache}
+	s, err := l.open(l.ctx, how.become, script{text: b.script, shell: how.posixShell(), dir: how.dir, fallback: connector.BinaryTerminal, keepErrors: 1 << 10})
 	if err != nil {
 		return err
 	}
-	context.AfterFunc(l.ctx, s.hangUp)
+	context.AfterFunc(l.ctx, s.HangUp)
 	cached, err := b.converse(l, s)
 	if err == nil {
 		s.clock.Stop()
 		a.session = s
+		if b.timeLimited {
+			a.timeLimited.Store(true)
+		}
 		return nil
 	}
 	if !errors.Is(err, errEnded) {
-		s.hangUp()
+		s.HangUp()
 	}
 	said := s.finish()
 	switch {
-	case l.transport.err() != nil:
+	case l.connection.Err() != nil:
 		return l.lost(err)
 	case cached:
 		return errDamaged
@@ -73,7 +90,7 @@ func (a *agent) try(l *link, how launch, useCache bool) error {
 
 // converse answers the bootstrap script until the agent greets. It reports whether a cached agent was tried.
 func (b *bootstrap) converse(l *link, s *session) (cached bool, err error) {
-	for range len(b.places()) + 2 {
+	for range len(b.places()) + 3 {
 		line, err := s.next(s.out, false)
 		if err != nil {
 			return cached, err
@@ -81,10 +98,12 @@ func (b *bootstrap) converse(l *link, s *session) (cached bool, err error) {
 		switch word, rest, _ := strings.Cut(line, " "); word {
 		case "platform":
 			return false, fmt.Errorf("there is no agent for the platform %q, so only raw works there", printable.Line(rest))
+		case "limited":
+			b.timeLimited = true
 		case "cached":
 			cached = true
 		case "send":
-			l.pool.options.Log.Debug("uploading the agent", "host", l.host)
+			l.pool.options.Log.Debug("uploading the agent", "host", l.Host)
 			if err := b.upload(s, rest); err != nil {
 				return false, err
 			}
@@ -117,7 +136,7 @@ func (b *bootstrap) upload(s *session, request string) error {
 	head := fmt.Appendln(nil, b.programs[i].size)
 	for part := range slices.Chunk(packed, uploadPart) {
 		for _, data := range [][]byte{fmt.Appendln(head, len(part)), part} {
-			if _, err := s.stdin.Write(data); err != nil {
+			if _, err := s.Stdin.Write(data); err != nil {
 				return errEnded
 			}
 		}
@@ -126,14 +145,14 @@ func (b *bootstrap) upload(s *session, request string) error {
 			return cmp.Or(err, errors.New("the target's shell could not take the agent; it needs the program head"))
 		}
 	}
-	if _, err := fmt.Fprintln(s.stdin, 0); err != nil {
+	if _, err := fmt.Fprintln(s.Stdin, 0); err != nil {
 		return errEnded
 	}
 	return nil
 }
 
-// obituary says why an agent is of no more use.
-func (a *agent) obituary(err error) error {
+// exitReason says why an agent is of no more use.
+func (a *agent) exitReason(err error) error {
 	if errors.Is(err, protocol.ErrMalformed) {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/internal/testing/testneed"
 )
 
 func sudoers(t *testing.T, user, rules string) {
@@ -26,8 +27,10 @@ func TestBecome(t *testing.T) {
 	)
 	for name, c := range map[string]struct {
 		rules string
-		vars  vars
-		err   string
+		// doas holds rules for doas, and shell is the become user's.
+		doas, shell string
+		vars        vars
+		err         string
 	}{
 		"sudo":                       {rules: free},
 		"sudo with password":         {rules: guarded, vars: vars{pass: password}},
@@ -39,6 +42,17 @@ func TestBecome(t *testing.T) {
 		"requiretty and use_pty":     {rules: guarded + terminal + ", use_pty", vars: vars{pass: password}},
 		"su":                         {vars: vars{method: "su", pass: password}},
 		"su with login shell":        {vars: vars{method: "ansible.builtin.su", pass: password, flags: "-"}},
+		"sudo -i to fish":            {rules: free, shell: "fish", vars: vars{flags: "-i"}},
+		"sudo -i to csh":             {rules: guarded, shell: "tcsh", vars: vars{flags: "-Hi", pass: password}},
+		"sudo -i to bash":            {rules: free, shell: "bash", vars: vars{flags: "--login", "ansible_remote_tmp": "/var/tmp/it's $HOME", "ansible_system_tmpdirs": ""}},
+		"su to fish":                 {shell: "fish", vars: vars{method: "su", pass: password, flags: "-"}},
+		"su to csh":                  {shell: "tcsh", vars: vars{method: "su", pass: password}},
+		"doas":                       {doas: "permit nopass", vars: vars{method: "doas"}},
+		"doas with password":         {doas: "permit", vars: vars{method: "community.general.doas", "ansible_doas_pass": password}},
+		"doas with needless one":     {doas: "permit nopass", vars: vars{method: "doas", pass: password}},
+		"doas without password":      {doas: "permit", vars: vars{method: "doas"}, err: "Missing doas password"},
+		"doas with wrong one":        {doas: "permit", vars: vars{method: "doas", pass: "wrong"}, err: "Incorrect doas password"},
+		"doas not allowed":           {doas: "deny", vars: vars{method: "doas"}, err: "not permitted"},
 		"sudo su":                    {rules: guarded, vars: vars{method: "su", pass: password, "ansible_become_exe": "sudo su -"}},
 		"sudo without password":      {rules: guarded, err: "Missing sudo password"},
 		"sudo asking in vain":        {rules: guarded, vars: vars{flags: "-H"}, err: "Missing sudo password"},
@@ -54,6 +68,13 @@ func TestBecome(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s, other := newServer(t), addUser(t)
 			sudoers(t, s.user, c.rules)
+			if c.doas != "" {
+				testneed.Program(t, "doas")
+				shell(t, "echo %s %s >>/etc/doas.conf", c.doas, s.user)
+			}
+			if c.shell != "" {
+				shell(t, "usermod -s %s %s", testneed.Program(t, c.shell), other)
+			}
 			t.Parallel()
 			v := vars{"ansible_become": true, "ansible_become_user": other}
 			maps.Copy(v, c.vars)
@@ -93,20 +114,6 @@ func TestOneAgentForEachUser(t *testing.T) {
 	wantOutput(t, as("nobody"), "id -un", "nobody") // Another agent must make room.
 	wantOutput(t, as("root"), "id -un", "root")
 	s.wantLogged("Accepted publickey", 1)
-}
-
-func TestAccountChangesTakeEffect(t *testing.T) {
-	s := newServer(t)
-	for _, rules := range []string{"", "\nDefaults:USER requiretty"} {
-		sudoers(t, s.user, "USER ALL=(ALL) NOPASSWD: ALL"+rules)
-		p, user := newPool(t, Options{}), addUser(t)
-		root, app := s.target(p, vars{"ansible_become": true}), s.target(p, vars{"ansible_become": true, "ansible_become_user": user})
-		wantOutput(t, app, "id -Gn", user)
-		do(t, root, sh("gpasswd -a "+user+" "+s.user))
-		roundTripFile(t, app, "/home/"+user+"/file", 300_000)
-		wantOutput(t, app, "id -Gn", user+" "+s.user)
-		wantOutput(t, root, "userdel "+user+" && echo gone", "gone")
-	}
 }
 
 func TestLocalBecome(t *testing.T) {

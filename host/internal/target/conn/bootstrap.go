@@ -13,9 +13,11 @@ import (
 type bootstrap struct {
 	launch
 	programs []*program
-	// user is the login user.
+	// user is the login user, if that is known.
 	user     string
 	useCache bool
+	// timeLimited is set if the script finds that the become method will end it after a time.
+	timeLimited bool
 }
 
 // bootstrapScript tries each place in turn. It enters the user's own folder there and checks it from inside, so that
@@ -23,7 +25,8 @@ type bootstrap struct {
 // with, it makes sure that programs can be run, asks for the agent, and renames it into place.
 //
 // It must pass through any login shell inside single quotes, so it has no "!", backslash or single quote, and
-// becomes one line. Every variable has braces, without which "sudo -i" would expand it too early.
+// becomes one line. It does without /dev/null, which a chroot may lack. Without /proc, BusyBox fails to run the
+// empty file with 127, whereas noexec gives 126.
 const bootstrapScript = `
 if [ -t 0 ]; then stty raw -echo -iexten; fi;
 pw_os=$(uname -sm);
@@ -39,11 +42,11 @@ for pw_dir in @PLACES@; do
 			echo @MARK@ cached; exec ./${pw_agent} serve @MARK@ "${pw_cwd}";;
 		esac;
 	fi;
-	pw_unpack=cat; command -v gzip >/dev/null && pw_unpack="gzip -dc"; command -v zstd >/dev/null && pw_unpack="zstd -dcq";
-	chmod 700 . && (umask 077; set -C; : >${pw_new}) && chmod 700 ${pw_new} && ./${pw_new} &&
+	pw_unpack=cat; [ "$(command -v gzip)" ] && pw_unpack="gzip -dc"; [ "$(command -v zstd)" ] && pw_unpack="zstd -dcq";
+	chmod 700 . && (umask 077; set -C; : >${pw_new}) && chmod 700 ${pw_new} && { ./${pw_new} || [ $? = 127 ]; } &&
 		echo "@MARK@ send ${pw_agent} ${pw_unpack}" && read pw_size &&
 		{ while read pw_part && [ ${pw_part} -gt 0 ]; do head -c ${pw_part}; echo @MARK@ more >&3; done |
-			{ ${pw_unpack} >${pw_new} || { cat >/dev/null; false; }; }; } 3>&1 &&
+			{ ${pw_unpack} >${pw_new} || { pw_rest=$(wc -c); false; }; }; } 3>&1 &&
 		[ $(wc -c <${pw_new}) = ${pw_size} ] && chmod 500 ${pw_new} &&
 		{ [ -d ${pw_agent} ] && rm -rf ${pw_agent}; mv -f ${pw_new} ${pw_agent}; } &&
 		exec ./${pw_agent} serve @MARK@ "${pw_cwd}";
@@ -65,10 +68,11 @@ func (b *bootstrap) script(mark string) string {
 	for _, place := range b.places() {
 		places = append(places, b.shellPath(place))
 	}
-	return strings.NewReplacer(
+	script := strings.NewReplacer(
 		"@MARK@", mark, "@PLATFORMS@", strings.Join(platforms, " "), "@PLACES@", strings.Join(places, " "),
-		"@USER@", unsafeInName.ReplaceAllString(cmp.Or(b.become.user, b.user), "_"), "@CACHE@", strconv.FormatBool(b.useCache),
+		"@USER@", unsafeInName.ReplaceAllString(cmp.Or(b.become.User, b.user, "user"), "_"), "@CACHE@", strconv.FormatBool(b.useCache),
 	).Replace(bootstrapLine)
+	return b.become.Shield(b.timeLimitPrelude(mark) + script)
 }
 
 // shellPath quotes a folder so that the shell expands only its variables and its "~".
@@ -81,7 +85,7 @@ func (b *bootstrap) shellPath(place string) string {
 			home = "~"
 		}
 		if home == "~" { // HOME may still be the login user's.
-			home += unsafeInName.ReplaceAllString(b.become.user, "_")
+			home += unsafeInName.ReplaceAllString(b.become.User, "_")
 		}
 		home += "/"
 	}
@@ -93,7 +97,7 @@ func (b *bootstrap) shellPath(place string) string {
 func (l launch) places() []string {
 	places := strings.Split(l.systemTmp, "\n")
 	// A service account's home is often its data folder, which is no place for our files.
-	if l.become.user != "" && l.become.user != "root" && strings.HasPrefix(l.remoteTmp, "~") {
+	if l.become.Active() && !l.become.IsRoot() && strings.HasPrefix(l.remoteTmp, "~") {
 		places = append(places, l.remoteTmp)
 	} else {
 		places = slices.Insert(places, 0, l.remoteTmp)
@@ -105,9 +109,10 @@ func (l launch) places() []string {
 	return slices.DeleteFunc(places, func(place string) bool { return place == "" })
 }
 
-// posixShell returns the chosen shell if that can run the bootstrap script.
+// posixShell returns the chosen shell if that can run the bootstrap script. It may have flags, as in "bash -l".
 func (l launch) posixShell() string {
-	if slices.Contains([]string{"sh", "ash", "bash", "dash", "ksh"}, path.Base(l.shell)) {
+	program, _, _ := strings.Cut(l.shell, " ")
+	if slices.Contains([]string{"sh", "ash", "bash", "dash", "ksh"}, path.Base(program)) {
 		return l.shell
 	}
 	return "/bin/sh"

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -119,6 +120,14 @@ func wantError(t testing.TB, err error, want string) {
 	t.Helper()
 	if err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("got the error %v, want one with %q", err, want)
+	}
+}
+
+func wantUnreachable(t *testing.T, err error, want string) {
+	t.Helper()
+	wantError(t, err, want)
+	if _, ok := errors.AsType[*UnreachableError](err); !ok {
+		t.Errorf("%v does not make the host unreachable", err)
 	}
 }
 

@@ -151,6 +151,10 @@ type relay struct {
 	port   int
 	silent atomic.Bool
 	sent   atomic.Int64
+	// held is locked during an outage, after which every byte still arrives.
+	held sync.RWMutex
+	// forgotten holds connections that the host no longer knows, and whether it ignores them or resets them.
+	forgotten sync.Map
 
 	mu         sync.Mutex
 	conns      []net.Conn
@@ -187,6 +191,12 @@ func (r *relay) pass(to, from net.Conn, fromClient bool, delay time.Duration) {
 		if err != nil {
 			return
 		}
+		if ignored, forgotten := r.forgotten.Load(from); forgotten {
+			if ignored == false && fromClient {
+				from.Close()
+			}
+			continue
+		}
 		time.Sleep(delay)
 		r.mu.Lock()
 		if fromClient && !r.clientTurn {
@@ -198,7 +208,9 @@ func (r *relay) pass(to, from net.Conn, fromClient bool, delay time.Duration) {
 			r.sent.Add(int64(n))
 		}
 		if !r.silent.Load() {
+			r.held.RLock()
 			_, _ = to.Write(buffer[:n])
+			r.held.RUnlock()
 		}
 	}
 }
@@ -211,6 +223,15 @@ func (r *relay) tripsOf(work func()) int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.trips
+}
+
+// forget does to the present connections what a reset of the host does: nothing, until the client sends something.
+func (r *relay) forget(ignore bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, conn := range r.conns {
+		r.forgotten.Store(conn, ignore)
+	}
 }
 
 func (r *relay) cut() {

@@ -3,85 +3,13 @@ package conn
 import (
 	"context"
 	"errors"
-	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/playwarden/playwarden/host/internal/target/conn/sshdial"
+	"github.com/playwarden/playwarden/host/internal/target/conn/become"
+	"github.com/playwarden/playwarden/host/internal/target/conn/connector"
 )
-
-// transport starts shell commands on a target.
-type transport interface {
-	// start returns sshdial.ErrBusy if the target allows no more commands at once.
-	start(c command) (*process, error)
-	// user is who has logged in.
-	user() string
-	// suspect reports whether the target must be sent no password.
-	suspect() bool
-	// err returns why the connection ended, or nil while it lasts.
-	err() error
-	close()
-}
-
-// command is a line for the login shell.
-type command struct {
-	line string
-	tty  ttyMode
-	// dir and keepTerminal are for a local connection. The second keeps the operator's terminal as the controlling
-	// one, since sudo remembers a password by it.
-	dir          string
-	keepTerminal bool
-}
-
-type ttyMode int
-
-const (
-	noTTY     ttyMode = iota
-	textTTY           // as a person would have it: lines end in \r\n
-	binaryTTY         // passes every byte unchanged
-)
-
-// process is a started command. With a terminal, stderr is empty.
-type process struct {
-	stdin          io.WriteCloser
-	stdout, stderr io.Reader
-	// wait returns the exit code, or minus the signal. It is called once the outputs have ended.
-	wait func() (int, error)
-	// hangUp ends the command's input and output, and kill also signals it. Both return at once, and may be repeated.
-	hangUp, kill func()
-}
-
-// attempt is work that several tasks wait for, and that none of them can cancel for the others.
-type attempt struct {
-	done chan struct{}
-	err  error
-}
-
-func (a *attempt) begin(work func() error) {
-	a.done = make(chan struct{})
-	go func() {
-		defer close(a.done)
-		a.err = work()
-	}()
-}
-
-func (a *attempt) wait(ctx context.Context) error {
-	select {
-	case <-a.done:
-		return a.err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (a *attempt) finished() bool {
-	select {
-	case <-a.done:
-		return true
-	default:
-		return false
-	}
-}
 
 // link is one connection, with the agents that run over it.
 type link struct {
@@ -92,41 +20,59 @@ type link struct {
 	cancel context.CancelFunc
 	once   sync.Once
 
-	login     attempt
-	transport transport // set if login succeeded
+	login      sharedWork
+	connection *connector.Connection // set if login succeeded
+	// lastHeard is when the target last answered, in Unix nanoseconds.
+	lastHeard atomic.Int64
 
 	// Guarded by the pool's mutex.
 	users  int
 	files  int // descriptors that count against the budget
 	agents map[launch]*agent
+	// lastTask has acquired the link last, after it had been idle for idleBefore.
+	lastTask   *task
+	idleBefore time.Duration
+	// accountChanged says that a new login would have other groups, limits or variables.
+	accountChanged bool
+	// timeLimited says, where it is known, whether a become method ends its command after a time.
+	timeLimited map[become.Become]bool
 }
 
 func (l *link) name() string {
-	if l.local {
+	if l.Local {
 		return "the local connection"
 	}
-	return "the connection to " + l.host
+	return "the connection to " + l.Host
 }
 
 func (l *link) broken() bool {
-	return l.login.finished() && (l.login.err != nil || l.transport.err() != nil)
+	return l.login.finished() && (l.login.err != nil || l.connection.Err() != nil)
 }
 
-// acquire returns the slot's link, after logging in if there is no live one. The caller must release it.
-func (p *Pool) acquire(ctx context.Context, s *slot, retries int) (*link, error) {
+// acquire returns the target's link, after logging in if there is no live one. The caller must release it.
+// With once, a login gets a single attempt.
+func (t *Target) acquire(ctx context.Context, once bool) (*link, error) {
+	p, s := t.pool, t.slot
 	p.mu.Lock()
 	if p.ctx.Err() != nil {
 		p.mu.Unlock()
 		return nil, errPoolClosed
 	}
-	if s.link != nil && s.link.broken() {
-		p.retireLocked(s)
+	if l := s.link; l != nil {
+		l.noteTaskLocked(t.task)
+		if l.broken() || l.outdatedLocked() {
+			p.retireLocked(s)
+		}
 	}
 	l := s.link
 	if l == nil {
-		l = &link{slot: s, pool: p, agents: map[launch]*agent{}}
+		l = &link{slot: s, pool: p, agents: map[launch]*agent{}, timeLimited: map[become.Become]bool{}, lastTask: t.task}
 		l.ctx, l.cancel = context.WithCancel(p.ctx)
-		l.login.begin(func() error { return l.connect(retries) })
+		retries, until := s.Retries, s.retryUntil
+		if once {
+			retries, until = 0, time.Time{}
+		}
+		l.login.begin(func() error { return l.dial(retries, until) })
 		s.link = l
 	}
 	l.users++
@@ -138,20 +84,12 @@ func (p *Pool) acquire(ctx context.Context, s *slot, retries int) (*link, error)
 	return l, nil
 }
 
-func (l *link) connect(retries int) (err error) {
-	if l.local {
-		l.transport = localTransport{}
-		return nil
-	}
-	l.transport, err = l.dialSSH(retries)
-	return err
-}
-
 func (l *link) release() {
 	l.pool.mu.Lock()
 	defer l.pool.mu.Unlock()
-	if l.users--; l.users == 0 && l.link != l {
-		go l.close()
+	l.users--
+	if l.users == 0 && l.slot.link != l {
+		l.closeLater()
 	}
 }
 
@@ -164,32 +102,42 @@ func (p *Pool) retire(s *slot) {
 // retireLocked takes a link out of its slot. Its last user closes it.
 func (p *Pool) retireLocked(s *slot) {
 	if l := s.link; l != nil && l.users == 0 {
-		go l.close()
+		l.closeLater()
 	}
 	s.link = nil
+}
+
+// closeLater is called with the pool's mutex held. The pool waits for it, since closing may stop a process.
+func (l *link) closeLater() {
+	if l.pool.ctx.Err() != nil {
+		go l.close()
+		return
+	}
+	l.pool.closing.Go(l.close)
 }
 
 func (l *link) close() {
 	l.once.Do(func() {
 		l.cancel()
 		if l.login.wait(context.Background()) == nil {
-			l.transport.close()
+			l.connection.Close()
 		}
 		l.setFiles(0)
 	})
 }
 
 // start starts a command. If the server allows no more, it stops an idle agent, or waits for other tasks.
-func (l *link) start(ctx context.Context, c command) (*process, error) {
-	deadline := time.Now().Add(l.timeout)
+func (l *link) start(ctx context.Context, c connector.Command) (*connector.Process, error) {
+	deadline := time.Now().Add(l.Timeout)
 	for pause := 10 * time.Millisecond; ; pause = min(2*pause, time.Second) {
-		proc, err := l.transport.start(c)
+		proc, err := l.connection.Start(c)
+		busy := errors.Is(err, connector.ErrBusy)
 		switch {
 		case err == nil:
 			return proc, nil
-		case errors.Is(err, sshdial.ErrBusy) && l.makeRoom():
-			deadline = time.Now().Add(l.timeout)
-		case !errors.Is(err, sshdial.ErrBusy) || time.Now().After(deadline):
+		case busy && l.makeRoom():
+			deadline = time.Now().Add(l.Timeout)
+		case !busy || time.Now().After(deadline):
 			return nil, l.lost(err)
 		}
 		if err := sleep(ctx, pause); err != nil {
@@ -209,7 +157,7 @@ func (l *link) makeRoom() bool {
 		}
 		if a.users == 0 {
 			delete(l.agents, key)
-			a.session.hangUp()
+			a.session.HangUp()
 			return true
 		}
 		busy = true
@@ -218,13 +166,19 @@ func (l *link) makeRoom() bool {
 }
 
 // agent returns a running agent, after starting one if need be. The caller must release it.
-func (l *link) agent(ctx context.Context, how launch) (*agent, error) {
+func (l *link) agent(ctx context.Context, how launch, user *task) (*agent, error) {
 	l.pool.mu.Lock()
 	a := l.agents[how]
+	if a != nil && a.startedFor != user && a.timeLimited.Load() {
+		l.retireAgentLocked(a)
+		a = nil
+	}
 	if a == nil || a.start.finished() && (a.start.err != nil || a.client.Err() != nil) {
-		a = &agent{launch: how}
-		a.start.begin(func() error { return a.boot(l, how) })
+		a = &agent{link: l, launch: how, startedFor: user, startedAt: time.Now()}
+		a.timeLimited.Store(l.timeLimited[how.become])
+		a.start.begin(a.boot)
 		l.agents[how] = a
+		l.pool.noteAgentLocked(a)
 	}
 	a.users++
 	l.pool.mu.Unlock()
@@ -240,15 +194,16 @@ func (l *link) releaseAgent(a *agent) {
 	defer l.pool.mu.Unlock()
 	a.users--
 	if a.running() && (a.client.Err() != nil || a.users == 0 && l.agents[a.launch] != a) {
-		a.session.hangUp()
+		a.session.HangUp()
 	}
 }
 
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
+// retireAgentLocked has the next task start a new agent. The old one stops when its last user releases it.
+func (l *link) retireAgentLocked(a *agent) {
+	if l.agents[a.launch] == a {
+		delete(l.agents, a.launch)
+	}
+	if a.users == 0 && a.running() {
+		a.session.HangUp()
 	}
 }

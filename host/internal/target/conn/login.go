@@ -8,9 +8,9 @@ func (t *Target) Login(ctx context.Context) error {
 	if t.Local() {
 		return nil
 	}
-	l, err := t.pool.acquire(ctx, t.slot, t.slot.retries)
+	l, err := t.acquire(ctx, false)
 	if err != nil {
-		return t.weigh(err)
+		return t.markUnknown(err)
 	}
 	l.release()
 	return nil

@@ -1,18 +1,14 @@
 package conn
 
-import (
-	"cmp"
-	"strings"
-)
+import "strings"
+
+// machine is an address. It is zero for the controller.
+type machine struct {
+	host string
+	port int
+}
+
+func (s *slot) machine() machine { return machine{strings.ToLower(s.Host), s.Port} }
 
 // Machine is equal for targets at the same address, whatever the inventory calls them and whoever logs in or is become.
-func (t *Target) Machine() any {
-	type address struct {
-		host string
-		port int
-	}
-	if t.Local() {
-		return address{}
-	}
-	return address{strings.ToLower(t.slot.host), cmp.Or(t.slot.port, 22)}
-}
+func (t *Target) Machine() any { return t.slot.machine() }

@@ -25,11 +25,11 @@ func (e *UnreachableError) Error() string {
 func (e *UnreachableError) Unwrap() error { return e.Err }
 
 // Touched reports whether the task has sent something that may change the host. It is false for nil.
-func (t *Target) Touched() bool { return t != nil && t.touched.Load() }
+func (t *Target) Touched() bool { return t != nil && t.task.touched.Load() }
 
-// weigh marks the loss of a host that the task has touched. What counts is the whole task, not the operation that
+// markUnknown marks the loss of a host that the task has touched. What counts is the whole task, not the operation that
 // met the loss: a module may change a host, and then fail to read from it.
-func (t *Target) weigh(err error) error {
+func (t *Target) markUnknown(err error) error {
 	if lost, ok := errors.AsType[*UnreachableError](err); ok && t.Touched() {
 		return &UnreachableError{Err: lost.Err, Unknown: true} // Other tasks may have been given the same error.
 	}
@@ -38,7 +38,7 @@ func (t *Target) weigh(err error) error {
 
 // lost describes a connection or an agent that has ended.
 func (l *link) lost(cause error) error {
-	if reason := l.transport.err(); reason != nil {
+	if reason := l.connection.Err(); reason != nil {
 		cause = reason
 	}
 	return &UnreachableError{Err: fmt.Errorf("lost %s: %w", l.name(), cause)}

@@ -1,7 +1,8 @@
-// Package conn reaches targets: locally or over SSH, as the login user or as another.
+// Package conn reaches targets, as the login user or as another. The kinds of connection are in the package
+// connector, and the ways to become a user in become.
 //
 //	Target      a task's view: resolved settings, made for each task and host, and cheap
-//	  endpoint    the settings that decide a login; the Pool has one slot for each
+//	  Endpoint    the settings that decide a login; the Pool has one slot for each
 //	    link        a slot's present connection, made on first use
 //	      agent       one for each become user, started on first use
 package conn
@@ -11,14 +12,18 @@ import (
 	"crypto/rand"
 	"errors"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/hashicorp/go-hclog"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/terminal"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/target/agent/agentfile"
-	"github.com/playwarden/playwarden/host/internal/target/conn/sshconfig"
+	"github.com/playwarden/playwarden/host/internal/target/conn/connector"
+	"github.com/playwarden/playwarden/host/internal/target/conn/option"
 	"github.com/playwarden/playwarden/host/internal/target/conn/sshdial"
 )
 
@@ -36,9 +41,7 @@ type Options struct {
 }
 
 // Defaults are the command line's passwords. They beat settings, and lose to variables.
-type Defaults struct {
-	Password, BecomePassword string
-}
+type Defaults = option.Passwords
 
 var errPoolClosed = errors.New("the run has closed its connections")
 
@@ -59,19 +62,27 @@ type Pool struct {
 	run     string
 	ledgers sync.Map
 
-	dialer     *sshdial.Dialer
+	shared     *connector.Shared
 	fileBudget int
+	// closing counts the links that are being closed.
+	closing sync.WaitGroup
+	// lastActivity is when a request last began or ended. A link that has not been heard since lastDoubt may be dead.
+	lastActivity, lastDoubt atomic.Int64
 
 	// mu guards what follows, and the counts in every link and agent.
 	mu    sync.Mutex
-	slots map[endpoint]*slot
+	slots map[connector.Endpoint]*slot
 	files int
+	// userAgents holds the agents of become users other than root.
+	userAgents map[machine][]*agent
 }
 
 // slot is the place of an endpoint's connection.
 type slot struct {
-	endpoint
+	connector.Endpoint
 	link *link
+	// retryUntil is how long logins are tried again, after the host has fallen silent.
+	retryUntil time.Time
 }
 
 // NewPool returns a pool that has no connections yet.
@@ -79,13 +90,17 @@ func NewPool(o Options) *Pool {
 	if o.Log == nil {
 		o.Log = hclog.NewNullLogger()
 	}
-	p := &Pool{options: o, run: rand.Text()[:10], slots: map[endpoint]*slot{}, fileBudget: fileBudget(config.Forks.Get(o.Config))}
+	p := &Pool{
+		options: o, run: rand.Text()[:10], fileBudget: fileBudget(config.Forks.Get(o.Config)),
+		slots: map[connector.Endpoint]*slot{}, userAgents: map[machine][]*agent{},
+	}
 	p.ctx, p.cancel = context.WithCancel(context.Background())
 	p.programs = map[bool]func() []*program{}
 	for _, web := range []bool{false, true} {
 		p.programs[web] = sync.OnceValue(func() []*program { return loadPrograms(o.Agent, web) })
 	}
-	p.dialer = &sshdial.Dialer{Context: p.ctx, Terminal: o.Terminal, Log: o.Log, Warn: o.Warn, Secret: p.noteSecret}
+	dialer := &sshdial.Dialer{Context: p.ctx, Terminal: o.Terminal, Log: o.Log, Warn: o.Warn, Secret: p.noteSecret}
+	p.shared = &connector.Shared{Config: o.Config, SSH: dialer}
 	return p
 }
 
@@ -93,8 +108,8 @@ func NewPool(o Options) *Pool {
 func (p *Pool) Close() {
 	defer p.closeLedgers()
 	p.awaitKills()
-	p.cancel()
 	p.mu.Lock()
+	p.cancel()
 	var links []*link
 	for _, s := range p.slots {
 		if s.link != nil {
@@ -102,27 +117,28 @@ func (p *Pool) Close() {
 		}
 	}
 	p.mu.Unlock()
+	// Closing may run a program, so several links are closed at once, but not all.
+	var group errgroup.Group
+	group.SetLimit(8)
 	for _, l := range links {
-		l.close()
+		group.Go(func() error {
+			l.close()
+			return nil
+		})
 	}
+	_ = group.Wait() // Nothing fails.
+	p.closing.Wait()
 }
 
-// slotFor checks an endpoint's SSH arguments when it first sees it.
-func (p *Pool) slotFor(e endpoint) (*slot, error) {
+func (p *Pool) slotFor(e connector.Endpoint) *slot {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if s := p.slots[e]; s != nil {
-		return s, nil
-	}
-	s := &slot{endpoint: e}
-	args, err := p.sshArgs(&s.endpoint)
-	if err == nil {
-		err = sshconfig.CheckArgs(args)
-	}
-	if err == nil {
+	s := p.slots[e]
+	if s == nil {
+		s = &slot{Endpoint: e}
 		p.slots[e] = s
 	}
-	return s, err
+	return s
 }
 
 func (p *Pool) noteSecret(text string) {

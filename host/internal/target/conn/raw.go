@@ -8,20 +8,19 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/target/agent/ops"
+	"github.com/playwarden/playwarden/host/internal/target/conn/connector"
 	"github.com/playwarden/playwarden/internal/python/shellwords"
 )
 
 // raw runs a command line without the agent.
 func (t *Target) raw(ctx context.Context, op *abi.Raw, watch ops.Watcher) (abi.Reply, error) {
-	if accountTools.MatchString(op.Command) {
-		t.pool.dismissAgents(t.slot)
-	}
-	l, err := t.pool.acquire(ctx, t.slot, t.slot.retries)
+	t.pool.noteActivity(false)
+	l, err := t.acquireTested(ctx)
 	if err != nil {
 		return abi.Reply{}, err
 	}
 	defer l.release()
-	t.touched.Store(true) // The command may start even if word of that is lost.
+	t.task.touched.Store(true) // The command may start even if word of that is lost.
 	exit := &abi.Exit{Start: time.Now().UnixNano()}
 	var relay *ops.Relay
 	if op.Live {
@@ -32,19 +31,19 @@ func (t *Target) raw(ctx context.Context, op *abi.Raw, watch ops.Watcher) (abi.R
 	if err != nil {
 		return abi.Reply{}, err
 	}
-	defer s.hangUp()
-	stop := context.AfterFunc(ctx, s.kill)
+	defer s.HangUp()
+	stop := context.AfterFunc(ctx, s.Kill)
 	defer stop()
 
-	stdout := limitedBuffer{limit: ops.MaxData + 1, full: s.kill, relay: relay, stream: abi.Stdout}
-	_, _ = s.out.WriteTo(&stdout) // wait tells an end from a loss.
+	stdout := limitedBuffer{limit: ops.MaxData + 1, full: s.Kill, relay: relay, stream: abi.Stdout}
+	_, _ = s.out.WriteTo(&stdout) // Wait tells an end from a loss.
 	<-s.errorsDone
 	exit.Stdout, exit.Stderr = stdout.Bytes(), s.errors.Bytes()
 	if len(exit.Stdout) > ops.MaxData || len(exit.Stderr) > ops.MaxData {
 		return abi.Reply{Error: ops.ErrTooMuchOutput}, nil
 	}
 	if ctx.Err() == nil {
-		exit.Code, err = s.wait()
+		exit.Code, err = s.Wait()
 	} else {
 		s.killAndWait()
 	}
@@ -55,26 +54,29 @@ func (t *Target) raw(ctx context.Context, op *abi.Raw, watch ops.Watcher) (abi.R
 	case err != nil:
 		return abi.Reply{}, l.lost(err)
 	}
+	t.pool.noteActivity(false)
+	l.noteHeard()
 	return abi.Reply{Exit: exit}, nil
 }
 
 func (t *Target) startRaw(ctx context.Context, l *link, op *abi.Raw, relay *ops.Relay) (s *session, err error) {
 	sc := script{
 		text: func(string) string { return op.Command }, shell: cmp.Or(op.Executable, t.launch.shell),
-		dir: cmp.Or(t.dir, t.launch.dir), fallback: textTTY, keepErrors: ops.MaxData + 1, relay: relay,
+		dir: cmp.Or(t.dir, t.launch.dir), fallback: connector.TextTerminal, keepErrors: ops.MaxData + 1, relay: relay,
 	}
-	if t.useTTY {
-		sc.tty = textTTY
+	if t.rawOnTerminal {
+		sc.terminal = connector.TextTerminal
 	}
-	if t.launch.become.method != "" {
-		if s, err = l.open(ctx, t.launch.become, sc); err == nil {
+	if t.launch.become.Active() {
+		s, err = l.open(ctx, t.launch.become, sc)
+		if err == nil {
 			s.clock.Stop()
 		}
 	} else {
 		s, err = l.openPlain(ctx, sc, op)
 	}
-	if err == nil && s.tty == noTTY {
-		s.stdin.Close()
+	if err == nil && s.terminal == connector.NoTerminal {
+		s.Stdin.Close()
 	}
 	return s, err
 }
@@ -82,17 +84,17 @@ func (t *Target) startRaw(ctx context.Context, l *link, op *abi.Raw, relay *ops.
 // openPlain passes a command on untouched, since what reads it may be no shell at all, such as a router's.
 func (l *link) openPlain(ctx context.Context, sc script, op *abi.Raw) (*session, error) {
 	line := op.Command
-	if op.Executable != "" || l.local {
+	if op.Executable != "" || l.Local {
 		line = sc.shell + " -c " + shellwords.Quote(line)
 	}
-	proc, err := l.start(ctx, command{line: line, tty: sc.tty, dir: sc.dir})
+	proc, err := l.start(ctx, connector.Command{Line: line, Terminal: sc.terminal, Dir: sc.dir})
 	if err != nil {
 		return nil, err
 	}
 	s := newSession(proc, sc)
 	go func() {
 		defer close(s.errorsDone)
-		_, _ = io.Copy(&s.errors, proc.stderr)
+		_, _ = io.Copy(&s.errors, proc.Stderr)
 	}()
 	return s, nil
 }

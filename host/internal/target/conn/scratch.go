@@ -3,18 +3,22 @@ package conn
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"path"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/target/agent/ops"
-	"github.com/playwarden/playwarden/host/internal/target/agent/protocol"
+	"github.com/playwarden/playwarden/host/internal/target/conn/become"
 )
 
 // WithoutBecome returns the same target as its login user reaches it.
 func (t *Target) WithoutBecome() *Target {
 	login := *t
-	login.dir, login.launch.dir, login.launch.become = cmp.Or(t.dir, t.launch.dir), "", become{}
+	login.dir, login.launch.dir, login.launch.become = cmp.Or(t.dir, t.launch.dir), "", become.Become{}
 	return &login
 }
 
@@ -24,7 +28,8 @@ func (t *Target) Scratch(ctx context.Context) (dir string, err error) {
 	if t.inProcess() {
 		return t.localScratch()
 	}
-	err = t.withAgent(ctx, true, func(c *protocol.Client) error {
+	err = t.withAgent(ctx, true, func(ctx context.Context, a *agent) error {
+		c := a.client
 		if known, ok := t.pool.scratches.Load(c); ok {
 			dir = known.(string)
 			return nil
@@ -42,4 +47,36 @@ func (t *Target) Scratch(ctx context.Context) (dir string, err error) {
 		return err
 	})
 	return dir, err
+}
+
+// localScratch finds a private folder on the controller in which programs can be run.
+func (t *Target) localScratch() (string, error) {
+	var problems []error
+	for _, place := range t.launch.places() {
+		dir := t.pool.localFolder(place)
+		err := ops.PrivateFolder(dir)
+		if err == nil {
+			err = allowsPrograms(dir)
+		}
+		if err == nil {
+			ops.Sweep(dir)
+			return dir, nil
+		}
+		problems = append(problems, err)
+	}
+	return "", errors.Join(problems...)
+}
+
+// allowsPrograms fails for a folder on a file system that is mounted noexec.
+func allowsPrograms(dir string) error {
+	probe, err := os.CreateTemp(dir, "upload-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(probe.Name())
+	defer probe.Close()
+	if probe.Chmod(0o700) != nil || unix.Access(probe.Name(), unix.X_OK) != nil {
+		return fmt.Errorf("programs cannot be run in %s", dir)
+	}
+	return nil
 }

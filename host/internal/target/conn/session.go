@@ -15,7 +15,8 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/target/agent/ops"
-	"github.com/playwarden/playwarden/host/internal/target/conn/sshdial"
+	"github.com/playwarden/playwarden/host/internal/target/conn/become"
+	"github.com/playwarden/playwarden/host/internal/target/conn/connector"
 	"github.com/playwarden/playwarden/internal/printable"
 )
 
@@ -23,12 +24,12 @@ import (
 // hold a random mark. Whatever else comes is the chatter of the login shell or of the become command, which may
 // include a request for the password.
 type session struct {
-	*process
-	become  become
-	mark    string
-	suspect bool
-	tty     ttyMode
-	out     *bufio.Reader
+	*connector.Process
+	become   become.Become
+	mark     string
+	suspect  bool
+	terminal connector.Terminal
+	out      *bufio.Reader
 	// errors is what came on stderr after its mark. It is complete once errorsDone is closed.
 	errors     limitedBuffer
 	errorsDone chan struct{}
@@ -44,11 +45,13 @@ type session struct {
 // script is what a session runs.
 type script struct {
 	// text returns shell code, given the mark.
-	text  func(mark string) string
-	shell string
-	dir   string
-	// tty is what the script wants, and fallback what it gets if the become command insists on a terminal.
-	tty, fallback ttyMode
+	text func(mark string) string
+	// loginPrelude, if set, is shell code that calls the become command itself. It and the text run as the login user.
+	loginPrelude string
+	shell        string
+	dir          string
+	// terminal is what the script wants, and fallback what it gets if the become command insists on a terminal.
+	terminal, fallback connector.Terminal
 	// keepErrors is how many bytes of stderr to keep. A script that writes more than ops.MaxData is killed.
 	keepErrors int
 	// relay, if set, gets a copy of them.
@@ -57,65 +60,76 @@ type script struct {
 
 var errEnded = errors.New("the script ended")
 
-func newSession(proc *process, sc script) *session {
-	s := &session{process: proc, tty: sc.tty, out: bufio.NewReader(proc.stdout), errorsDone: make(chan struct{})}
+func newSession(proc *connector.Process, sc script) *session {
+	s := &session{Process: proc, terminal: sc.terminal, out: bufio.NewReader(proc.Stdout), errorsDone: make(chan struct{})}
 	s.errors = limitedBuffer{limit: sc.keepErrors, relay: sc.relay, stream: abi.Stderr}
 	if sc.keepErrors > ops.MaxData {
-		s.errors.full = proc.kill
+		s.errors.full = proc.Kill
 	}
 	return s
 }
 
 // open starts a script, and returns once it runs as the right user. Its clock is still ticking then.
-func (l *link) open(ctx context.Context, b become, sc script) (*session, error) {
+func (l *link) open(ctx context.Context, b become.Become, sc script) (*session, error) {
 	mark := rand.Text()[:16]
+	if !l.connection.HasTerminals {
+		sc.terminal, sc.fallback = connector.NoTerminal, connector.NoTerminal
+	}
+	if b.NeedsTerminal() && sc.terminal == connector.NoTerminal {
+		sc.terminal = sc.fallback
+	}
 	announce := "echo " + mark + "; "
-	if sc.tty == noTTY {
+	if sc.terminal == connector.NoTerminal {
 		announce += "echo " + mark + " >&2; "
 	}
-	line, err := b.wrap(sc.shell, announce+sc.text(mark))
+	runAs := b
+	if sc.loginPrelude != "" {
+		runAs = become.Become{}
+	}
+	line, err := runAs.Command(sc.shell, sc.loginPrelude+announce+sc.text(mark))
 	if err != nil {
 		return nil, err
 	}
-	proc, err := l.start(ctx, command{line: line, tty: sc.tty, dir: sc.dir, keepTerminal: b.method == "sudo" && b.password == ""})
+	proc, err := l.start(ctx, connector.Command{Line: line, Terminal: sc.terminal, Dir: sc.dir, KeepOperatorsTerminal: b.KeepsOperatorsTerminal()})
 	if err != nil {
 		return nil, err
 	}
 	s := newSession(proc, sc)
-	s.become, s.mark, s.suspect = b, mark, l.transport.suspect()
-	patience := 2*l.timeout + 5*time.Second // A wrong password alone costs some seconds.
+	s.become, s.mark, s.suspect = b, mark, l.connection.Suspect
+	patience := 2*l.Timeout + 5*time.Second // A wrong password alone costs some seconds.
 	s.clock = time.AfterFunc(patience, func() { s.fail(s.tooSlow(l)) })
 	defer context.AfterFunc(ctx, func() { s.fail(ctx.Err()) })()
 	go s.readErrors()
 
-	if _, err = s.next(s.out, true); err == nil {
+	_, err = s.next(s.out, true)
+	if err == nil {
 		return s, nil
 	}
 	said := s.finish()
 	switch {
 	case !errors.Is(err, errEnded):
 		return nil, err
-	case l.transport.err() != nil:
+	case l.connection.Err() != nil:
 		return nil, l.lost(err)
-	case b.method == "":
+	case !b.Active():
 		return nil, &UnreachableError{Err: fmt.Errorf("%s gives no POSIX shell, so only raw can work: %s", l.name(), said)}
-	case sc.tty == noTTY && wantsTerminal.MatchString(said):
-		sc.tty = sc.fallback
+	case sc.terminal == connector.NoTerminal && sc.fallback != sc.terminal && become.WantsTerminal(said):
+		sc.terminal = sc.fallback
 		return l.open(ctx, b, sc)
 	}
-	return nil, b.explain(said, s.answered)
+	return nil, b.Explain(said, s.answered)
 }
 
 func (s *session) tooSlow(l *link) error {
-	if s.become.method != "" {
-		return fmt.Errorf("timed out becoming %s with %s: %s", s.become.user, s.become.method, s.said())
+	if s.become.Active() {
+		return fmt.Errorf("timed out becoming %s with %s: %s", s.become.User, s.become.Name(), s.said())
 	}
 	return &UnreachableError{Err: fmt.Errorf("timed out waiting for the shell on %s: %s", l.name(), s.said())}
 }
 
 func (s *session) readErrors() {
 	defer close(s.errorsDone)
-	in := bufio.NewReaderSize(s.stderr, 512)
+	in := bufio.NewReaderSize(s.Stderr, 512)
 	if _, err := s.next(in, true); err == nil {
 		_, _ = in.WriteTo(&s.errors) // However it ends, there is no more to read.
 	}
@@ -144,7 +158,7 @@ func (s *session) next(in *bufio.Reader, prompts bool) (string, error) {
 			line = line[:0]
 		case len(line) == maxLine:
 			line = append(line[:0], line[maxLine/2:]...)
-		case prompts && in.Buffered() == 0 && s.become.isPrompt(string(line)):
+		case prompts && in.Buffered() == 0 && s.become.IsPrompt(string(line)):
 			s.answer()
 			line = line[:0]
 		}
@@ -158,14 +172,14 @@ func (s *session) answer() {
 	s.answered = true
 	s.mu.Unlock()
 	switch {
-	case s.become.password == "":
-		s.fail(s.become.missingPassword())
+	case s.become.Password == "":
+		s.fail(s.become.MissingPassword())
 	case s.suspect:
-		s.fail(fmt.Errorf("could not become %s: %w", s.become.user, sshdial.ErrSuspect))
+		s.fail(fmt.Errorf("could not become %s: %w", s.become.User, connector.ErrSuspect))
 	case again:
-		s.fail(s.become.wrongPassword())
+		s.fail(s.become.WrongPassword())
 	default:
-		_, _ = io.WriteString(s.stdin, s.become.password+"\n") // A command that has gone is noticed by its reader.
+		_, _ = io.WriteString(s.Stdin, s.become.Password+"\n") // A command that has gone is noticed by its reader.
 	}
 }
 
@@ -180,7 +194,7 @@ func (s *session) fail(err error) {
 	s.mu.Lock()
 	s.failure = cmp.Or(s.failure, err)
 	s.mu.Unlock()
-	s.kill()
+	s.Kill()
 }
 
 // finish ends a session whose output has ended, and returns what it printed.
@@ -191,7 +205,7 @@ func (s *session) finish() string {
 		s.note(s.errors.Bytes())
 	case <-time.After(time.Second):
 	}
-	s.hangUp()
+	s.HangUp()
 	return s.said()
 }
 
@@ -200,8 +214,8 @@ func (s *session) said() string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	text := string(s.chatter)
-	if s.become.password != "" {
-		text = strings.ReplaceAll(text, s.become.password, "********") // A terminal may have echoed it.
+	if s.become.Password != "" {
+		text = strings.ReplaceAll(text, s.become.Password, "********") // A terminal may have echoed it.
 	}
 	return cmp.Or(printable.Line(text), "it printed nothing")
 }

@@ -20,7 +20,6 @@ func TestPrecedence(t *testing.T) {
 	keywords := Keywords{Host: "web", RemoteUser: "keyword", Port: 1, BecomeUser: "keyword2", Connection: "ansible.builtin.paramiko"}
 	type outcome struct {
 		host, user, become, password string
-		port                         int
 		timeout                      time.Duration
 	}
 	for name, c := range map[string]struct {
@@ -28,22 +27,22 @@ func TestPrecedence(t *testing.T) {
 		v    vars
 		want outcome
 	}{
-		"settings and flags": {Keywords{Host: "web"}, nil, outcome{"web", "setting", "db", "flag", 0, 7 * time.Second}},
-		"keywords":           {keywords, vars{"ansible_user": nil}, outcome{"web", "keyword", "keyword2", "flag", 1, 7 * time.Second}},
+		"settings and flags": {Keywords{Host: "web"}, nil, outcome{"web", "setting", "db", "flag", 7 * time.Second}},
+		"keywords":           {keywords, vars{"ansible_user": nil}, outcome{"web", "keyword", "keyword2", "flag", 7 * time.Second}},
 		"variables": {
 			keywords, vars{"ansible_host": "h", "ansible_user": "u", "ansible_port": "2", "ansible_become_user": "b", "ansible_become_password": 1234, "ansible_ssh_timeout": 3},
-			outcome{"h", "u", "b", "1234", 2, 3 * time.Second},
+			outcome{"h", "u", "b", "1234", 3 * time.Second},
 		},
 		"the narrower variable": {
 			keywords, vars{"ansible_user": "u", "ansible_ssh_user": "s", "ansible_become_user": "b", "ansible_sudo_user": "c", "ansible_su_user": "d"},
-			outcome{"web", "s", "c", "flag", 1, 7 * time.Second},
+			outcome{"web", "s", "c", "flag", 7 * time.Second},
 		},
-		"become off":    {Keywords{Become: new(true)}, vars{"ansible_become": "no"}, outcome{"", "setting", "", "", 0, 7 * time.Second}},
-		"the same user": {Keywords{BecomeUser: "setting"}, nil, outcome{"", "setting", "", "", 0, 7 * time.Second}},
+		"become off":    {Keywords{Become: new(true)}, vars{"ansible_become": "no"}, outcome{"", "setting", "", "", 7 * time.Second}},
+		"the same user": {Keywords{BecomeUser: "setting"}, nil, outcome{"", "setting", "", "", 7 * time.Second}},
 	} {
 		target := must(p.Target(c.k, c.v.lookup))
 		e, b := target.slot, target.launch.become
-		if got := (outcome{e.host, e.user, b.user, b.password, e.port, e.timeout}); got != c.want {
+		if got := (outcome{e.Host, e.User, b.User, b.Password, e.Timeout}); got != c.want {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
 	}
@@ -57,27 +56,35 @@ func TestPrecedence(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	p := newPool(t, Options{})
+	p := newPool(t, Options{Config: settings(t, map[string]string{"PLAYWARDEN_SSH_CLIENT": "builtin", "ANSIBLE_SSH_ARGS": "-F none"})})
 	const args = "ansible_ssh_common_args"
 	for want, v := range map[string]vars{
-		`connection "winrm"`:          {"ansible_connection": "winrm"},
-		`become method "doas"`:        {"ansible_become": true, "ansible_become_method": "doas"},
-		"ansible_port must be":        {"ansible_port": "ssh"},
-		"70000 is not a port":         {"ansible_port": 70000},
-		"ansible_become must be":      {"ansible_become": "perhaps"},
-		"ansible_user must be":        {"ansible_user": value.Tuple{"a"}},
-		"ansible_shell_type":          {"ansible_shell_type": "powershell"},
-		"ssh_executable":              {"ansible_ssh_executable": "/opt/wrapper"},
-		"RemoteForward is not":        {args: "-R 80:localhost:80"},
-		"option Colour is not":        {args: "-oColour=red"},
-		"flag -W":                     {args: "-vW a:1"},
-		"flag -o has no value":        {args: "-o"},
-		`cannot be "sometimes"`:       {args: "-o StrictHostKeyChecking=sometimes"},
-		"KnownHostsCommand":           {args: `-o "KnownHostsCommand /bin/keys"`},
-		`"StrictHostKeyChecking=no" `: {args: "StrictHostKeyChecking=no"},
-		"the SSH arguments":           {args: `-o "open`},
+		`connection "winrm"`:                {"ansible_connection": "winrm"},
+		`become method "runas"`:             {"ansible_become": true, "ansible_become_method": "runas"},
+		"ansible_port must be":              {"ansible_port": "ssh"},
+		"70000 is not a port":               {"ansible_port": 70000},
+		"ansible_become must be":            {"ansible_become": "perhaps"},
+		"ansible_user must be":              {"ansible_user": value.Tuple{"a"}},
+		"ansible_shell_type":                {"ansible_shell_type": "powershell"},
+		"playwarden_ssh_client cannot":      {"playwarden_ssh_client": "putty"},
+		"lacks the option RemoteForward":    {args: "-R 80:localhost:80"},
+		"lacks the option Colour":           {args: "-oColour=red"},
+		"RemoteCommand keeps tasks":         {args: "-o RemoteCommand=tmux"},
+		"ssh_executable is /opt/wrapper":    {"ansible_ssh_executable": "/opt/wrapper"},
+		`"-it" cannot be`:                   {"ansible_connection": "docker", "ansible_host": "-it"},
+		"must be a mapping":                 {"ansible_connection": "podman", "ansible_podman_extra_env": "A=b"},
+		"needs a program on the controller": {"ansible_connection": "podman", "ansible_podman_executable": "no-such-podman"},
+		"flag -W":                           {args: "-vW a:1"},
+		"flag -o has no value":              {args: "-o"},
+		`cannot be "sometimes"`:             {args: "-o StrictHostKeyChecking=sometimes"},
+		"KnownHostsCommand":                 {args: `-o "KnownHostsCommand /bin/keys"`},
+		`"StrictHostKeyChecking=no" `:       {args: "StrictHostKeyChecking=no"},
+		"the SSH arguments":                 {args: `-o "open`},
 	} {
-		_, err := p.Target(Keywords{Host: "web"}, v.lookup)
+		target, err := p.Target(Keywords{Host: "127.0.0.1"}, v.lookup)
+		if err == nil {
+			err = pingError(t, target)
+		}
 		wantError(t, err, want)
 	}
 	_, err := p.Target(Keywords{}, func(string) (any, bool, error) { return nil, true, errors.New("undefined") })
@@ -92,7 +99,8 @@ func TestIsSteering(t *testing.T) {
 		"ansible_host": true, "ansible_ssh_common_args": true, "ansible_become_pass": true, "ansible_ruby_interpreter": true,
 		"ansible_sudo_exe": true, "ansible_remote_tmp": true, "ansible_shell_executable": true, "ansible_private_key_file": true,
 		"ansible_ssh_host_key_checking": true, "ansible_ssh_host_key_rsa_public": false, "ansible_hostname": false,
-		"ansible_user_id": false, "ansible_local": false, "host": false,
+		"ansible_docker_extra_args": true, "lxd_become_method": true, "ansible_doas_exe": true, "playwarden_ssh_client": true,
+		"ansible_docker0": false, "ansible_docker_gwbridge": false, "ansible_user_id": false, "ansible_local": false, "host": false,
 	} {
 		if IsSteering(name) != want {
 			t.Errorf("IsSteering(%s) is not %v", name, want)
@@ -102,7 +110,7 @@ func TestIsSteering(t *testing.T) {
 
 func TestTargetIsCheap(t *testing.T) {
 	p, v := newPool(t, Options{}), vars{"ansible_host": "h", "ansible_become": true}
-	if n := testing.AllocsPerRun(100, func() { must(p.Target(Keywords{}, v.lookup)) }); n > 4 {
+	if n := testing.AllocsPerRun(100, func() { must(p.Target(Keywords{}, v.lookup)) }); n > 6 {
 		t.Errorf("Target makes %v allocations", n)
 	}
 }

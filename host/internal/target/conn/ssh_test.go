@@ -4,7 +4,6 @@ package conn
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -16,14 +15,6 @@ import (
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/target/agent/agentfile"
 )
-
-func wantUnreachable(t *testing.T, err error, want string) {
-	t.Helper()
-	wantError(t, err, want)
-	if _, ok := errors.AsType[*UnreachableError](err); !ok {
-		t.Errorf("%v does not make the host unreachable", err)
-	}
-}
 
 func TestOneLoginServesTheRun(t *testing.T) {
 	s := newServer(t)
@@ -54,6 +45,7 @@ func TestRoundTrips(t *testing.T) {
 	if sent := r.sent.Load(); sent > 20<<10 {
 		t.Errorf("%d bytes were sent, although the agent was there", sent)
 	}
+	target = s.target(target.pool, vars{"ansible_port": r.port, "ansible_ssh_timeout": 600})
 	if trips := r.tripsOf(func() { do(t, target, sh("true"), abi.Op{Stat: &abi.Stat{Path: "/"}}) }); trips != 1 {
 		t.Errorf("a batch took %d round trips", trips)
 	}
@@ -210,20 +202,21 @@ func TestNewAndDirectoryUsers(t *testing.T) {
 func TestSSHConfig(t *testing.T) {
 	s := newServer(t, "AcceptEnv COLOUR SHAPE")
 	t.Setenv("SHAPE", "round")
-	s.write("ssh", "#!/bin/sh\necho >>DIR/asked; exec ssh \"$@\"")
+	s.write("ssh", "#!/bin/sh\necho >>DIR/asked; exec /usr/bin/ssh \"$@\"")
+	t.Setenv("PATH", s.dir+":"+os.Getenv("PATH"))
 	shell(t, "chmod +x %s/ssh", s.dir)
 	s.write("ssh_config", fmt.Sprintf("Host web\nHostName 127.0.0.1\nHost *\nPort %d\nUser %s\nIdentityFile DIR/client\nSetEnv COLOUR=\"deep red\"\nSendEnv SHA*", s.port, s.user))
 	shell(t, "cp %s/ssh_config ~/.ssh/config", s.dir)
 	t.Cleanup(func() { os.Remove("/home/root/.ssh/config") })
 	for _, host := range []string{"127.0.0.1", "web"} {
-		v := vars{"ansible_host": host, "ansible_user": nil, "ansible_port": nil, "ansible_private_key_file": nil, "ansible_ssh_executable": "DIR/ssh"}
+		v := vars{"ansible_host": host, "ansible_user": nil, "ansible_port": nil, "ansible_private_key_file": nil}
 		wantOutput(t, s.fresh(v), "echo $USER $COLOUR $SHAPE", s.user+" deep red round")
 		if asked := exists(s.dir + "/asked"); asked != (host == "web") {
 			t.Errorf("for %s, ssh -G was run: %v", host, asked)
 		}
 	}
 	shell(t, "echo 'RemoteForward 9000 localhost:9000' >>~/.ssh/config")
-	wantError(t, pingError(t, s.fresh(nil)), "RemoteForward is not supported")
+	wantError(t, pingError(t, s.fresh(vars{"playwarden_ssh_client": "builtin"})), "lacks the option RemoteForward")
 	do(t, s.fresh(vars{"ansible_ssh_args": "-o ClearAllForwardings=yes -c aes256-ctr -o KexAlgorithms=-mlkem*"}), ping)
 }
 

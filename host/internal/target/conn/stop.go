@@ -25,12 +25,12 @@ func (p *Pool) awaitKills() {
 }
 
 // killAndWait kills a command, and sees that through: closing the connection would overtake the signals.
-func (p *process) killAndWait() {
-	p.kill()
+func (s *session) killAndWait() {
+	s.Kill()
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		_, _ = p.wait()
+		_, _ = s.Wait()
 	}()
 	select {
 	case <-ended:

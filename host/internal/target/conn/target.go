@@ -9,7 +9,6 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/target/agent/ops"
-	"github.com/playwarden/playwarden/host/internal/target/agent/protocol"
 )
 
 // Target is a host as one task reaches it. It is safe for concurrent use.
@@ -18,9 +17,15 @@ type Target struct {
 	slot   *slot
 	launch launch
 	dir    string
-	useTTY bool
-	// touched is shared with the targets that are derived from this one.
-	touched *atomic.Bool
+	// task is shared with the targets that are derived from this one.
+	task          *task
+	rawOnTerminal bool
+}
+
+// task stands for one task on one host.
+type task struct {
+	// touched says that it has sent something that may change the host.
+	touched atomic.Bool
 }
 
 // Batch is operations that share a round trip.
@@ -38,7 +43,7 @@ type Batch struct {
 }
 
 // Local reports whether the target is the controller.
-func (t *Target) Local() bool { return t.slot.local }
+func (t *Target) Local() bool { return t.slot.Local }
 
 // Shell returns the shell that runs command lines.
 func (t *Target) Shell() string { return t.launch.shell }
@@ -48,7 +53,7 @@ func (t *Target) Key() any {
 	return struct {
 		slot *slot
 		user string
-	}{t.slot, t.launch.become.user}
+	}{t.slot, t.launch.become.User}
 }
 
 // Do runs a batch, and returns a reply for each operation. It takes one round trip, unless Raw is mixed with other
@@ -56,6 +61,10 @@ func (t *Target) Key() any {
 //
 // An operation's failure is in its reply. An error is ctx's, an *UnreachableError, or a reason to fail the task.
 func (t *Target) Do(ctx context.Context, batch Batch) ([]abi.Reply, error) {
+	if t.mayResetHosts(batch.Ops) {
+		defer t.pool.noteActivity(true)
+	}
+	t.dismissUserAgents(batch.Ops)
 	replies := make([]abi.Reply, len(batch.Ops))
 	for done := 0; done < len(replies); {
 		rest := batch.Ops[done:]
@@ -71,7 +80,7 @@ func (t *Target) Do(ctx context.Context, batch Batch) ([]abi.Reply, error) {
 			part, err = t.operate(ctx, rest, batch)
 		}
 		if err != nil {
-			return nil, t.weigh(err)
+			return nil, t.markUnknown(err)
 		}
 		done += copy(replies[done:], part)
 		for i, reply := range part {
@@ -84,7 +93,7 @@ func (t *Target) Do(ctx context.Context, batch Batch) ([]abi.Reply, error) {
 	return replies, nil
 }
 
-func (t *Target) inProcess() bool { return t.Local() && t.launch.become == become{} }
+func (t *Target) inProcess() bool { return t.Local() && !t.launch.become.Active() }
 
 func (t *Target) operate(ctx context.Context, list []abi.Op, from Batch) (replies []abi.Reply, err error) {
 	batch := ops.Batch{Ops: list, Env: from.Env, Scopes: from.Scopes, Dir: t.dir, Content: func(index int) (io.ReadCloser, error) {
@@ -94,14 +103,11 @@ func (t *Target) operate(ctx context.Context, list []abi.Op, from Batch) (replie
 		return from.Content(ops.Handle(list[index]))
 	}}
 	batch.Watch, batch.Run = from.Watch, t.pool.run
-	if slices.ContainsFunc(list, needsIdleUser) {
-		t.pool.dismissAgents(t.slot)
-	}
 	mayChange := slices.ContainsFunc(list, changes)
 	// A job needs a process that outlives this one, and the agent is the only program that is surely ours.
 	if t.inProcess() && !slices.ContainsFunc(list, func(op abi.Op) bool { return op.Exec != nil && op.Exec.Job != nil }) {
 		if mayChange {
-			t.touched.Store(true)
+			t.task.touched.Store(true)
 		}
 		replies = ops.Machine{Scratch: t.localScratch, Ledger: t.localLedger()}.Run(ctx, batch)
 		return replies, ctx.Err()
@@ -113,15 +119,19 @@ func (t *Target) operate(ctx context.Context, list []abi.Op, from Batch) (replie
 	if t.inProcess() {
 		t.localLedger().NoteJob()
 	}
-	batch.Fresh = t.launch.become != become{}
-	err = t.withAgent(ctx, !mayChange, func(c *protocol.Client) error {
+	err = t.withAgent(ctx, !mayChange, func(ctx context.Context, a *agent) error {
+		touchedBefore := t.task.touched.Load()
 		if mayChange {
-			t.touched.Store(true)
+			t.task.touched.Store(true)
 		}
-		replies, err = c.Do(ctx, batch)
-		if err == nil && batch.Fresh && replies[0].Error != nil && replies[0].Error.Code == ops.CodeStale {
-			batch.Fresh = false
-			return errStale
+		batch.Origin = a.origin(t.task)
+		replies, err = a.client.Do(ctx, batch)
+		if err != nil {
+			return err
+		}
+		err = a.retireIfStale(replies[0])
+		if err != nil && mayChange && !touchedBefore {
+			t.task.touched.Store(false) // The agent did nothing.
 		}
 		return err
 	})
@@ -134,28 +144,10 @@ func changes(op abi.Op) bool {
 		op.IDs == nil && op.System == nil && op.Space == nil && op.Connect == nil && op.Ping == nil
 }
 
-// localScratch finds a private folder on the controller in which programs can be run.
-func (t *Target) localScratch() (string, error) {
-	var problems []error
-	for _, place := range t.launch.places() {
-		dir := t.pool.localFolder(place)
-		err := ops.PrivateFolder(dir)
-		if err == nil {
-			err = allowsPrograms(dir)
-		}
-		if err == nil {
-			ops.Sweep(dir)
-			return dir, nil
-		}
-		problems = append(problems, err)
-	}
-	return "", errors.Join(problems...)
-}
-
 // Download streams a file from the target to w. A file that cannot be read is an *abi.Error.
 func (t *Target) Download(ctx context.Context, path string, w io.Writer) error {
 	if !t.inProcess() {
-		return t.withAgent(ctx, false, func(c *protocol.Client) error { return c.Download(ctx, t.dir, path, w) })
+		return t.withAgent(ctx, false, func(ctx context.Context, a *agent) error { return a.client.Download(ctx, t.dir, path, w) })
 	}
 	file, err := ops.Open(t.dir, path)
 	if err != nil {
@@ -174,45 +166,9 @@ func (t *Target) Reset() { t.pool.retire(t.slot) }
 // Reconnect drops the connection, and makes one attempt at a new one.
 func (t *Target) Reconnect(ctx context.Context) error {
 	t.Reset()
-	l, err := t.pool.acquire(ctx, t.slot, 0)
+	l, err := t.acquire(ctx, true)
 	if err == nil {
 		l.release()
 	}
 	return err
-}
-
-// withAgent calls use with the target's agent. It tries once more if the connection is lost before the call or
-// during a harmless one, and if use returns errStale.
-func (t *Target) withAgent(ctx context.Context, harmless bool, use func(*protocol.Client) error) error {
-	again, err := t.tryAgent(ctx, harmless, use)
-	if again {
-		t.pool.options.Log.Debug("asking again", "error", err)
-		_, err = t.tryAgent(ctx, harmless, use)
-	}
-	if errors.Is(err, errStale) {
-		_, err = t.tryAgent(ctx, harmless, use)
-	}
-	return t.weigh(err)
-}
-
-func (t *Target) tryAgent(ctx context.Context, harmless bool, use func(*protocol.Client) error) (again bool, err error) {
-	l, err := t.pool.acquire(ctx, t.slot, t.slot.retries)
-	if err != nil {
-		return false, err
-	}
-	defer l.release()
-	a, err := l.agent(ctx, t.launch)
-	if err != nil {
-		return ctx.Err() == nil && l.broken(), err
-	}
-	defer l.releaseAgent(a)
-	if err = use(a.client); errors.Is(err, errStale) {
-		l.retireAgent(a)
-	} else if err != nil && ctx.Err() != nil {
-		t.pool.cancelled.Store(a, true)
-	}
-	if errors.Is(err, protocol.ErrClosed) || errors.Is(err, protocol.ErrMalformed) {
-		return harmless, l.lost(a.obituary(err))
-	}
-	return false, err
 }

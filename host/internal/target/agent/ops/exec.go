@@ -153,7 +153,7 @@ func (p *program) wait(ctx context.Context, path string, stdout, stderr *output)
 		Path: path, Args: p.Argv, Dir: p.Dir, Env: p.Env, Stdout: stdout.writer, Stderr: stderr.writer,
 		SysProcAttr: childAttributes(p.NeverKill), WaitDelay: linger,
 	}
-	if len(p.Stdin) > 0 {
+	if len(p.Stdin) > 0 || unix.Access(os.DevNull, unix.R_OK) != nil { // A chroot may have no /dev/null.
 		cmd.Stdin = bytes.NewReader(p.Stdin)
 	}
 	if p.wire != nil {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/target/agent/startup"
 )
 
 // Limits on one operation's reply. Past one, the operation fails with abi.CodeTooLarge.
@@ -24,14 +25,17 @@ const (
 	MaxEntries = 400_000
 )
 
+// CodeStale answers the first operation of a batch that Batch.Origin kept from running. The message is a startup.Change.
+const CodeStale abi.Code = "stale"
+
 // Machine is where operations run. It is safe for concurrent use.
 type Machine struct {
 	// Scratch returns a private folder in which programs can be run.
 	Scratch func() (string, error)
 	// Supervisor is a command that calls Supervise. Without one, jobs are refused.
 	Supervisor []string
-	// Stamp is what LoginStamp returned when this process started.
-	Stamp string
+	// Startup, if set, watches the files that this process was started with.
+	Startup *startup.Watch
 	// Ledger, if set, lets the next run remove the temporary files of this one.
 	Ledger *Ledger
 }
@@ -43,8 +47,8 @@ type Batch struct {
 	Env map[string]string `json:"env,omitempty"`
 	// Dir is what relative paths start from. It defaults to the process's working folder, which never changes.
 	Dir string `json:"dir,omitempty"`
-	// Fresh has the batch refused, with CodeStale, if a new process of this user might differ from this one.
-	Fresh bool `json:"fresh,omitempty"`
+	// Origin, if set, has the batch refused with CodeStale if a process that was started that way now would differ.
+	Origin *startup.Origin `json:"origin,omitempty"`
 	// Run is a word that tells the engine's run from others.
 	Run string `json:"run,omitempty"`
 	// Scopes must each cover an operation, or it fails with CodeOutside.
@@ -70,9 +74,9 @@ func (m Machine) Run(ctx context.Context, batch Batch) []abi.Reply {
 	c := &call{Machine: m, Batch: batch, ctx: ctx}
 	m.Ledger.begin(batch.Run)
 	replies := make([]abi.Reply, len(batch.Ops))
-	if batch.Fresh && len(replies) > 0 && m.Stamp != LoginStamp() {
+	if change := m.Startup.Check(batch.Origin); change != "" && len(replies) > 0 {
 		Skip(replies)
-		replies[0].Error = failure(CodeStale, "the user's account has changed")
+		replies[0].Error = failure(CodeStale, "%s", change)
 		return replies
 	}
 	for i, op := range batch.Ops {

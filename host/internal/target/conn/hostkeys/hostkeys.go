@@ -20,6 +20,7 @@ import (
 	"golang.org/x/crypto/ssh/knownhosts"
 
 	"github.com/playwarden/playwarden/host/internal/target/conn/sshconfig"
+	"github.com/playwarden/playwarden/internal/filestamp"
 )
 
 // Store caches known_hosts files. The zero value is ready, and safe for concurrent use.
@@ -29,7 +30,8 @@ type Store struct {
 }
 
 type file struct {
-	info  fs.FileInfo
+	stamp filestamp.Stamp
+	size  int64
 	lines int
 	// named holds the entries that list plain names, and others those with wildcards or a hash.
 	named  map[string][]*entry
@@ -93,7 +95,9 @@ func (s *Store) load(path string) (*file, error) {
 	if err != nil || !info.Mode().IsRegular() {
 		return nil, nil
 	}
-	if f := s.files[path]; f != nil && os.SameFile(f.info, info) && f.info.Size() == info.Size() && f.info.ModTime().Equal(info.ModTime()) {
+	stamp := filestamp.FromInfo(info)
+	// Asking for Unchanged would have each new host read the file again, just after the last one was added.
+	if f := s.files[path]; f != nil && !f.stamp.Differs(stamp) {
 		return f, nil
 	}
 	text, err := os.ReadFile(path)
@@ -102,7 +106,7 @@ func (s *Store) load(path string) (*file, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	f := &file{info: info, named: map[string][]*entry{}}
+	f := &file{stamp: stamp, size: info.Size(), named: map[string][]*entry{}}
 	for line := range bytes.Lines(text) {
 		f.add(path, line)
 	}
@@ -174,7 +178,7 @@ func (s *Store) Add(path, name string, key ssh.PublicKey, hashed bool) error {
 	defer out.Close()
 	text := line
 	if last := []byte{'\n'}; cached != nil {
-		if _, _ = out.ReadAt(last, cached.info.Size()-1); last[0] != '\n' {
+		if _, _ = out.ReadAt(last, cached.size-1); last[0] != '\n' {
 			text = append([]byte{'\n'}, line...)
 		}
 	}
@@ -182,8 +186,8 @@ func (s *Store) Add(path, name string, key ssh.PublicKey, hashed bool) error {
 		return err
 	}
 	// Unless another program wrote too, the cache follows, so that many new hosts do not each read the file again.
-	if info, err := out.Stat(); err == nil && cached != nil && info.Size() == cached.info.Size()+int64(len(text)) {
-		cached.info = info
+	if info, err := out.Stat(); err == nil && cached != nil && info.Size() == cached.size+int64(len(text)) {
+		cached.stamp, cached.size = filestamp.FromInfo(info), info.Size()
 		cached.add(path, line)
 	}
 	return nil

@@ -1,20 +1,24 @@
 package sshconfig
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
+
+	"github.com/playwarden/playwarden/internal/filestamp"
 )
 
 // ssh's flags, as the options that they stand for.
 var (
 	plainFlags = map[byte]string{
 		'4': "AddressFamily inet", '6': "AddressFamily inet6", 'A': "ForwardAgent yes", 'a': "ForwardAgent no",
-		'2': "", 'C': "", 'K': "", 'k': "", 'M': "", 'q': "", 'T': "", 't': "", 'v': "", 'X': "", 'x': "", 'Y': "", 'y': "",
+		'K': "GSSAPIDelegateCredentials yes", 'k': "GSSAPIDelegateCredentials no", 'X': "ForwardX11 yes", 'Y': "ForwardX11 yes", 'x': "ForwardX11 no",
+		'2': "", 'C': "", 'g': "", 'M': "", 'q': "", 'T': "", 't': "", 'v': "", 'y': "",
 	}
 	valueFlags = map[byte]string{
 		'B': "bindinterface", 'b': "bindaddress", 'c': "ciphers", 'D': "dynamicforward", 'I': "pkcs11provider",
 		'i': "identityfile", 'J': "proxyjump", 'L': "localforward", 'l': "user", 'm': "macs", 'p': "port",
-		'R': "remoteforward", 'S': "controlpath", 'E': "loglevel", 'e': "escapechar", 'F': "", 'o': "",
+		'R': "remoteforward", 'S': "controlpath", 'E': "loglevel", 'e': "escapechar", 'P': "tag", 'w': "tunnel", 'F': "", 'o': "",
 	}
 )
 
@@ -23,9 +27,13 @@ type commandLine struct {
 	options
 	// file is the argument of -F.
 	file string
+	// foreign, if set, says what only ssh can make sense of.
+	foreign error
+	// stamps holds the state of each configuration file, from before it was read.
+	stamps map[string]filestamp.Stamp
 }
 
-// CheckArgs refuses arguments for ssh that are wrong, or that would change a run and do not work.
+// CheckArgs refuses arguments for ssh with which no client can run a task.
 func CheckArgs(args []string) error {
 	line, err := parseArgs(args)
 	if err != nil {
@@ -35,7 +43,7 @@ func CheckArgs(args []string) error {
 }
 
 func parseArgs(args []string) (*commandLine, error) {
-	line := &commandLine{options: options{}}
+	line := &commandLine{options: options{}, stamps: map[string]filestamp.Stamp{}}
 	for len(args) > 0 {
 		word := args[0]
 		args = args[1:]
@@ -48,6 +56,9 @@ func parseArgs(args []string) (*commandLine, error) {
 				if name, value := splitLine(option); name != "" {
 					line.options[name] = []string{value}
 				}
+				if flag == 'K' {
+					line.options["gssapiauthentication"] = []string{"yes"}
+				}
 				continue
 			}
 			if _, ok := valueFlags[flag]; !ok {
@@ -59,9 +70,7 @@ func parseArgs(args []string) (*commandLine, error) {
 			} else if value == "" {
 				value, args = args[0], args[1:]
 			}
-			if err := line.apply(flag, value); err != nil {
-				return nil, err
-			}
+			line.foreign = cmp.Or(line.foreign, line.apply(flag, value))
 			break
 		}
 	}
@@ -76,7 +85,7 @@ func (c *commandLine) apply(flag byte, value string) error {
 	case 'o':
 		name, text := splitLine(value)
 		if !isKnown(name) {
-			return fmt.Errorf("the SSH option %s is not supported", strings.FieldsFunc(value+" ?", func(r rune) bool { return r == ' ' || r == '=' })[0])
+			return fmt.Errorf("the built-in SSH client lacks the option %s", strings.FieldsFunc(value+" ?", func(r rune) bool { return r == ' ' || r == '=' })[0])
 		}
 		return c.parse(name, text)
 	case 'p':

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/playwarden/playwarden/internal/filestamp"
 )
 
 // errNeedsSSH says that the configuration files have something to resolve.
@@ -18,7 +20,8 @@ var errNeedsSSH = errors.New("only ssh can resolve this")
 
 // readPlain adds what a configuration file says about every host. It gives up with errNeedsSSH at anything more: a
 // section for this host in particular, a condition, or a line that it does not understand.
-func (o options) readPlain(path, base, host string, depth int) error {
+func (c *commandLine) readPlain(path, base, host string, depth int) error {
+	c.stamps[path] = filestamp.Of(path)
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -42,17 +45,17 @@ func (o options) readPlain(path, base, host string, depth int) error {
 			}
 		case !applies:
 		case name == "include":
-			if err := o.include(rest, base, host, depth+1); err != nil {
+			if err := c.include(rest, base, host, depth+1); err != nil {
 				return err
 			}
-		case !isKnown(name) || o.parse(name, rest) != nil:
+		case !isKnown(name) || c.parse(name, rest) != nil:
 			return errNeedsSSH
 		}
 	}
 	return nil
 }
 
-func (o options) include(text, base, host string, depth int) error {
+func (c *commandLine) include(text, base, host string, depth int) error {
 	const maxDepth = 16
 	patterns, err := splitWords(text)
 	if err != nil || depth > maxDepth || strings.ContainsAny(text, "%$") {
@@ -67,8 +70,9 @@ func (o options) include(text, base, host string, depth int) error {
 			return errNeedsSSH
 		}
 		paths, _ := filepath.Glob(pattern)
+		c.stamps[pattern] = filestamp.Of(pattern) // A file may be added later.
 		for _, path := range paths {
-			if err := o.readPlain(path, base, host, depth); err != nil {
+			if err := c.readPlain(path, base, host, depth); err != nil {
 				return err
 			}
 		}

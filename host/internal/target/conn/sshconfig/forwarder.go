@@ -24,10 +24,15 @@ func (h *Host) Forwarder() (args []string, destination string, ok bool) {
 	args, operands, forwards := partArgs(words[1:])
 	port := ":" + strconv.Itoa(h.Port)
 	if len(operands) != 1 || strings.Contains(operands[0], "://") || len(forwards) != 1 ||
-		!slices.Contains([]string{h.Name + port, "[" + h.Name + "]" + port}, forwards[0]) || CheckArgs(args) != nil {
+		!slices.Contains([]string{h.Name + port, "[" + h.Name + "]" + port}, forwards[0]) || !suitsBuiltin(args) {
 		return nil, "", false
 	}
 	return args, operands[0], true
+}
+
+func suitsBuiltin(args []string) bool {
+	line, err := parseArgs(args)
+	return err == nil && line.foreign == nil && line.check() == nil && line.checkBuiltin() == nil
 }
 
 // plainWords splits a command in which a shell would do nothing else, bar finding the home folder.

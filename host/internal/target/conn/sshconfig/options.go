@@ -10,18 +10,18 @@ import (
 	"github.com/playwarden/playwarden/internal/python/shellwords"
 )
 
-// honoured are the options that work.
-var honoured = names(`addressfamily batchmode bindaddress certificatefile ciphers clearallforwardings connectionattempts
+// honoured are the options that the built-in client follows.
+var honoured = names(`addressfamily batchmode bindaddress casignaturealgorithms certificatefile ciphers clearallforwardings connectionattempts
 	connecttimeout forwardagent globalknownhostsfile hashknownhosts hostkeyalgorithms hostkeyalias hostname identitiesonly
 	identityagent identityfile kbdinteractiveauthentication kexalgorithms macs nohostauthenticationforlocalhost
 	passwordauthentication port preferredauthentications proxycommand proxyjump pubkeyacceptedalgorithms pubkeyauthentication
 	requiredrsasize sendenv serveralivecountmax serveraliveinterval setenv stricthostkeychecking user userknownhostsfile`)
 
-// idle are the options that change nothing in what a run does, or that only matter beside one that is refused.
-var idle = names(`addkeystoagent casignaturealgorithms channeltimeout checkhostip cipher compression compressionlevel
+// idle are the options that change nothing in what a run does, or that matter only to OpenSSH's client.
+var idle = names(`addkeystoagent channeltimeout checkhostip cipher compression compressionlevel
 	controlmaster controlpath controlpersist enableescapecommandline enablesshkeysign escapechar exitonforwardfailure
-	fingerprinthash forwardx11 forwardx11timeout forwardx11trusted gatewayports gssapiauthentication gssapiclientidentity
-	gssapidelegatecredentials gssapikexalgorithms gssapikeyexchange gssapirenewalforcesrekey gssapiserveridentity
+	fingerprinthash forwardx11timeout forwardx11trusted gatewayports gssapiauthentication gssapiclientidentity
+	gssapikexalgorithms gssapirenewalforcesrekey gssapiserveridentity
 	gssapitrustdns hostbasedacceptedalgorithms ignoreunknown ipqos kbdinteractivedevices localcommand loglevel logverbose
 	numberofpasswordprompts obscurekeystroketiming permitremoteopen protocol rekeylimit requesttty rsaauthentication
 	securitykeyprovider streamlocalbindmask streamlocalbindunlink syslogfacility tcpkeepalive tunneldevice updatehostkeys
@@ -31,12 +31,15 @@ var idle = names(`addkeystoagent casignaturealgorithms channeltimeout checkhosti
 var canonical = names(`canonicaldomains canonicalizefallbacklocal canonicalizehostname canonicalizemaxdots
 	canonicalizepermittedcnames tag`)
 
-// refused are the options that do not work, unless they are switched off.
-var refused = []string{
-	"BindInterface", "DynamicForward", "ForkAfterAuthentication", "HostbasedAuthentication", "KnownHostsCommand",
-	"LocalForward", "PKCS11Provider", "PermitLocalCommand", "ProxyUseFdpass", "RemoteCommand", "RemoteForward",
-	"RevokedHostKeys", "SessionType", "StdinNull", "Tunnel",
+// openSSHOnly are the options that take OpenSSH's client, unless they are switched off.
+var openSSHOnly = []string{
+	"BindInterface", "DynamicForward", "ForwardX11", "GSSAPIDelegateCredentials", "GSSAPIKeyExchange", "HostbasedAuthentication",
+	"KnownHostsCommand", "LocalForward", "PKCS11Provider", "PermitLocalCommand", "ProxyUseFdpass", "RemoteForward",
+	"RevokedHostKeys", "Tunnel",
 }
+
+// refused are the options with which no client can run a task, unless they are switched off.
+var refused = []string{"ForkAfterAuthentication", "RemoteCommand", "SessionType", "StdinNull"}
 
 var (
 	formerNames = map[string]string{
@@ -68,8 +71,8 @@ func names(list string) map[string]bool {
 }
 
 func isKnown(name string) bool {
-	return honoured[name] || idle[name] || canonical[name] ||
-		slices.ContainsFunc(refused, func(r string) bool { return strings.EqualFold(r, name) })
+	same := func(other string) bool { return strings.EqualFold(other, name) }
+	return honoured[name] || idle[name] || canonical[name] || slices.ContainsFunc(openSSHOnly, same) || slices.ContainsFunc(refused, same)
 }
 
 // options holds each option's words, under its name in lower case.
@@ -135,19 +138,12 @@ func (o options) isOff(name string) bool {
 	return slices.Contains([]string{"", "no", "false", "none", "default"}, strings.ToLower(o.first(name)))
 }
 
-// check refuses what would change a run, and does not work.
+// check refuses what keeps ssh from running a command.
 func (o options) check() error {
 	for _, name := range refused {
 		lower := strings.ToLower(name)
-		forward := strings.HasSuffix(name, "Forward")
-		switch {
-		case o.isOff(lower) && (name != "SessionType" || o.first(lower) != "none"):
-		case forward && !o.isOff("clearallforwardings"):
-		case name == "PermitLocalCommand" && o.isOff("localcommand"):
-		case forward:
-			return fmt.Errorf("the SSH option %s is not supported; to do without it, add -o ClearAllForwardings=yes to ssh_common_args", name)
-		default:
-			return fmt.Errorf("the SSH option %s is not supported", name)
+		if !o.isOff(lower) || name == "SessionType" && o.first(lower) == "none" {
+			return fmt.Errorf("the SSH option %s keeps tasks from running; switch it off in ssh_common_args", name)
 		}
 	}
 	return nil

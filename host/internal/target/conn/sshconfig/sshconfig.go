@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net"
 	"os"
 	"os/user"
@@ -18,6 +19,7 @@ import (
 	"time"
 
 	"github.com/playwarden/playwarden/host/internal/base/homedir"
+	"github.com/playwarden/playwarden/internal/filestamp"
 )
 
 // Host is the configuration for one destination. Options are named as in ssh_config(5), in lower case.
@@ -30,6 +32,11 @@ type Host struct {
 
 	alias   string
 	options options
+	// fromSSH says that the options are what ssh -G printed.
+	fromSSH bool
+	// foreign, if set, says what only ssh can make sense of.
+	foreign error
+	stamps  map[string]filestamp.Stamp
 }
 
 // unsafeName keeps out of a ProxyCommand what a shell or ssh would act on.
@@ -52,21 +59,60 @@ func Resolve(ctx context.Context, executable string, args []string, destination 
 	if name := line.first("user"); unsafeName.MatchString(name) {
 		return nil, fmt.Errorf("%q cannot be a user's name", name)
 	}
-	if err = line.readFiles(alias); errors.Is(err, errNeedsSSH) || err == nil && line.needsSSH() {
-		line.options, err = askSSH(ctx, executable, args, destination)
-	}
-	if err := cmp.Or(err, line.check()); err != nil {
+	h := &Host{Name: alias, File: line.file, alias: alias, foreign: line.foreign, stamps: line.stamps}
+	if err := h.readOptions(ctx, line, executable, args, destination); err != nil {
 		return nil, err
 	}
-	h := &Host{Name: alias, File: line.file, alias: alias, options: line.options}
 	h.User, h.Port = cmp.Or(h.Text("user"), self().Username), h.Number("port", 22)
-	if name := line.first("hostname"); name != "" && !strings.Contains(name, ":") {
+	if name := h.options.first("hostname"); name != "" && !strings.Contains(name, ":") {
 		h.Name = h.Expand(name)
 	} else if name != "" {
 		h.Name = name // An IPv6 address may hold a "%".
 	}
 	h.Name = strings.Trim(h.Name, "[]")
+	if !strings.Contains(h.Name, ":") { // As ssh does. An IPv6 address may name an interface.
+		h.Name = strings.ToLower(h.Name)
+	}
 	return h, nil
+}
+
+func (h *Host) readOptions(ctx context.Context, line *commandLine, executable string, args []string, destination string) error {
+	err := line.readFiles(h.alias)
+	h.options = line.options
+	needsSSH := errors.Is(err, errNeedsSSH) || err == nil && line.needsSSH()
+	if !isStock(executable) {
+		// A wrapper may not know -G, and may have flags and files of its own, so what ssh says is only a guess.
+		h.foreign = fmt.Errorf("ssh_executable is %s", executable)
+		if needsSSH {
+			if guessed, err := askSSH(ctx, "ssh", args, destination); err == nil {
+				h.options = guessed
+			}
+		}
+		return nil
+	}
+	if needsSSH {
+		h.fromSSH = true
+		h.options, err = askSSH(ctx, executable, args, destination)
+	}
+	return cmp.Or(err, h.options.check())
+}
+
+// Outdated reports whether a configuration file has changed since it was read.
+func (h *Host) Outdated() bool {
+	for path, stamp := range h.stamps {
+		if stamp.Differs(filestamp.Of(path)) {
+			return true
+		}
+	}
+	return false
+}
+
+// Persist returns how long ssh would keep an idle connection for the next command.
+func (h *Host) Persist() time.Duration {
+	if !h.Enabled("controlmaster", false) || !h.Enabled("controlpersist", false) || strings.EqualFold(h.options.first("controlpath"), "none") {
+		return 0
+	}
+	return cmp.Or(h.Duration("controlpersist"), math.MaxInt64) // "yes" and 0 mean for ever.
 }
 
 // Address returns the host and port to connect to.
@@ -105,15 +151,25 @@ func (h *Host) Duration(name string) time.Duration {
 	return d
 }
 
-func parseDuration(text string) (time.Duration, bool) {
-	if text == "none" {
-		return 0, true
+var (
+	timeFormat = regexp.MustCompile(`^(\d{1,9}[smhdw]?)+$`)
+	timePart   = regexp.MustCompile(`(\d+)(\D?)`)
+	timeUnits  = map[string]time.Duration{
+		"": time.Second, "s": time.Second, "m": time.Minute, "h": time.Hour, "d": 24 * time.Hour, "w": 7 * 24 * time.Hour,
 	}
-	if strings.TrimRight(text, "0123456789") != text {
-		text += "s"
+)
+
+// parseDuration reads the time format of sshd_config(5), such as 90 or 1h30m.
+func parseDuration(text string) (total time.Duration, ok bool) {
+	text = strings.ToLower(text)
+	if !timeFormat.MatchString(text) {
+		return 0, text == "none"
 	}
-	d, err := time.ParseDuration(strings.ToLower(text))
-	return d, err == nil && d >= 0
+	for _, part := range timePart.FindAllStringSubmatch(text, -1) {
+		n, _ := strconv.Atoi(part[1]) // One that is too large is caught below.
+		total += time.Duration(n) * timeUnits[part[2]]
+	}
+	return max(total, 0), total >= 0
 }
 
 // Paths returns the files that an option names, or else the fallbacks, with "~", tokens and variables expanded.
@@ -169,7 +225,7 @@ func (h *Host) Algorithms(name string, defaults, available []string) (chosen []s
 		chosen = slices.DeleteFunc(slices.Clone(defaults), func(algorithm string) bool { return Match(algorithm, patterns) })
 	}
 	if len(chosen) == 0 {
-		return nil, fmt.Errorf("the SSH option %s allows none of %s", name, strings.Join(available, ", "))
+		return nil, lacks("every algorithm that " + name + " allows")
 	}
 	return chosen, nil
 }

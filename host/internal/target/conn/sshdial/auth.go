@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/crypto/ssh"
@@ -15,11 +16,14 @@ import (
 func (h *handshake) methods() (methods []ssh.AuthMethod) {
 	// A jump host has no variable for a password, so the operator is asked.
 	hasPassword := h.Password != "" || h.jumps > 0 && h.canAsk()
-	for name := range strings.SplitSeq(cmp.Or(h.host.Text("preferredauthentications"), "publickey,keyboard-interactive,password"), ",") {
+	preferred := h.host.Text("preferredauthentications")
+	// A second factor may need no password, and no answer at all.
+	takesQuestions := hasPassword || strings.Contains(preferred, "keyboard-interactive")
+	for name := range strings.SplitSeq(cmp.Or(preferred, "publickey,keyboard-interactive,password"), ",") {
 		switch {
 		case name == "publickey" && h.host.Enabled("pubkeyauthentication", true):
 			methods = append(methods, ssh.PublicKeysCallback(h.signers))
-		case name == "keyboard-interactive" && hasPassword && h.host.Enabled("kbdinteractiveauthentication", true):
+		case name == "keyboard-interactive" && takesQuestions && h.host.Enabled("kbdinteractiveauthentication", true):
 			methods = append(methods, ssh.KeyboardInteractive(h.challenge()))
 		case name == "password" && hasPassword && h.host.Enabled("passwordauthentication", true):
 			methods = append(methods, ssh.PasswordCallback(func() (string, error) { return h.password("Password: ") }))
@@ -28,17 +32,40 @@ func (h *handshake) methods() (methods []ssh.AuthMethod) {
 	return methods
 }
 
-// ErrSuspect says why a host is not sent a password.
-var ErrSuspect = errors.New("no password is sent to a host whose key has changed")
+// noteOffer is told the server's methods before each attempt, and leaves the choice to the library.
+func (h *handshake) noteOffer(offer *ssh.ClientAuthContext) (ssh.AuthMethod, error) {
+	if passed := len(offer.PartialSuccessMethods); passed > h.stepsPassed {
+		h.stepsPassed, h.passwordSent = passed, false
+	}
+	preferred := h.host.Text("preferredauthentications")
+	allowed := h.host.Enabled("gssapiauthentication", true) && (preferred == "" || strings.Contains(preferred, "gssapi"))
+	if allowed && slices.Contains(offer.AllowedMethods, "gssapi-with-mic") {
+		h.openSSHMay = true
+		h.note("the server offers Kerberos")
+	}
+	return nil, nil
+}
+
+var (
+	// ErrSuspect says why a host is not sent a password.
+	ErrSuspect = errors.New("no password is sent to a host whose key has changed")
+	// ErrPasswordRefused marks a login in which the server had the password, and did not accept it.
+	ErrPasswordRefused = errors.New("the password was not accepted")
+)
 
 func (h *handshake) password(prompt string) (answer string, err error) {
-	if h.suspect {
+	switch {
+	case h.suspect:
 		return "", RefusedError{ErrSuspect}
-	}
-	h.note("the password was not accepted")
-	if h.Password != "" {
+	case h.Password != "" && h.passwordSent: // Two methods may take it, and each refusal counts towards locking the account.
+		return "", ErrPasswordRefused
+	case h.Password != "":
+		h.passwordSent = true
 		return h.Password, nil
+	case !h.canAsk():
+		return "", RefusedError{fmt.Errorf("Permission denied; the server asks %q, which needs a terminal", prompt)} //nolint:staticcheck // These are ssh's words.
 	}
+	h.note("the answer was not accepted")
 	return h.askFor(prompt)
 }
 

@@ -1,7 +1,7 @@
 package sshdial
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -21,7 +21,7 @@ var errClosed = errors.New("the connection was closed")
 
 // Client is a connection that has logged in. It is safe for concurrent use.
 type Client struct {
-	User string
+	Host *sshconfig.Host
 	// Suspect says that the host's key is not the known one, and that it must be sent no password.
 	Suspect bool
 
@@ -29,6 +29,8 @@ type Client struct {
 	wire         *wire
 	env          []string
 	forwardAgent bool
+	// lastPong is when Ping last succeeded, or else the login.
+	lastPong atomic.Int64
 
 	ending sync.Once
 	ended  chan struct{}
@@ -36,7 +38,7 @@ type Client struct {
 }
 
 func (h *handshake) newClient(conn *ssh.Client, w *wire) *Client {
-	c := &Client{User: h.host.User, Suspect: h.suspect, ssh: conn, wire: w, ended: make(chan struct{})}
+	c := &Client{Host: h.host, Suspect: h.suspect, ssh: conn, wire: w, ended: make(chan struct{})}
 	for _, entry := range os.Environ() {
 		if name, _, _ := strings.Cut(entry, "="); sent(name, h.host.Words("sendenv")) {
 			c.env = append(c.env, entry)
@@ -54,8 +56,38 @@ func (h *handshake) newClient(conn *ssh.Client, w *wire) *Client {
 		_ = conn.Wait() // Its error is rarely more than EOF.
 		c.end(errClosed)
 	}()
-	go c.keepAlive(cmp.Or(h.host.Duration("serveraliveinterval"), h.Timeout), max(h.host.Number("serveralivecountmax", 3), 1))
+	c.lastPong.Store(time.Now().UnixNano())
+	if interval := h.host.Duration("serveraliveinterval"); interval > 0 {
+		go c.keepAlive(interval, max(h.host.Number("serveralivecountmax", 3), 1))
+	} else {
+		go c.keepAlive(h.Timeout, max(int(longestOutage/h.Timeout), 3))
+	}
 	return c
+}
+
+// longestOutage is how long a host may be silent, unless ServerAliveInterval says otherwise. It is about as long as
+// Linux keeps resending to a silent peer, and so as long as ssh would ride out an outage.
+const longestOutage = 15 * time.Minute
+
+// Ping waits for a sign of life. Any byte counts, since the answer may be stuck behind a large file.
+func (c *Client) Ping(ctx context.Context) error {
+	reads, answered := c.wire.reads.Load(), make(chan error, 1)
+	go func() {
+		_, _, err := c.ssh.SendRequest("keepalive@openssh.com", true, nil)
+		answered <- err
+	}()
+	var err error
+	select {
+	case err = <-answered:
+	case <-ctx.Done():
+		if c.wire.reads.Load() == reads {
+			err = ctx.Err()
+		}
+	}
+	if err == nil {
+		c.lastPong.Store(time.Now().UnixNano())
+	}
+	return err
 }
 
 // sent applies SendEnv, in which a pattern after "-" takes back an earlier one.

@@ -31,6 +31,12 @@ type handshake struct {
 	suspect bool
 	// notes say why credentials were not used.
 	notes []string
+	// passwordSent says that the server has had the password, and has not accepted it yet.
+	passwordSent bool
+	// stepsPassed counts the methods that have succeeded where the server wants several.
+	stepsPassed int
+	// openSSHMay says that OpenSSH's client has a way in that this one lacks.
+	openSSHMay bool
 	// agent is the connection to ssh-agent, if one was made.
 	agent io.Closer
 }
@@ -76,19 +82,33 @@ func (h *handshake) explain(err error, w *wire) error {
 	if refusal, ok := errors.AsType[RefusedError](err); ok {
 		return refusal
 	}
-	_, mismatch := errors.AsType[*ssh.AlgorithmNegotiationError](err)
-	switch text := err.Error(); {
+	_, networkFault := errors.AsType[*net.OpError](err)
+	text := err.Error()
+	switch {
 	case !w.greeted.Load():
 		return w.turnedAway()
-	case mismatch:
-		return RefusedError{err}
-	case strings.Contains(text, "unable to authenticate") || strings.Contains(text, "Too many authentication failures"):
-		notes := strings.Join(append([]string{"Permission denied"}, h.notes...), "; ")
-		return RefusedError{errors.New(notes)}
-	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, net.ErrClosed):
-		return fmt.Errorf("%w during the login (%w)", errClosed, io.EOF)
+	case errors.Is(err, ErrPasswordRefused) || strings.Contains(text, "unable to authenticate") || strings.Contains(text, "Too many authentication failures"):
+		return h.refusal(strings.Join(append([]string{"Permission denied"}, h.notes...), "; "), h.openSSHMay || h.host.MayHaveMaster())
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, net.ErrClosed) || errors.Is(err, io.ErrClosedPipe):
+		err = fmt.Errorf("%w during the login (%w)", errClosed, io.EOF)
+	case !networkFault && !strings.Contains(text, "ssh: disconnect"):
+		return h.refusal(text, true) // There is no common algorithm, or the server or ssh-agent does something unknown.
+	}
+	if h.passwordSent && h.Password != "" { // Hanging up may be how this server refuses a password.
+		return h.refusal(err.Error(), false)
 	}
 	return err
+}
+
+func (h *handshake) refusal(text string, openSSHMay bool) error {
+	err := errors.New(text)
+	if h.passwordSent {
+		err = fmt.Errorf("%s; %w", text, ErrPasswordRefused)
+	}
+	if openSSHMay {
+		err = sshconfig.NeedsOpenSSH{Reason: err}
+	}
+	return RefusedError{err}
 }
 
 func (h *handshake) clientConfig() (*ssh.ClientConfig, error) {
@@ -96,7 +116,7 @@ func (h *handshake) clientConfig() (*ssh.ClientConfig, error) {
 	if err != nil {
 		return nil, err
 	}
-	config := &ssh.ClientConfig{User: h.host.User, HostKeyCallback: h.checkHostKey, Auth: h.methods()}
+	config := &ssh.ClientConfig{User: h.host.User, HostKeyCallback: h.checkHostKey, Auth: h.methods(), AuthCallback: h.noteOffer}
 	safe, unsafe := ssh.SupportedAlgorithms(), ssh.InsecureAlgorithms()
 	for _, choice := range []struct {
 		option       string

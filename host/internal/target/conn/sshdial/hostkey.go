@@ -14,6 +14,7 @@ import (
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/target/conn/hostkeys"
+	"github.com/playwarden/playwarden/host/internal/target/conn/sshconfig"
 )
 
 // keyNames returns the host's name for a certificate, and its name in known_hosts.
@@ -87,9 +88,14 @@ func (h *handshake) admit(key ssh.PublicKey) error {
 	if loopback && h.host.Enabled("nohostauthenticationforlocalhost", false) {
 		return nil
 	}
-	verdict, place, err := h.judge(key)
+	verdict, place, err := h.judge(h.withoutWeakCertificate(key))
 	if err != nil {
 		return err
+	}
+	if verdict == hostkeys.Unknown || verdict == hostkeys.Changed {
+		if err := h.openSSHMayTrust(key); err != nil {
+			return sshconfig.NeedsOpenSSH{Reason: err}
+		}
 	}
 	const failed = "Host key verification failed"
 	policy := strings.ToLower(cmp.Or(h.host.Text("stricthostkeychecking"), "ask"))
@@ -117,6 +123,34 @@ func (h *handshake) admit(key ssh.PublicKey) error {
 		return nil
 	}
 	return fmt.Errorf("%s: the key %s is not known; add it to known_hosts, or put -o StrictHostKeyChecking=accept-new in ssh_common_args", failed, shown)
+}
+
+// openSSHMayTrust says why ssh might trust a host key that known_hosts does not settle here, or returns nil.
+func (h *handshake) openSSHMayTrust(key ssh.PublicKey) error {
+	if h.host.Enabled("verifyhostkeydns", false) {
+		return errors.New("the host key is not known, and the built-in SSH client lacks the option VerifyHostKeyDNS")
+	}
+	// Whether a pattern counts depends on OpenSSH's version.
+	name, _ := h.keyNames()
+	cert, ok := key.(*ssh.Certificate)
+	if ok && !slices.Contains(cert.ValidPrincipals, name) && sshconfig.Match(name, cert.ValidPrincipals) {
+		return errors.New("the host's certificate names it only by a pattern")
+	}
+	return nil
+}
+
+// withoutWeakCertificate returns the bare key of a certificate that is signed in a way that CASignatureAlgorithms forbids.
+func (h *handshake) withoutWeakCertificate(key ssh.PublicKey) ssh.PublicKey {
+	cert, ok := key.(*ssh.Certificate)
+	if !ok {
+		return key
+	}
+	safe := ssh.SupportedAlgorithms().PublicKeyAuths
+	allowed, _ := h.host.Algorithms("casignaturealgorithms", safe, slices.Concat(safe, ssh.InsecureAlgorithms().PublicKeyAuths))
+	if slices.Contains(allowed, cert.Signature.Format) {
+		return key
+	}
+	return cert.Key
 }
 
 func (h *handshake) askAbout(key ssh.PublicKey, shown string) error {

@@ -5,7 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"regexp"
 	"strings"
+	"time"
+
+	"github.com/playwarden/playwarden/host/internal/target/conn/sshconfig"
 )
 
 const maxJumps = 8
@@ -17,7 +21,8 @@ func (h *handshake) jumpHost(ctx context.Context) (*Client, error) {
 	if route == "" {
 		return h.forwarder(ctx)
 	}
-	login := Login{Executable: h.Executable, Timeout: h.Timeout, jumps: h.jumps + 1}
+	// ssh -W clears the forwardings, and runs no command.
+	login := Login{Executable: h.Executable, Timeout: h.Timeout, jumps: h.jumps + 1, Args: []string{"-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none"}}
 	if h.host.File != "" {
 		login.Args = append(login.Args, "-F", h.host.File)
 	}
@@ -25,17 +30,49 @@ func (h *handshake) jumpHost(ctx context.Context) (*Client, error) {
 	if comma := strings.LastIndex(route, ","); comma >= 0 {
 		login.Args, last = append(login.Args, "-J", route[:comma]), route[comma+1:]
 	}
-	hop, err := url.Parse("ssh://" + strings.TrimPrefix(last, "ssh://"))
-	if err != nil || login.jumps > maxJumps {
+	user, host, port, ok := splitHop(last)
+	if !ok || login.jumps > maxJumps {
 		return nil, RefusedError{fmt.Errorf("ProxyJump %s is malformed, or leads in a circle", route)}
 	}
-	if login.Destination = hop.Hostname(); hop.User != nil {
-		login.Args = append(login.Args, "-l", hop.User.Username())
+	login.Destination = host
+	if user != "" {
+		login.Args = append(login.Args, "-l", user)
 	}
-	if hop.Port() != "" {
-		login.Args = append(login.Args, "-p", hop.Port())
+	if port != "" {
+		login.Args = append(login.Args, "-p", port)
 	}
 	return h.shared(ctx, login)
+}
+
+// A hop is [user@]host[:port]. ssh -G puts brackets round an IPv4 address too, which a URL may not have.
+var hopFormat = regexp.MustCompile(`^(?:(.*)@)?(?:\[([^\]]+)\]|([^\[\]:@]+))(?::(\d+))?$`)
+
+func splitHop(hop string) (user, host, port string, ok bool) {
+	hop, isURL := strings.CutPrefix(hop, "ssh://")
+	match := hopFormat.FindStringSubmatch(strings.TrimSuffix(hop, "/"))
+	if match == nil {
+		return "", "", "", false
+	}
+	user = match[1]
+	var err error
+	if isURL {
+		user, err = url.PathUnescape(user)
+	}
+	return user, match[2] + match[3], match[4], err == nil
+}
+
+// stillUsable reports whether a new login can go through a jump host's connection. The jump host may have been reset
+// since it was last heard, or the configuration may now name another.
+func (d *Dialer) stillUsable(jump *Client, timeout time.Duration) bool {
+	if jump.Err() != nil || jump.Host.Outdated() {
+		return false
+	}
+	if time.Since(time.Unix(0, jump.lastPong.Load())) < time.Second {
+		return true
+	}
+	ctx, cancel := context.WithTimeout(d.Context, timeout)
+	defer cancel()
+	return jump.Ping(ctx) == nil
 }
 
 func (h *handshake) shared(ctx context.Context, login Login) (*Client, error) {
@@ -43,7 +80,7 @@ func (h *handshake) shared(ctx context.Context, login Login) (*Client, error) {
 	key := fmt.Sprint(login.key(), d.bastions.lane(login, h.host.User+"@"+h.host.Address()))
 	// The depth is in the flight's name so that a circle of jumps does not wait for itself.
 	flight := d.jumping.DoChan(fmt.Sprint(login.jumps, key), func() (any, error) {
-		if open, ok := d.jumpHosts.Load(key); ok && open.(*Client).Err() == nil {
+		if open, ok := d.jumpHosts.Load(key); ok && d.stillUsable(open.(*Client), login.Timeout) {
 			return open, nil
 		}
 		client, err := d.Dial(d.Context, login)
@@ -60,6 +97,9 @@ func (h *handshake) shared(ctx context.Context, login Login) (*Client, error) {
 			return result.Val.(*Client), nil
 		}
 		err := errors.New("the jump host: " + result.Err.Error()) // It has been waited for already.
+		if _, needed := errors.AsType[sshconfig.NeedsOpenSSH](result.Err); needed {
+			err = sshconfig.NeedsOpenSSH{Reason: err}
+		}
 		if _, refused := errors.AsType[RefusedError](result.Err); refused {
 			return nil, RefusedError{err}
 		}

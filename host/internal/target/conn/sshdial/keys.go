@@ -40,6 +40,11 @@ func (h *handshake) signers() ([]ssh.Signer, error) {
 		if err := errors.Join(err, errPublic); OutOfFiles(err) {
 			return nil, RefusedError{err}
 		}
+		if bytes.Contains(text, []byte("-cert-v01@openssh.com ")) {
+			certPaths = append(certPaths, path) // ssh takes a certificate for an identity, and looks for its key.
+			path = strings.TrimSuffix(path, "-cert.pub")
+			text, err = os.ReadFile(path)
+		}
 		if err == nil || public != nil {
 			own = h.appendKey(own, path, text, public, held)
 			certPaths = append(certPaths, path+"-cert.pub")
@@ -94,7 +99,7 @@ func (h *handshake) agentSigners() (signers []ssh.Signer, err error) {
 	for i, signer := range signers { // The agent's keys are opaque until they are parsed.
 		public, err := ssh.ParsePublicKey(signer.PublicKey().Marshal())
 		if algorithmSigner, ok := signer.(ssh.AlgorithmSigner); ok && err == nil {
-			signers[i] = heldKey{algorithmSigner, public}
+			signers[i] = heldKey{algorithmSigner, public, h}
 		}
 	}
 	return signers, err
@@ -103,9 +108,20 @@ func (h *handshake) agentSigners() (signers []ssh.Signer, err error) {
 type heldKey struct {
 	ssh.AlgorithmSigner
 	public ssh.PublicKey
+	h      *handshake
 }
 
 func (k heldKey) PublicKey() ssh.PublicKey { return k.public }
+
+// SignWithAlgorithm notes a refusal, after which ssh would go on to the next key. ssh-agent also refuses a key that
+// is bound to destinations to a client that does not prove where it is going.
+func (k heldKey) SignWithAlgorithm(random io.Reader, data []byte, algorithm string) (*ssh.Signature, error) {
+	signature, err := k.AlgorithmSigner.SignWithAlgorithm(random, data, algorithm)
+	if err != nil {
+		k.h.openSSHMay = true
+	}
+	return signature, err
+}
 
 // readPublicKey returns nil for a file that holds none.
 func readPublicKey(path string) (ssh.PublicKey, error) {
@@ -210,6 +226,7 @@ func (h *handshake) appendKey(signers []ssh.Signer, name string, text []byte, pu
 	locked := &lockedKey{h, name, key, public}
 	switch _, encrypted := errors.AsType[*ssh.PassphraseMissingError](key.err); {
 	case !encrypted:
+		h.openSSHMay = h.openSSHMay || bytes.Contains(text, []byte("PRIVATE KEY")) // It knows more formats, and hardware keys.
 		h.note("the key %s cannot be used (%v)", name, key.err)
 	case !h.canAsk():
 		h.note("the key %s needs a passphrase: add it to ssh-agent, or run on a terminal", name)

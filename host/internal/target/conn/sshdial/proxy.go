@@ -1,6 +1,8 @@
 package sshdial
 
 import (
+	"bytes"
+	"cmp"
 	"net"
 	"os"
 	"os/exec"
@@ -28,8 +30,9 @@ func startProxy(command string) (*wire, error) {
 	}
 	defer theirs.Close()
 	// The command keeps the terminal, on which it may ask questions, but must survive the operator's first Ctrl-C.
-	cmd := exec.Command("/bin/sh", "-c", "trap '' INT; exec "+command)
-	said := &firstBytes{}
+	// As for ssh, it is a line for the operator's own shell.
+	cmd := exec.Command("/bin/sh", "-c", `trap '' INT; exec "$0" -c "exec $1"`, cmp.Or(os.Getenv("SHELL"), "/bin/sh"), command)
+	said := &firstBytes{new(bytes.Buffer), 1 << 10}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = theirs, theirs, said, time.Second
 	if err := cmd.Start(); err != nil {
 		ours.Close()
@@ -46,7 +49,7 @@ func startProxy(command string) (*wire, error) {
 	})
 	return &wire{Conn: proxyConn{ours, stop}, files: 3, complaint: func() string {
 		<-exited
-		return strings.Join(strings.Fields(string(*said)), " ")
+		return strings.Join(strings.Fields(said.kept.String()), " ")
 	}}, nil
 }
 
@@ -71,9 +74,12 @@ func socketPair() (net.Conn, *os.File, error) {
 }
 
 // firstBytes keeps the start of what it is given.
-type firstBytes []byte
+type firstBytes struct {
+	kept  *bytes.Buffer
+	limit int
+}
 
 func (b *firstBytes) Write(p []byte) (int, error) {
-	*b = append(*b, p[:min(len(p), 1<<10-len(*b))]...)
+	b.kept.Write(p[:min(len(p), b.limit-b.kept.Len())])
 	return len(p), nil
 }

@@ -1,5 +1,6 @@
 // Package sshdial logs in to SSH servers as OpenSSH's client would: directly or through a proxy, with the host's key
-// checked, and with keys, certificates, an agent or a password.
+// checked, and with keys, certificates, an agent or a password. Dial uses the built-in client. Where that fails with an
+// sshconfig.NeedsOpenSSH, DialOpenSSH can use the system's.
 package sshdial
 
 import (
@@ -37,6 +38,8 @@ type Dialer struct {
 	// asking is held during a question, so that hosts that need the same answer ask once.
 	asking sync.Mutex
 	keys   sync.Map // by the text of a key and its passphrase, *privateKey
+	// unlockSecrets holds an *unlockSecret for each question that OpenSSH's client has asked.
+	unlockSecrets sync.Map
 
 	jumpHosts sync.Map // by their arguments, *Client
 	jumping   singleflight.Group
@@ -46,7 +49,7 @@ type Dialer struct {
 
 // Login describes one login.
 type Login struct {
-	// Executable is the ssh that resolves the configuration, if that takes one. Args are as for that.
+	// Executable is OpenSSH's client, or a wrapper. Args are as for that.
 	Executable  string
 	Args        []string
 	Destination string
@@ -77,6 +80,9 @@ func OutOfFiles(err error) bool {
 // Dial logs in. ctx bounds the login, not the connection.
 func (d *Dialer) Dial(ctx context.Context, login Login) (*Client, error) {
 	host, err := sshconfig.Resolve(ctx, login.Executable, login.Args, login.Destination)
+	if err == nil {
+		err = host.CheckBuiltin()
+	}
 	if err != nil {
 		return nil, RefusedError{err}
 	}

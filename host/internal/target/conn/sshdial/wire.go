@@ -90,7 +90,7 @@ func (h *handshake) connect(ctx context.Context, via *Client) (*wire, error) {
 			return nil, err
 		}
 	}
-	conn, err := dialer.DialContext(ctx, "tcp"+network, h.host.Address())
+	conn, err := h.dialHost(ctx, dialer, "tcp"+network)
 	if errors.Is(err, syscall.ECONNRESET) {
 		return nil, errTurnedAway
 	} else if failed, ok := errors.AsType[*net.OpError](err); ok {

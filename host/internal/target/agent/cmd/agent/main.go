@@ -23,6 +23,7 @@ import (
 
 	"github.com/playwarden/playwarden/host/internal/target/agent/ops"
 	"github.com/playwarden/playwarden/host/internal/target/agent/protocol"
+	"github.com/playwarden/playwarden/host/internal/target/agent/startup"
 )
 
 func main() {
@@ -44,7 +45,6 @@ func main() {
 }
 
 func serve(ctx context.Context, mark, dir string) error {
-	stamp := ops.LoginStamp()
 	home, err := syscall.Getwd()
 	if err != nil {
 		return err
@@ -73,7 +73,7 @@ func serve(ctx context.Context, mark, dir string) error {
 	return protocol.Serve(ctx, line, line, ops.Machine{
 		Scratch:    func() (string, error) { return home, ops.PrivateFolder(home) },
 		Supervisor: []string{self, "job"},
-		Stamp:      stamp,
+		Startup:    &startup.Watch{Folders: []string{home, dir}},
 		Ledger:     ledger,
 	})
 }

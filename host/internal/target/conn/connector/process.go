@@ -1,7 +1,6 @@
-package conn
+package connector
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -9,29 +8,22 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
 	"github.com/playwarden/playwarden/host/internal/target/agent/ops"
 )
 
-// localTransport starts commands on the controller.
-type localTransport struct{}
+// terminalInput gives a program a terminal as its input, and pipes for its outputs.
+const terminalInput Terminal = -1
 
-func (localTransport) user() string  { return fmt.Sprint(os.Geteuid()) }
-func (localTransport) suspect() bool { return false }
-func (localTransport) err() error    { return nil }
-func (localTransport) close()        {}
-
-func (localTransport) start(c command) (*process, error) {
-	cmd := exec.Command("/bin/sh", "-c", c.line)
-	cmd.Dir = c.dir
+// startProcess starts a program on the controller.
+func startProcess(cmd *exec.Cmd, terminal Terminal, keepOperatorsTerminal bool) (*Process, error) {
 	// A process group of its own keeps the operator's first Ctrl-C from reaching it.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: c.tty != noTTY}
-	if c.keepTerminal && c.tty == noTTY {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: terminal != NoTerminal && terminal != terminalInput}
+	if keepOperatorsTerminal && terminal == NoTerminal {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	}
-	ours, theirs, err := plumb(c.tty)
+	ours, theirs, err := openStreams(terminal)
 	if err == nil {
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = theirs[0], theirs[1], theirs[2]
 		err = cmd.Start()
@@ -50,21 +42,21 @@ func (localTransport) start(c command) (*process, error) {
 			_ = file.SetReadDeadline(time.Now().Add(time.Second)) // A daemon may hold the other end.
 		}
 	}()
-	proc := &process{stdin: ours[0], stdout: ours[1], stderr: ours[2]}
-	if c.tty != noTTY {
-		proc.stderr = strings.NewReader("")
+	proc := &Process{Stdin: ours[0], Stdout: ours[1], Stderr: ours[2]}
+	if ours[2] == ours[1] {
+		proc.Stderr = strings.NewReader("")
 	}
 	var killing sync.Mutex // held until the last signal is sent, which the command's children may need
-	proc.wait = func() (int, error) {
+	proc.Wait = func() (int, error) {
 		<-exited
 		killing.Lock()
 		defer killing.Unlock()
 		return ops.ExitCode(cmd.ProcessState), nil
 	}
-	proc.hangUp = sync.OnceFunc(func() { closeAll(ours) })
-	proc.kill = sync.OnceFunc(func() {
+	proc.HangUp = sync.OnceFunc(func() { closeAll(ours) })
+	proc.Kill = sync.OnceFunc(func() {
 		killing.Lock()
-		proc.hangUp()
+		proc.HangUp()
 		// sudo passes SIGTERM on to a command that we may not signal ourselves.
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM)
 		time.AfterFunc(100*time.Millisecond, func() {
@@ -75,10 +67,14 @@ func (localTransport) start(c command) (*process, error) {
 	return proc, nil
 }
 
-// plumb returns both ends of a command's input, output and error output.
-func plumb(mode ttyMode) (ours, theirs [3]*os.File, err error) {
-	if mode == noTTY {
-		theirs[0], ours[0], err = os.Pipe()
+// openStreams returns both ends of a command's input, output and error output.
+func openStreams(mode Terminal) (ours, theirs [3]*os.File, err error) {
+	if mode == NoTerminal || mode == terminalInput {
+		if mode == NoTerminal {
+			theirs[0], ours[0], err = os.Pipe()
+		} else {
+			ours[0], theirs[0], err = ops.OpenTerminal()
+		}
 		for i := 1; i < 3 && err == nil; i++ {
 			ours[i], theirs[i], err = os.Pipe()
 		}
@@ -88,7 +84,7 @@ func plumb(mode ttyMode) (ours, theirs [3]*os.File, err error) {
 	if err != nil {
 		return ours, theirs, err
 	}
-	if mode == binaryTTY {
+	if mode == BinaryTerminal {
 		_, err = term.MakeRaw(int(tty.Fd()))
 	}
 	return [3]*os.File{master, master, master}, [3]*os.File{tty, tty, tty}, err
@@ -98,18 +94,4 @@ func closeAll(files [3]*os.File) {
 	for _, file := range files {
 		file.Close()
 	}
-}
-
-// allowsPrograms fails for a folder on a file system that is mounted noexec.
-func allowsPrograms(dir string) error {
-	probe, err := os.CreateTemp(dir, "upload-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(probe.Name())
-	defer probe.Close()
-	if probe.Chmod(0o700) != nil || unix.Access(probe.Name(), unix.X_OK) != nil {
-		return fmt.Errorf("programs cannot be run in %s", dir)
-	}
-	return nil
 }
