@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/plugins/modules/shared/pytext"
 	"github.com/playwarden/playwarden/sdk/module"
 )
 
@@ -51,8 +52,8 @@ func localFact(s *survey, file string) (any, error) {
 		}
 		text = string(read.Data)
 	}
-	if json.Valid([]byte(text)) {
-		return json.RawMessage(text), nil
+	if pytext.IsJSON(text) {
+		return module.JSON(text), nil
 	}
 	sections, err := parseINI(text)
 	if err != nil {

@@ -52,7 +52,8 @@ func network(s *survey, f *findings) {
 	f.set("all_ipv4_addresses", all4)
 	f.set("all_ipv6_addresses", all6)
 	f.set("locally_reachable_ips", object("ipv4", local4, "ipv6", local6))
-	interfacesWith(s, "bridge") // Asked for in the first round, before the interfaces are known.
+	s.which("ethtool") // Asked for in the first round, before the interfaces are known.
+	interfacesWith(s, "bridge")
 	interfacesWith(s, "bonding")
 	interfacesWith(s, "bonding_slave")
 }
@@ -110,6 +111,7 @@ func (l link) facts(s *survey) *module.Object {
 	if len(l.v6) > 0 {
 		facts.Set("ipv6", describeAddresses(l.v6))
 	}
+	addEthtoolFacts(s, l.Name, facts)
 	return facts
 }
 

@@ -73,7 +73,7 @@ func (a fetchArgs) fetch(c *module.Call) (*module.Result, error) {
 		}
 		r.Set("remote_md5sum", nil).Set("remote_checksum", found.File.Checksum)
 	}
-	if r.Set("md5sum", nil); len(local.Data) > 0 {
+	if len(local.Data) > 0 {
 		r.Set("md5sum", string(local.Data))
 	}
 	r.Set("file", a.Src).Set("dest", local.File.Path).Set("checksum", local.File.Checksum)

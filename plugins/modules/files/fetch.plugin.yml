@@ -48,4 +48,4 @@ module:
     - name: checksum
       description: The copy's SHA-1.
     - name: md5sum
-      description: The copy's MD5.
+      description: The copy's MD5, up to 32 MiB.

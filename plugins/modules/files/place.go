@@ -257,8 +257,8 @@ func (at *placement) lookAgain() abi.Op {
 func (p *placer) report(at *placement, now *abi.File) {
 	r := p.result.Set("diff", p.diffs).Set("dest", at.path).Set("checksum", at.content.Checksum)
 	if at.written != nil {
-		r.Set("src", cmp.Or(at.content.Path, at.path)).Set("md5sum", nil)
-		if now.Checksum != "" {
+		r.Set("src", cmp.Or(at.content.Path, at.path))
+		if now.Checksum != "" { // A missing one fails where it is used, and a null would equal any other.
 			r.Set("md5sum", now.Checksum)
 		}
 		if at.written.Path != "" {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/internal/python/shellwords"
-	"github.com/playwarden/playwarden/plugins/modules/network/pytext"
 	"github.com/playwarden/playwarden/plugins/modules/shared/program"
+	"github.com/playwarden/playwarden/plugins/modules/shared/pytext"
 	"github.com/playwarden/playwarden/sdk/module"
 )
 

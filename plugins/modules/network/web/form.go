@@ -15,7 +15,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/playwarden/playwarden/plugins/modules/network/pytext"
+	"github.com/playwarden/playwarden/plugins/modules/shared/pytext"
 	"github.com/playwarden/playwarden/sdk/module"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/internal/python/charset"
 	"github.com/playwarden/playwarden/internal/weburl"
-	"github.com/playwarden/playwarden/plugins/modules/network/pytext"
 	"github.com/playwarden/playwarden/plugins/modules/shared/attrs"
 	"github.com/playwarden/playwarden/plugins/modules/shared/filewrite"
+	"github.com/playwarden/playwarden/plugins/modules/shared/pytext"
 	"github.com/playwarden/playwarden/sdk/module"
 )
 

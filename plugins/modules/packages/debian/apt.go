@@ -59,12 +59,14 @@ type aptRun struct {
 	updated, now time.Time
 	// refreshed says that this call fetched newer lists.
 	refreshed bool
+	// done ends a task without packages after its first chore. As in Ansible, the others are then left undone.
+	done bool
 }
 
 func apt(c *module.Call, a aptArgs) (*module.Result, error) {
 	r := &aptRun{aptArgs: a, call: c, result: module.NewResult()}
-	for _, step := range []func() error{r.validate, r.look, r.clean, r.refresh, r.act, r.autoclean} {
-		if err := step(); err != nil {
+	for _, step := range []func() error{r.validate, r.look, r.clean, r.refresh, r.act} {
+		if err := step(); err != nil || r.done {
 			return r.result, err
 		}
 	}
@@ -85,6 +87,9 @@ func (r *aptRun) validate() error {
 		r.Upgrade, names = "safe", nil
 	}
 	for _, name := range names {
+		if name == "*" { // It means something only with latest. As a pattern it would install or remove everything.
+			continue
+		}
 		s, err := parseSpec(name)
 		if err != nil {
 			return err
@@ -126,7 +131,7 @@ func statLists(b *module.Batch) func() time.Time {
 func (r *aptRun) upgrades() bool { return r.Upgrade != "" && r.Upgrade != "no" }
 
 // hasPackages reports whether the task is about packages, rather than only about apt's caches and leftovers.
-func (r *aptRun) hasPackages() bool { return len(r.specs) > 0 || r.Deb != "" || r.upgrades() }
+func (r *aptRun) hasPackages() bool { return len(r.Name) > 0 || r.Deb != "" || r.upgrades() }
 
 func (r *aptRun) clean() (err error) {
 	if !r.Clean {
@@ -139,7 +144,7 @@ func (r *aptRun) clean() (err error) {
 		}
 	}
 	if !r.hasPackages() {
-		r.result.Changed = true
+		r.result.Changed, r.done = true, true
 		tool.Report(r.result, exit).Msg(string(exit.Stdout))
 	}
 	return nil
@@ -163,7 +168,7 @@ func (r *aptRun) refresh() error {
 		r.refreshed, r.updated = !updated().Equal(r.updated), updated()
 	}
 	if !r.hasPackages() {
-		r.result.Changed = r.result.Changed || r.refreshed
+		r.result.Changed, r.done = r.refreshed, true
 		r.reportCache()
 	}
 	return nil
@@ -179,11 +184,11 @@ func (r *aptRun) act() error {
 		return r.upgrade()
 	case r.Deb != "":
 		return r.installDeb()
-	case len(r.specs) == 0 && r.Autoremove && r.State != fixed:
+	case len(r.specs) == 0 && r.Autoclean:
+		return r.autoclean()
+	case len(r.specs) == 0 && r.Autoremove:
 		_, err := r.get(r.flags().If(r.Purge, "--purge"), "autoremove")
 		return err
-	case len(r.specs) == 0 && (r.Clean || r.Autoclean) && r.State != fixed:
-		return nil
 	case r.State == absent:
 		return r.remove()
 	}
@@ -202,17 +207,12 @@ func (r *aptRun) upgrade() error {
 }
 
 func (r *aptRun) autoclean() error {
-	if !r.Autoclean {
-		return nil
-	}
 	exit, err := r.must("apt-get autoclean failed", slices.Concat([]string{"apt-get"}, r.flags(), []string{"autoclean"})...)
 	if err != nil {
 		return err
 	}
-	r.result.Changed = r.result.Changed || strings.Contains("\n"+string(exit.Stdout), "\nDel ")
-	if _, reported := r.result.Get("stdout"); !reported && !r.hasPackages() {
-		r.report(exit)
-	}
+	r.result.Changed = strings.Contains("\n"+string(exit.Stdout), "\nDel ")
+	r.report(exit)
 	return nil
 }
 
@@ -234,7 +234,7 @@ func (r *aptRun) dpkgFlags() (flags tool.Flags) {
 
 // installFlags are those of a run that installs or upgrades.
 func (r *aptRun) installFlags() tool.Flags {
-	flags := r.flags().If(r.Autoremove && r.State != buildDep, "--auto-remove").
+	flags := r.flags().If(r.Autoremove && r.State != buildDep && r.Deb == "", "--auto-remove").
 		If(r.FailOnAutoremove, "--no-remove").If(r.Unauthenticated, "--allow-unauthenticated").
 		If(r.Downgrade, "--allow-downgrades").Value("--target-release=", r.DefaultRelease)
 	if r.InstallRecommends != nil {

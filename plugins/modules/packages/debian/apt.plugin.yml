@@ -18,7 +18,7 @@ options:
   - name: state
     default: present
     choices: [absent, build-dep, fixed, latest, present]
-    description: With build-dep, what the packages need to be built is installed. fixed mends broken dependencies.
+    description: With build-dep, what the packages need to be built is installed. fixed mends broken dependencies while it installs them.
   - {name: deb, type: path, description: "The path on the target, or the URL, of a package's file."}
   - name: upgrade
     default: "no"
@@ -37,12 +37,12 @@ options:
     description: Whether recommended packages come too. Without it, apt's settings decide.
   - {name: only_upgrade, type: bool, default: false, description: Leave out the named packages that are not installed.}
   - {name: purge, type: bool, default: false, description: "Delete the configuration files of packages that state absent, or autoremove alone, removes."}
-  - {name: autoremove, type: bool, default: false, description: Remove dependencies that nothing needs any more.}
-  - {name: autoclean, type: bool, default: false, description: Delete downloaded files that the sources no longer have.}
+  - {name: autoremove, type: bool, default: false, description: "Remove dependencies that nothing needs any more. Without packages, clean, update_cache or autoclean takes its place."}
+  - {name: autoclean, type: bool, default: false, description: "In a task without packages, delete downloaded files that the sources no longer have."}
   - name: clean
     type: bool
     default: false
-    description: Delete all downloaded files first. Alone, it always counts as a change.
+    description: Delete all downloaded files first. Without packages, the task does nothing else, and always counts as a change.
   - {name: fail_on_autoremove, type: bool, default: false, description: Fail rather than remove any package.}
   - name: allow_downgrade
     type: bool

@@ -12,7 +12,11 @@ import (
 )
 
 // A spec is a package as a task names it: NAME, NAME=VERSION or NAME>=VERSION.
-type spec struct{ name, operator, version string }
+type spec struct {
+	name, operator, version string
+	// matched says that the task did not spell the name out, but gave a pattern.
+	matched bool
+}
 
 func parseSpec(text string) (spec, error) {
 	if strings.Count(text, "=") > 1 {
@@ -20,7 +24,7 @@ func parseSpec(text string) (spec, error) {
 	}
 	for _, operator := range []string{">=", "="} {
 		if name, version, found := strings.Cut(text, operator); found && version != "" {
-			return spec{name, operator, version}, nil
+			return spec{name: name, operator: operator, version: version}, nil
 		}
 	}
 	return spec{name: strings.TrimSuffix(text, "=")}, nil
@@ -38,16 +42,28 @@ func (s spec) accepts(version string) bool {
 	return true
 }
 
-// best returns the version to install, or "". An exact version overrides pins, and a least one does not.
+// best returns the version to install, or "". A version that the task asks for outranks all that apt has by default,
+// but the administrator's pins for the package keep their priorities.
 func (s spec) best(o *offer) string {
-	choices := []string{o.candidate}
+	const asked = 1001
+	choice := o.candidate
 	if s.operator == "=" {
-		choices = o.versions
+		highest := 0 // A priority below zero forbids a version.
+		choice = ""
+		for _, v := range o.versions {
+			priority := v.priority
+			if s.accepts(v.number) && !v.pinned() {
+				priority = asked
+			}
+			if priority > highest {
+				choice, highest = v.number, priority
+			}
+		}
 	}
-	if i := slices.IndexFunc(choices, s.accepts); i >= 0 {
-		return choices[i]
+	if choice == "" || !s.accepts(choice) {
+		return ""
 	}
-	return ""
+	return choice
 }
 
 func specNames(specs []spec) (names []string) {
@@ -75,6 +91,7 @@ func (r *aptRun) expand() (specs []spec, err error) {
 			return nil, module.Fail("No package(s) matching '%s' available", s.name)
 		}
 		slices.Sort(names)
+		s.matched = true
 		for _, s.name = range slices.Compact(names) {
 			if qualified {
 				s.name += ":" + arch
@@ -114,7 +131,7 @@ func (r *aptRun) install() error {
 	if err != nil {
 		return err
 	}
-	if len(operands) > 0 || r.State == fixed {
+	if len(operands) > 0 {
 		flags := r.installFlags().If(r.OnlyUpgrade, "--only-upgrade").If(r.State == fixed, "--fix-broken")
 		if _, err := r.get(flags, append([]string{"install"}, operands...)...); err != nil {
 			return err
@@ -187,15 +204,18 @@ func (r *aptRun) chooseOne(s spec, offers map[string]*offer) (operand string, er
 	name, o := r.offerFor(s.name, offers)
 	found := r.status.find(name)
 	switch {
+	case s.matched && (o == nil || len(o.versions) == 0 || name != r.status.shorten(s.name)):
+		return "", nil // apt-cache lists the names of all architectures, and a pattern is for one.
 	case o == nil:
 		return "", module.Fail("No package matching '%s' is available", s.name)
 	case o.candidate == "" && s.operator == "" && !found.unpacked():
 		return r.chooseProvider(name)
-	case r.OnlyUpgrade && !found.unpacked():
+	case r.OnlyUpgrade && !found.installed():
 		return "", nil
 	}
 	best := s.best(o)
-	if found.installed() && s.accepts(found.version) && (!r.seeksNewest(s) || best == "" || best == found.version) {
+	if found.installed() && s.accepts(found.version) && (!r.seeksNewest(s) || best == "" || best == found.version ||
+		s.operator == "=" && compareVersions(best, found.version) < 0) {
 		return "", nil
 	}
 	if best == "" {
@@ -204,7 +224,7 @@ func (r *aptRun) chooseOne(s spec, offers map[string]*offer) (operand string, er
 	return name + "=" + best, nil
 }
 
-// chooseProvider serves a virtual package. Any installed provider will do, and otherwise apt-get picks or refuses.
+// chooseProvider serves a virtual package. Its only provider stands for it. Among several, apt-get picks or refuses.
 func (r *aptRun) chooseProvider(name string) (operand string, err error) {
 	output, err := tool.Output(r.call, "apt-cache", literalNames, "showpkg", name)
 	if err != nil {
@@ -219,9 +239,9 @@ func (r *aptRun) chooseProvider(name string) (operand string, err error) {
 		return "", err
 	}
 	maps.Copy(r.status.records, known.records)
-	switch i := slices.IndexFunc(providers, func(name string) bool { return known.find(name).installed() }); {
-	case i >= 0:
-		operands, err := r.choose([]spec{{name: providers[i]}})
+	switch {
+	case len(providers) == 1 && known.find(providers[0]).installed():
+		operands, err := r.choose([]spec{{name: providers[0]}})
 		return strings.Join(operands, ""), err
 	case r.OnlyUpgrade:
 		return "", nil

@@ -53,13 +53,20 @@ virtual:
   Candidate: (none)
   Version table:
 `)
-	want := map[string]*offer{"foo": {"1.0", []string{"2.0", "1.0"}, "http://example.com stable/main amd64 Packages"}, "virtual": {}}
+	versions := []offeredVersion{{"2.0", 100, []int{100}}, {"1.0", 1001, []int{1001, 100}}}
+	want := map[string]*offer{"foo": {"1.0", versions, "http://example.com stable/main amd64 Packages"}, "virtual": {}}
 	if !reflect.DeepEqual(offers, want) {
 		t.Fatalf("got %+v and %+v", offers["foo"], offers["virtual"])
 	}
 	for text, want := range map[string]string{"foo": "1.0", "foo=*": "2.0", "foo=3": "", "foo>=0.5": "1.0", "foo>=2": ""} {
 		if s, _ := parseSpec(text); s.best(offers["foo"]) != want {
 			t.Errorf("%s chooses %q, want %q", text, s.best(offers["foo"]), want)
+		}
+	}
+	offers["foo"].versions[0].priority = -1
+	for text, want := range map[string]string{"foo=*": "1.0", "foo=2.0": ""} {
+		if s, _ := parseSpec(text); s.best(offers["foo"]) != want {
+			t.Errorf("against a pin, %s chooses %q, want %q", text, s.best(offers["foo"]), want)
 		}
 	}
 	origins := parseOrigins("Package files:\n 500 http://example.com stable/main amd64 Packages\n" +

@@ -3,6 +3,7 @@ package debian
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/playwarden/playwarden/plugins/modules/packages/tool"
@@ -16,9 +17,21 @@ const literalNames = "-oAPT::Cmd::Pattern-Only=true"
 type offer struct {
 	candidate string
 	// versions are sorted with the newest first.
-	versions []string
+	versions []offeredVersion
 	// index is the first list of packages that has the installed version.
 	index string
+}
+
+type offeredVersion struct {
+	number   string
+	priority int
+	// sources has the priority of each list of packages that offers it.
+	sources []int
+}
+
+// pinned reports whether a pin for the package has given this version a priority that its sources have not.
+func (v offeredVersion) pinned() bool {
+	return len(v.sources) > 0 && !slices.Contains(v.sources, v.priority)
 }
 
 // parsePolicy reads what "apt-cache policy" says of some packages.
@@ -33,17 +46,24 @@ func parsePolicy(output string) map[string]*offer {
 			offers[strings.TrimSuffix(line, ":")] = current
 		case len(fields) == 2 && fields[0] == "Candidate:" && fields[1] != "(none)":
 			current.candidate = fields[1]
-		case strings.HasPrefix(line, " *** ") && len(fields) > 1:
-			current.versions, atInstalled = append(current.versions, fields[1]), true
-		case strings.HasPrefix(line, "      "):
+		case strings.HasPrefix(line, " *** ") && len(fields) > 2:
+			current.versions, atInstalled = append(current.versions, offeredVersion{number: fields[1], priority: number(fields[2])}), true
+		case strings.HasPrefix(line, "      ") && len(current.versions) > 0:
+			last := &current.versions[len(current.versions)-1]
+			last.sources = append(last.sources, number(fields[0]))
 			if atInstalled {
 				current.index, atInstalled = strings.Join(fields[1:], " "), false
 			}
-		case strings.HasPrefix(line, "     "):
-			current.versions = append(current.versions, fields[0])
+		case strings.HasPrefix(line, "     ") && len(fields) > 1:
+			current.versions = append(current.versions, offeredVersion{number: fields[0], priority: number(fields[1])})
 		}
 	}
 	return offers
+}
+
+func number(text string) int {
+	n, _ := strconv.Atoi(text) // apt prints nothing else in these columns.
+	return n
 }
 
 // parseProviders reads from "apt-cache showpkg" which packages provide one name.

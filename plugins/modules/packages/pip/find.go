@@ -21,7 +21,9 @@ func (r *run) findPip() (created bool, err error) {
 		interpreter = strings.Fields(named)
 	}
 	if folder := text(r.Virtualenv); folder != "" {
-		return r.enter(folder, interpreter)
+		created, err = r.enter(folder, interpreter)
+		r.bin = path.Join(text(r.Virtualenv), "bin")
+		return created, err
 	}
 	if strings.Contains(r.Executable, "/") {
 		r.pip = []string{r.Executable}

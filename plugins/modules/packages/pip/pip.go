@@ -41,6 +41,8 @@ type run struct {
 	call *module.Call
 	// pip is the start of each command line.
 	pip []string
+	// bin is the folder of the virtual environment's programs, which packages' builds look for on PATH.
+	bin string
 	// stdout and stderr gather the output of the commands that change something.
 	stdout, stderr string
 }
@@ -113,6 +115,9 @@ func (r *run) operands() (wanted []requirement, words []string, err error) {
 
 // exec describes a run in the task's folder. Its locale is left alone, since packages' builds depend on it.
 func (r *run) exec(argv ...string) *abi.Exec {
+	if r.bin != "" {
+		argv = append([]string{"/bin/sh", "-c", `PATH="$0:$PATH" exec "$@"`, r.bin}, argv...)
+	}
 	if r.Umask != "" {
 		argv = append([]string{"/bin/sh", "-c", `umask "$0" && exec "$@"`, r.Umask}, argv...)
 	}

@@ -64,6 +64,8 @@ type dnfRun struct {
 	program   string
 	five      bool
 	installed []build
+	// reposKnown says that EnableRepo and DisableRepo hold only the ids of repositories that the target has.
+	reposKnown bool
 
 	// install, upgrade and remove hold the operands of the commands with those names.
 	install, upgrade, remove []string
@@ -92,7 +94,9 @@ func dnf(c *module.Call, a dnfArgs) (*module.Result, error) {
 			return nil, err
 		}
 	}
-	err = r.transact()
+	if len(specs) > 0 || !r.UpdateCache { // As in Ansible, update_cache without names leaves autoremove undone.
+		err = r.transact()
+	}
 	result := &module.Result{Changed: r.changed || len(r.results) > 0}
 	switch result.Msg(""); {
 	case result.Changed && c.Check:
@@ -158,14 +162,19 @@ func (r *dnfRun) look() error {
 func (r *dnfRun) flags() tool.Flags {
 	flags := tool.Flags{r.program}.Value("--config=", r.ConfFile).Value("--releasever=", r.Releasever).
 		If(r.Installroot != "/", "--installroot="+r.Installroot).If(r.CacheOnly, "--cacheonly").
-		If(!r.SSLVerify, "--setopt=sslverify=False").If(!r.five, "--setopt=exit_on_lock=True")
+		If(!r.SSLVerify, "--setopt=sslverify=False").If(!r.five, "--setopt=exit_on_lock=True").
+		If(r.five && r.Installroot != "/", "--use-host-config")
+	unexcluded := r.DisableExcludes
+	if r.five && unexcluded == "all" {
+		unexcluded = "*"
+	}
 	for _, list := range []struct {
 		four, five string
 		values     []string
 	}{
 		{"--disablerepo=", "--disable-repo=", r.DisableRepo}, {"--enablerepo=", "--enable-repo=", r.EnableRepo},
 		{"--disableplugin=", "--disable-plugin=", r.DisablePlugin}, {"--enableplugin=", "--enable-plugin=", r.EnablePlugin},
-		{"--exclude=", "--exclude=", r.Exclude}, {"--disableexcludes=", "--setopt=disable_excludes=", []string{r.DisableExcludes}},
+		{"--exclude=", "--exclude=", r.Exclude}, {"--disableexcludes=", "--setopt=disable_excludes=", []string{unexcluded}},
 	} {
 		for _, value := range tool.Items(list.values) {
 			flags = flags.If(r.five, list.five+value).If(!r.five, list.four+value)
@@ -175,6 +184,9 @@ func (r *dnfRun) flags() tool.Flags {
 }
 
 func (r *dnfRun) run(words ...string) (*abi.Exit, error) {
+	if err := r.findRepos(); err != nil {
+		return nil, err
+	}
 	return tool.WhenUnlocked(r.call, tool.Exec(slices.Concat(r.flags(), words)...), r.LockTimeout, func(exit *abi.Exit) bool {
 		const lockedCode = 200
 		return exit.Code == lockedCode || exit.Code != 0 && bytes.Contains(exit.Stderr, []byte("Failed to obtain rpm transaction lock"))
@@ -222,11 +234,9 @@ func failure(exit *abi.Exit) error {
 func (r *dnfRun) list() (*module.Result, error) {
 	var results []*module.Object
 	if r.List == "repos" || r.List == "repositories" {
-		output, err := r.ask("repolist")
-		for line := range strings.Lines(output) {
-			if id, _, _ := strings.Cut(strings.TrimSpace(line), " "); id != "" && !strings.HasPrefix(line, "repo id") {
-				results = append(results, module.NewObject().Set("repoid", id).Set("state", "enabled"))
-			}
+		ids, err := r.repoIDs()
+		for _, id := range ids {
+			results = append(results, module.NewObject().Set("repoid", id).Set("state", "enabled"))
 		}
 		return module.NewResult().Msg("").Set("results", results), err
 	}

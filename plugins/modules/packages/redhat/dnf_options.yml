@@ -8,7 +8,7 @@
   choices: [absent, installed, latest, present, removed]
   description: The default is present, or absent with autoremove. latest with the name * upgrades everything.
 - {name: list, description: "List installed, updates, available, repos or a package, and change nothing."}
-- {name: enablerepo, type: list, elements: str, description: Repositories to use for this task.}
+- {name: enablerepo, type: list, elements: str, description: Repositories to use for this task. One that the target lacks is passed over.}
 - {name: disablerepo, type: list, elements: str, description: Repositories to leave out. enablerepo wins.}
 - {name: enable_plugin, type: list, elements: str, description: Plugins to use for this task.}
 - {name: disable_plugin, type: list, elements: str, description: Plugins to leave out.}
@@ -23,14 +23,14 @@
   type: bool
   default: false
   description: Let an older version replace a newer one. Otherwise the newer one stays.
-- {name: allowerasing, type: bool, default: false, description: Remove packages that are in the way.}
+- {name: allowerasing, type: bool, default: false, description: "Remove packages that are in the way, and with dnf5 those that need one that is removed."}
 - {name: autoremove, type: bool, default: false, description: Remove dependencies that nothing needs any more.}
 - {name: best, type: bool, description: Fail unless the newest version can be installed.}
 - {name: nobest, type: bool, description: The opposite of best.}
 - name: skip_broken
   type: bool
   default: false
-  description: Leave out packages that are missing or cannot be installed.
+  description: Leave out packages that cannot be installed, and with dnf 4 those that are missing.
 - {name: install_weak_deps, type: bool, default: true, description: Install recommended packages too.}
 - {name: download_only, type: bool, default: false, description: "Download the packages, and install none."}
 - {name: download_dir, description: Where download_only puts them.}

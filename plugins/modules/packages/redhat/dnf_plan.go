@@ -1,10 +1,12 @@
 package redhat
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/playwarden/playwarden/plugins/modules/packages/tool"
+	"github.com/playwarden/playwarden/plugins/modules/shared/download"
 )
 
 // plan decides what one name needs. Left to itself, "dnf install" would upgrade and downgrade what is installed.
@@ -13,8 +15,7 @@ func (r *dnfRun) plan(spec string) error {
 	case strings.HasSuffix(spec, ".rpm") || tool.IsURL(spec):
 		return r.planFile(spec)
 	case strings.HasPrefix(spec, "@"):
-		r.planGroup(spec)
-		return nil
+		return r.planGroup(spec)
 	case spec == "*" && r.State == latest:
 		r.upgrade = append(r.upgrade, spec)
 		return nil
@@ -37,17 +38,19 @@ func (r *dnfRun) plan(spec string) error {
 	return r.planInstall(spec, have)
 }
 
-func (r *dnfRun) planGroup(spec string) {
+func (r *dnfRun) planGroup(spec string) error {
+	groups, err := r.groupIDs(spec)
 	if r.State == absent {
-		r.remove = append(r.remove, spec)
-		return
+		r.remove = append(r.remove, groups...)
+		return err
 	}
 	if !r.UpdateOnly {
-		r.install = append(r.install, spec)
+		r.install = append(r.install, groups...)
 	}
 	if r.State == latest {
-		r.upgrade = append(r.upgrade, spec)
+		r.upgrade = append(r.upgrade, groups...)
 	}
+	return err
 }
 
 func (r *dnfRun) matching(spec string) []build {
@@ -115,17 +118,18 @@ func (r *dnfRun) admits(b build) bool {
 }
 
 func (r *dnfRun) planFile(source string) error {
+	if r.State == absent {
+		return fmt.Errorf("%s is a file, and a package is removed by its name", download.Public(source))
+	}
 	path, output, err := tool.Inspect(r.call, source, r.ValidateCerts, query("/", "--nomanifest", "-p")...)
 	builds := parseBuilds(output)
 	if len(builds) == 0 {
-		r.changed = err == nil && r.State != absent
+		r.changed = err == nil
 		return err
 	}
 	b := builds[0]
 	switch have := len(r.matching(b.String())) > 0; {
-	case r.State == absent && have:
-		r.remove = append(r.remove, b.String())
-	case r.State == absent || have || !r.admits(b):
+	case have || !r.admits(b):
 	case path == "":
 		r.results = append(r.results, "Installed: "+b.String())
 	default:

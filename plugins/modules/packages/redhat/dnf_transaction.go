@@ -7,10 +7,14 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/plugins/modules/packages/tool"
+	"github.com/playwarden/playwarden/sdk/module"
 )
 
 // transact runs the commands that the plan needs.
 func (r *dnfRun) transact() (err error) {
+	if err := r.spareDependents(); err != nil {
+		return err
+	}
 	var commands [][]string
 	if len(r.remove) > 0 {
 		commands = append(commands, append([]string{"remove"}, r.remove...))
@@ -19,14 +23,16 @@ func (r *dnfRun) transact() (err error) {
 		commands = append(commands, []string{"autoremove"})
 	}
 	if len(r.install) > 0 {
-		commands = append(commands, slices.Concat(r.resolving("install").If(r.SkipBroken && r.five, "--skip-broken"), r.install))
+		// Only dnf5 also holds new packages to the kind of advisory, and passes over those that have none.
+		advised := r.advisories().If(r.Security || r.Bugfix, "--skip-unavailable")
+		commands = append(commands, slices.Concat(r.resolving("install").If(r.five, advised...), r.install))
 	}
 	if len(r.upgrade) > 0 {
 		verb := "upgrade"
 		if (r.Security || r.Bugfix) && !r.five {
 			verb = "upgrade-minimal"
 		}
-		command := r.resolving(verb).If(r.Security, "--security").If(r.Bugfix, "--bugfix")
+		command := append(r.resolving(verb), r.advisories()...)
 		commands = append(commands, command.If(!slices.Contains(r.upgrade, "*"), r.upgrade...))
 	}
 	for _, command := range commands {
@@ -34,7 +40,7 @@ func (r *dnfRun) transact() (err error) {
 			break
 		}
 	}
-	if len(commands) == 0 || r.call.Check || r.DownloadOnly && r.State != absent {
+	if len(commands) == 0 || r.call.Check || r.DownloadOnly {
 		return err
 	}
 	after, readErr := installedBuilds(r.call, r.Installroot)
@@ -44,10 +50,35 @@ func (r *dnfRun) transact() (err error) {
 	return errors.Join(err, readErr)
 }
 
+// spareDependents fails if a removal would take other packages with it, unless allowerasing says that it may. The
+// command line of dnf5 would not ask. With dnf 4, Ansible removes them too.
+func (r *dnfRun) spareDependents() error {
+	if !r.five || r.AllowErasing || len(r.remove) == 0 {
+		return nil
+	}
+	exit, err := r.run(slices.Concat(r.settings(), []string{"--assumeno", "remove"}, r.remove)...)
+	if err != nil {
+		return err
+	}
+	_, table, found := strings.Cut(string(exit.Stdout)+string(exit.Stderr), "\nRemoving dependent packages:\n")
+	if !found {
+		return nil
+	}
+	table, _, _ = strings.Cut(table, "\nRemoving ")
+	_, dependents := parseTransaction("Removing:\n"+table, nil)
+	needs := difference("It is needed by ", dependents, nil)
+	return module.Fail("Depsolve Error occurred: other packages need what is to be removed. Set allowerasing to remove them too").
+		With("failures", needs).With("rc", 1)
+}
+
+func (r *dnfRun) advisories() tool.Flags {
+	return tool.Flags{}.If(r.Security, "--security").If(r.Bugfix, "--bugfix")
+}
+
 // resolving starts a command that brings packages in.
 func (r *dnfRun) resolving(verb string) tool.Flags {
 	flags := tool.Flags{verb}.If(r.AllowErasing, "--allowerasing").If(r.DownloadOnly, "--downloadonly").
-		If(r.SkipBroken && r.five, "--skip-unavailable").If(r.SkipBroken && !r.five, "--skip-broken")
+		If(r.SkipBroken && r.five, "--setopt=skip_broken=True").If(r.SkipBroken && !r.five, "--skip-broken")
 	if r.DownloadOnly {
 		flags = flags.Value("--setopt=destdir=", r.DownloadDir)
 	}
@@ -65,17 +96,18 @@ func (r *dnfRun) settings() tool.Flags {
 	} else if r.Best != nil {
 		flags = append(flags, set("best", *r.Best))
 	}
-	return flags.If(r.DisableGPGCheck, "--nogpgcheck").If(r.call.Check, "--assumeno").If(!r.call.Check, "--assumeyes")
+	return flags.If(r.DisableGPGCheck, "--nogpgcheck")
 }
 
 // perform runs one command, or in check mode has dnf plan it, and notes the packages in its table.
 func (r *dnfRun) perform(command []string) error {
-	exit, err := r.run(slices.Concat(r.settings(), command)...)
+	onlyPlan := r.call.Check || r.DownloadOnly && r.State == absent
+	exit, err := r.run(slices.Concat(r.settings().If(onlyPlan, "--assumeno").If(!onlyPlan, "--assumeyes"), command)...)
 	if err != nil {
 		return err
 	}
 	output := string(exit.Stdout) + string(exit.Stderr)
-	declined := r.call.Check && strings.Contains(output, "Operation aborted")
+	declined := onlyPlan && strings.Contains(output, "Operation aborted")
 	allCurrent := strings.Contains(output, "Error: No packages marked for upgrade")
 	if exit.Code != 0 && !declined && !allCurrent {
 		return failure(exit)

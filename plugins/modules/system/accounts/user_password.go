@@ -55,7 +55,16 @@ func (u *user) hash() string {
 	return u.entry.text(fieldPassword)
 }
 
-// setPassword gives the hash to chpasswd as input, where other users cannot see it.
+// storeHash gives the hash to chpasswd as input, where other users cannot see it. The chpasswd of newer systems
+// refuses what is no hash, such as the !! and the stars that lock an account, and usermod still takes those.
+func (u *user) storeHash(hash string) error {
+	err := u.feed(u.Name+":"+hash+"\n", "chpasswd", "-e")
+	if err != nil && strings.Contains(err.Error(), "invalid password hash") {
+		return u.run("usermod", "-p", hash, u.Name)
+	}
+	return err
+}
+
 func (u *user) setPassword() error {
 	current, lock := u.hash(), u.Lock != nil && *u.Lock
 	if u.Password != nil {
@@ -64,7 +73,7 @@ func (u *user) setPassword() error {
 			if lock {
 				wanted = "!" + wanted
 			}
-			return u.feed(u.Name+":"+wanted+"\n", "chpasswd", "-e")
+			return u.storeHash(wanted)
 		}
 	}
 	switch {
