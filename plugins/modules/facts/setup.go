@@ -13,6 +13,8 @@ type setupArgs struct {
 	Filter   []string `json:"filter"`
 	FactPath string   `json:"fact_path"`
 	Timeout  int64    `json:"gather_timeout"`
+	// interpreter is the Python that the user has named for the target.
+	interpreter string
 }
 
 func init() {
@@ -25,6 +27,7 @@ func setup(c *module.Call, a setupArgs) (*module.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.Fact("python_interpreter", &a.interpreter)
 	all, err := gather(c.Batch(), a, append(collectors, aboutSetup))
 	if err != nil {
 		return nil, err

@@ -2,8 +2,8 @@ name: ansible.builtin.setup
 kind: module
 summary: Gather facts about a Linux target
 description: >-
-  No Python is started. The facts python and python_version hold the major and minor version that the interpreter's
-  file name tells; name python in gather_subset to have it asked for the rest. Interfaces have no facts from ethtool.
+  It needs no Python. The facts python and python_version describe the one that ansible_python_interpreter names, or else
+  the one that Ansible would find, and are absent if that does not run.
 example: |
   - setup: {gather_subset: ["!all", network], filter: [default_ipv4]}
 capabilities: [read, execute]
@@ -13,5 +13,6 @@ module:
   only_looks: true
   gathers_facts: true
   check_mode: true
+  facts: [python_interpreter]
   returns:
     - {name: ansible_facts, description: The facts.}

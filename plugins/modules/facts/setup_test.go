@@ -15,7 +15,7 @@ import (
 	"github.com/playwarden/playwarden/abi"
 )
 
-// machine is a target made of the files in an archive. It can run no program.
+// machine is a target made of the files in an archive. The file "$ COMMAND" holds what a command prints.
 type machine struct {
 	files         map[string]string
 	queued, trips int
@@ -52,6 +52,9 @@ func (m *machine) Try(op abi.Op) *abi.Reply {
 	switch {
 	case op.Read != nil && m.has(op.Read.Path):
 		reply.Data = []byte(m.files[op.Read.Path])
+		if op.Read.Length > 0 {
+			reply.Data = []byte("\x7fELF") // Only programs are read in part.
+		}
 	case op.Stat != nil && m.has(op.Stat.Path):
 		reply.File = &abi.File{Type: abi.Regular}
 		if target, isLink := strings.CutPrefix(m.files[op.Stat.Path], "-> "); isLink {
@@ -73,8 +76,8 @@ func (m *machine) Try(op abi.Op) *abi.Reply {
 		reply.System = new(abi.SystemInfo)
 		_ = json.Unmarshal([]byte(m.files["interfaces.json"]), &reply.System.Interfaces) // Most machines list none.
 	case op.Exec != nil:
-		m.ran = append(m.ran, op.Exec.Argv[0])
-		fallthrough
+		m.ran = append(m.ran, strings.Join(op.Exec.Argv, " "))
+		reply.Exit = &abi.Exit{Stdout: []byte(m.files["$ "+strings.Join(op.Exec.Argv, " ")])}
 	default:
 		reply.Error = &abi.Error{Code: abi.CodeNotFound}
 	}
@@ -126,8 +129,18 @@ func TestServer(t *testing.T) {
 			t.Errorf("%s:\n got %v\nwant %v", name, got[name], want)
 		}
 	}
-	if m.trips > 3 || len(m.ran) > 0 {
+	if m.trips > 3 || !slices.Equal(m.ran, []string{"/usr/bin/python3 -V"}) {
 		t.Errorf("it took %d round trips, and ran %q", m.trips, m.ran)
+	}
+}
+
+func TestEthtool(t *testing.T) {
+	m := load(t, "testdata/ethtool.txtar")
+	got := m.facts(t, "!all,!min,network")["ansible_eth0"].(map[string]any)
+	for name, want := range m.want(t) {
+		if !reflect.DeepEqual(got[name], want) {
+			t.Errorf("%s:\n got %v\nwant %v", name, got[name], want)
+		}
 	}
 }
 
