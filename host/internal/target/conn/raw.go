@@ -32,19 +32,22 @@ func (t *Target) raw(ctx context.Context, op *abi.Raw, watch ops.Watcher) (abi.R
 		return abi.Reply{}, err
 	}
 	defer s.HangUp()
-	stop := context.AfterFunc(ctx, s.Kill)
-	defer stop()
+	stopped := make(chan struct{})
+	spare := context.AfterFunc(ctx, func() {
+		defer close(stopped)
+		s.Terminate() // The outputs are read meanwhile, or a command that cleans up would get SIGPIPE.
+		s.Kill()
+	})
+	defer spare()
 
-	stdout := limitedBuffer{limit: ops.MaxData + 1, full: s.Kill, relay: relay, stream: abi.Stdout}
+	stdout := limitedBuffer{limit: ops.MaxData + 1, relay: relay, stream: abi.Stdout}
 	_, _ = s.out.WriteTo(&stdout) // Wait tells an end from a loss.
 	<-s.errorsDone
 	exit.Stdout, exit.Stderr = stdout.Bytes(), s.errors.Bytes()
-	if len(exit.Stdout) > ops.MaxData || len(exit.Stderr) > ops.MaxData {
-		return abi.Reply{Error: ops.ErrTooMuchOutput}, nil
-	}
 	if ctx.Err() == nil {
 		exit.Code, err = s.Wait()
 	} else {
+		<-stopped
 		s.killAndWait()
 	}
 	exit.End = time.Now().UnixNano()
@@ -56,6 +59,9 @@ func (t *Target) raw(ctx context.Context, op *abi.Raw, watch ops.Watcher) (abi.R
 	}
 	t.pool.noteActivity(false)
 	l.noteHeard()
+	if len(exit.Stdout) > ops.MaxData || len(exit.Stderr) > ops.MaxData {
+		return abi.Reply{Error: ops.ErrTooMuchOutput}, nil
+	}
 	return abi.Reply{Exit: exit}, nil
 }
 

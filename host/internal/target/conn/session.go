@@ -52,7 +52,7 @@ type script struct {
 	dir          string
 	// terminal is what the script wants, and fallback what it gets if the become command insists on a terminal.
 	terminal, fallback connector.Terminal
-	// keepErrors is how many bytes of stderr to keep. A script that writes more than ops.MaxData is killed.
+	// keepErrors is how many bytes of stderr to keep.
 	keepErrors int
 	// relay, if set, gets a copy of them.
 	relay *ops.Relay
@@ -63,9 +63,6 @@ var errEnded = errors.New("the script ended")
 func newSession(proc *connector.Process, sc script) *session {
 	s := &session{Process: proc, terminal: sc.terminal, out: bufio.NewReader(proc.Stdout), errorsDone: make(chan struct{})}
 	s.errors = limitedBuffer{limit: sc.keepErrors, relay: sc.relay, stream: abi.Stderr}
-	if sc.keepErrors > ops.MaxData {
-		s.errors.full = proc.Kill
-	}
 	return s
 }
 

@@ -3,15 +3,17 @@ package conn
 import (
 	"context"
 	"time"
+
+	"github.com/playwarden/playwarden/host/internal/target/agent/ops"
 )
 
 // stopGrace is how long a target is given to confirm that what was cancelled has been killed.
 const stopGrace = 2 * time.Second
 
 // awaitKills ends the agents on which a call was cancelled, and waits for them. An agent exits only when it has
-// killed its programs, so none is still at work when the operator gets the prompt back.
+// stopped its programs, so only those that are never killed are still at work when the operator gets the prompt back.
 func (p *Pool) awaitKills() {
-	late, cancel := context.WithTimeout(context.Background(), stopGrace)
+	late, cancel := context.WithTimeout(context.Background(), ops.Grace+stopGrace)
 	defer cancel()
 	for a := range p.cancelled.Range {
 		go a.(*agent).client.Quit() // It blocks on a connection that has stalled.

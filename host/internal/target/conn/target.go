@@ -57,7 +57,7 @@ func (t *Target) Key() any {
 }
 
 // Do runs a batch, and returns a reply for each operation. It takes one round trip, unless Raw is mixed with other
-// operations. When ctx ends, a running command's process group is killed.
+// operations. When ctx ends, a running command is stopped, unless it is never to be killed.
 //
 // An operation's failure is in its reply. An error is ctx's, an *UnreachableError, or a reason to fail the task.
 func (t *Target) Do(ctx context.Context, batch Batch) ([]abi.Reply, error) {
@@ -65,30 +65,20 @@ func (t *Target) Do(ctx context.Context, batch Batch) ([]abi.Reply, error) {
 		defer t.pool.noteActivity(true)
 	}
 	t.dismissUserAgents(batch.Ops)
-	replies := make([]abi.Reply, len(batch.Ops))
-	for done := 0; done < len(replies); {
-		rest := batch.Ops[done:]
-		var part []abi.Reply
-		var err error
-		if raw := slices.IndexFunc(rest, func(op abi.Op) bool { return op.Raw != nil }); raw == 0 {
-			part = make([]abi.Reply, 1)
-			part[0], err = t.raw(ctx, rest[0].Raw, batch.Watch)
-		} else {
-			if raw > 0 {
-				rest = rest[:raw]
-			}
-			part, err = t.operate(ctx, rest, batch)
+	replies, err := ops.InOrder(batch.Ops, func(first int) ([]abi.Reply, error) {
+		rest := batch.Ops[first:]
+		raw := slices.IndexFunc(rest, func(op abi.Op) bool { return op.Raw != nil })
+		if raw == 0 {
+			reply, err := t.raw(ctx, rest[0].Raw, batch.Watch)
+			return []abi.Reply{reply}, err
 		}
-		if err != nil {
-			return nil, t.markUnknown(err)
+		if raw > 0 {
+			rest = rest[:raw]
 		}
-		done += copy(replies[done:], part)
-		for i, reply := range part {
-			if reply.Error != nil && !rest[i].Try {
-				ops.Skip(replies[done:])
-				return replies, nil
-			}
-		}
+		return t.operate(ctx, rest, batch)
+	})
+	if err != nil {
+		return nil, t.markUnknown(err)
 	}
 	return replies, nil
 }
@@ -139,10 +129,7 @@ func (t *Target) operate(ctx context.Context, list []abi.Op, from Batch) (replie
 }
 
 // changes reports whether an operation may change the target, and so must never be repeated.
-func changes(op abi.Op) bool {
-	return op.Stat == nil && op.Read == nil && op.Walk == nil && op.Glob == nil && op.Expand == nil && op.Which == nil &&
-		op.IDs == nil && op.System == nil && op.Space == nil && op.Connect == nil && op.Ping == nil
-}
+func changes(op abi.Op) bool { return ops.Inspect(op).Effect != ops.Looks }
 
 // Download streams a file from the target to w. A file that cannot be read is an *abi.Error.
 func (t *Target) Download(ctx context.Context, path string, w io.Writer) error {

@@ -21,8 +21,6 @@ func (t *tail) add(data []byte) {
 type limitedBuffer struct {
 	data  bytes.Buffer
 	limit int
-	// full, if set, is called when something is dropped.
-	full func()
 	// relay, if set, gets a copy of what is kept, as this stream.
 	relay  *ops.Relay
 	stream int
@@ -32,9 +30,6 @@ func (b *limitedBuffer) Write(p []byte) (int, error) {
 	room := b.limit - b.data.Len()
 	b.data.Write(p[:min(len(p), room)])
 	b.relay.Add(b.stream, p[:min(len(p), room)])
-	if len(p) > room && b.full != nil {
-		b.full()
-	}
 	return len(p), nil
 }
 

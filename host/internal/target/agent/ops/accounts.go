@@ -46,13 +46,13 @@ type accountQuery struct {
 // accounts remembers look-ups until the batch ends or changes something, so that a new user is seen at once.
 type accounts map[accountQuery]account
 
-func (c *call) forgetAccounts() { c.accounts = nil }
+func (c *batchRun) forgetAccounts() { c.accounts = nil }
 
-func (c *call) userByID(id int) account       { return c.account("passwd", columnID, strconv.Itoa(id)) }
-func (c *call) groupByID(id int) account      { return c.account("group", columnID, strconv.Itoa(id)) }
-func (c *call) userNamed(name string) account { return c.account("passwd", columnName, name) }
+func (c *batchRun) userByID(id int) account       { return c.account("passwd", columnID, strconv.Itoa(id)) }
+func (c *batchRun) groupByID(id int) account      { return c.account("group", columnID, strconv.Itoa(id)) }
+func (c *batchRun) userNamed(name string) account { return c.account("passwd", columnName, name) }
 
-func (c *call) account(database string, column int, key string) account {
+func (c *batchRun) account(database string, column int, key string) account {
 	query := accountQuery{database, column, key}
 	found, known := c.accounts[query]
 	if known {
@@ -78,7 +78,7 @@ func (c *call) account(database string, column int, key string) account {
 	return found
 }
 
-func (c *call) ids(op *abi.IDs) *abi.Owner {
+func (c *batchRun) ids(op *abi.IDs) *abi.Owner {
 	return &abi.Owner{
 		UID: c.idOf("passwd", op.User), GID: c.idOf("group", op.Group),
 		SelfUID: os.Geteuid(), SelfGID: os.Getegid(), Umask: umask,
@@ -86,7 +86,7 @@ func (c *call) ids(op *abi.IDs) *abi.Owner {
 }
 
 // idOf takes a number as it is, since a file may belong to an id that has no name.
-func (c *call) idOf(database, name string) int {
+func (c *batchRun) idOf(database, name string) int {
 	if name == "" {
 		return -1
 	}

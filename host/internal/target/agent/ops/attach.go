@@ -57,7 +57,7 @@ func (m Machine) Attach(ctx context.Context, batch Batch, wiring Wiring, in io.R
 			stop(err)
 		}
 	}()
-	c := &call{Machine: m, Batch: batch, ctx: ctx, wire: func(cmd *exec.Cmd) { theirs.wire(cmd, wiring) }}
+	c := &batchRun{Machine: m, Batch: batch, ctx: ctx, wire: func(cmd *exec.Cmd) { theirs.wire(cmd, wiring) }}
 	if err := c.runWithin(0, batch.Ops[0], &reply); err != nil {
 		reply.Error = Describe(err)
 	}

@@ -93,7 +93,7 @@ func orElse[T any](p *T, fallback T) T {
 	return *p
 }
 
-func (c *call) mkdir(op *abi.Mkdir) (made []string, err error) {
+func (c *batchRun) mkdir(op *abi.Mkdir) (made []string, err error) {
 	mode := os.FileMode(0o777)
 	if op.Mode != nil {
 		mode = 0o700 // Private until it has its owner and mode.
@@ -124,7 +124,7 @@ func (c *call) mkdir(op *abi.Mkdir) (made []string, err error) {
 }
 
 // missingFolders returns path after those of its parents that do not exist, the outermost first.
-func (c *call) missingFolders(path string) []string {
+func (c *batchRun) missingFolders(path string) []string {
 	folders := []string{cmp.Or(strings.TrimRight(path, "/"), path)}
 	for {
 		parent, _ := filepath.Split(folders[0])
@@ -143,7 +143,7 @@ func isFolder(path string) bool {
 
 func randomText() string { return strconv.FormatUint(rand.Uint64()|1<<63, 36)[1:] }
 
-func (c *call) temp(op *abi.Temp) (path string, err error) {
+func (c *batchRun) temp(op *abi.Temp) (path string, err error) {
 	dir := op.Dir
 	if op.Scratch {
 		if dir, err = c.Scratch(); err != nil {
@@ -172,7 +172,7 @@ func createPrivate(path string) (*os.File, error) {
 }
 
 // tempDir returns the first usual place for temporary files that can be written to.
-func (c *call) tempDir() string {
+func (c *batchRun) tempDir() string {
 	env := c.environment(nil)
 	var places []string
 	for _, name := range []string{"TMPDIR", "TEMP", "TMP"} {
@@ -187,7 +187,7 @@ func (c *call) tempDir() string {
 	return c.workingDir()
 }
 
-func (c *call) link(op *abi.Link) error {
+func (c *batchRun) link(op *abi.Link) error {
 	path := c.abs(op.Path)
 	c.workBeside(path)
 	staged := beside(path)

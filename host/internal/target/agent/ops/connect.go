@@ -15,7 +15,7 @@ import (
 // maxGreeting bounds what Connect keeps of a server's words.
 const maxGreeting = 1 << 20
 
-func (c *call) connect(op *abi.Connect) ([]byte, error) {
+func (c *batchRun) connect(op *abi.Connect) ([]byte, error) {
 	conn, err := c.dial(c.ctx, net.JoinHostPort(op.Host, strconv.Itoa(op.Port)), milliseconds(op.TimeoutMS))
 	if err != nil {
 		return nil, networkError(err)
@@ -34,7 +34,7 @@ func (c *call) connect(op *abi.Connect) ([]byte, error) {
 }
 
 // lookUp returns a host's addresses.
-func (c *call) lookUp(host string) ([]string, error) {
+func (c *batchRun) lookUp(host string) ([]string, error) {
 	if addresses := c.addressesOf(host); addresses[0] != host {
 		return addresses, nil
 	}
@@ -42,7 +42,7 @@ func (c *call) lookUp(host string) ([]string, error) {
 }
 
 // dial tries each of a host's addresses in turn, each with the whole timeout. It returns the first one's error.
-func (c *call) dial(ctx context.Context, address string, timeout time.Duration) (net.Conn, error) {
+func (c *batchRun) dial(ctx context.Context, address string, timeout time.Duration) (net.Conn, error) {
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
 		return nil, err

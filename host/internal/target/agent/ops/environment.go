@@ -21,7 +21,7 @@ var umask = func() uint32 {
 // environment holds NAME=value entries, each name once.
 type environment []string
 
-func (c *call) environment(extra map[string]string) environment {
+func (c *batchRun) environment(extra map[string]string) environment {
 	env := environment(os.Environ())
 	if c.Dir != "" {
 		env.set("PWD", c.Dir)
@@ -62,7 +62,7 @@ func (e environment) path() []string {
 	return strings.Split(path, ":")
 }
 
-func (c *call) expand(text string, env environment) string {
+func (c *batchRun) expand(text string, env environment) string {
 	text = expandVariables(text, env)
 	if !strings.HasPrefix(text, "~") {
 		return text
@@ -112,7 +112,7 @@ func isNameRune(r rune) bool {
 // sbinFolders hold programs, and are not on every user's PATH.
 var sbinFolders = []string{"/sbin", "/usr/sbin", "/usr/local/sbin"}
 
-func (c *call) which(names []string) []string {
+func (c *batchRun) which(names []string) []string {
 	folders := append(c.environment(nil).path(), sbinFolders...)
 	paths := make([]string, len(names))
 	for i, name := range names {

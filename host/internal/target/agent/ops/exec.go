@@ -30,7 +30,7 @@ type program struct {
 	watch     Watcher
 }
 
-func (c *call) exec(op *abi.Exec, reply *abi.Reply) (err error) {
+func (c *batchRun) exec(op *abi.Exec, reply *abi.Reply) (err error) {
 	if len(op.Argv) == 0 {
 		return failure(abi.CodeFailed, "no command was given")
 	}

@@ -17,7 +17,7 @@ import (
 )
 
 // http makes one request. Redirects and challenges are the engine's to answer, so that it sees every host.
-func (c *call) http(index int, op *abi.HTTP, reply *abi.Reply) error {
+func (c *batchRun) http(index int, op *abi.HTTP, reply *abi.Reply) error {
 	body, size, err := c.requestBody(index, op)
 	if err != nil {
 		return err
@@ -38,7 +38,7 @@ func (c *call) http(index int, op *abi.HTTP, reply *abi.Reply) error {
 }
 
 // requestBody also returns the body's length, since many servers take no chunks.
-func (c *call) requestBody(index int, op *abi.HTTP) (body io.ReadCloser, size int64, err error) {
+func (c *batchRun) requestBody(index int, op *abi.HTTP) (body io.ReadCloser, size int64, err error) {
 	var file *os.File
 	switch {
 	case op.Handle != 0:
@@ -63,7 +63,7 @@ func (c *call) requestBody(index int, op *abi.HTTP) (body io.ReadCloser, size in
 }
 
 // spool returns a handle's content as a file without a name.
-func (c *call) spool(index int) (*os.File, error) {
+func (c *batchRun) spool(index int) (*os.File, error) {
 	content, err := c.Content(index)
 	if err != nil {
 		return nil, err
@@ -84,7 +84,7 @@ func (c *call) spool(index int) (*os.File, error) {
 }
 
 // receive reads a response's body into the place that the operation asks for.
-func (c *call) receive(op *abi.HTTP, body io.Reader, reply *abi.Reply) (err error) {
+func (c *batchRun) receive(op *abi.HTTP, body io.Reader, reply *abi.Reply) (err error) {
 	tally := &tally{size: &reply.HTTP.Size}
 	for _, name := range op.Checksums {
 		if digests[name] == nil {
@@ -126,7 +126,7 @@ func (t *tally) Write(p []byte) (int, error) {
 
 // saveBeside writes content to a new private file in the folder of path, and returns its name. That ends like
 // path, since some programs choose the format by the name.
-func (c *call) saveBeside(path string, content io.Reader) (string, error) {
+func (c *batchRun) saveBeside(path string, content io.Reader) (string, error) {
 	c.workBeside(c.abs(path))
 	d, err := newDraft(c.abs(path))
 	if err != nil {

@@ -23,7 +23,7 @@ type order struct {
 }
 
 // detach hands a program to a supervisor in a session of its own, and returns the name of its status file.
-func (c *call) detach(p program, job abi.Job) (string, error) {
+func (c *batchRun) detach(p program, job abi.Job) (string, error) {
 	if len(c.Supervisor) == 0 {
 		return "", failure(abi.CodeUnknown, "async commands need the agent")
 	}
@@ -51,7 +51,7 @@ func (c *call) detach(p program, job abi.Job) (string, error) {
 	return o.Status, nil
 }
 
-func (c *call) startSupervisor(input []byte) error {
+func (c *batchRun) startSupervisor(input []byte) error {
 	cmd := exec.Command(c.Supervisor[0], c.Supervisor[1:]...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	stdin, err := cmd.StdinPipe()
@@ -125,6 +125,6 @@ func (o *order) report(status map[string]any) error {
 	if err != nil {
 		return err
 	}
-	c := &call{ctx: context.Background()}
+	c := &batchRun{ctx: context.Background()}
 	return c.write(0, &abi.Write{Path: o.Status, Data: data, Attrs: abi.Attrs{Mode: new(uint32(0o600))}}, &abi.Reply{})
 }

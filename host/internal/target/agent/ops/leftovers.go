@@ -22,7 +22,7 @@ func beside(path string) string {
 }
 
 // workBeside comes before a hidden file is made beside path.
-func (c *call) workBeside(path string) {
+func (c *batchRun) workBeside(path string) {
 	dir, _ := filepath.Split(under(c.workingDir(), path))
 	leftover.Clear(cmp.Or(dir, "."))
 	c.Ledger.note(entryFolder, dir)

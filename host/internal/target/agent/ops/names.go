@@ -7,55 +7,15 @@ import (
 	"github.com/playwarden/playwarden/internal/rawtext"
 )
 
-// withRawNames returns an operation whose file names are the bytes that the kernel knows. It copies what it changes,
-// since a local connection shares the operation with the engine.
-func withRawNames(op abi.Op) abi.Op {
-	var names []*string
-	switch {
-	case detach(&op.Stat):
-		names = []*string{&op.Stat.Path}
-	case detach(&op.Read):
-		names = []*string{&op.Read.Path}
-	case detach(&op.Walk):
-		names = []*string{&op.Walk.Path}
-	case detach(&op.Glob):
-		names = []*string{&op.Glob.Pattern}
-	case detach(&op.Space):
-		names = []*string{&op.Space.Path}
-	case detach(&op.Write):
-		names = append(detachWords(&op.Write.Validate), &op.Write.Path, &op.Write.From)
-	case detach(&op.Mkdir):
-		names = []*string{&op.Mkdir.Path}
-	case detach(&op.Temp):
-		names = []*string{&op.Temp.Dir, &op.Temp.Prefix, &op.Temp.Suffix}
-	case detach(&op.Link):
-		names = []*string{&op.Link.Path, &op.Link.Target}
-	case detach(&op.Change):
-		names = []*string{&op.Change.Path}
-	case detach(&op.Rename):
-		names = []*string{&op.Rename.From, &op.Rename.To}
-	case detach(&op.Remove):
-		names = []*string{&op.Remove.Path}
-	case detach(&op.Exec):
-		names = append(detachWords(&op.Exec.Argv), &op.Exec.Dir)
-	case detach(&op.HTTP):
-		names = []*string{&op.HTTP.From, &op.HTTP.Beside}
-	}
+// toRawNames turns file names, as JSON carries them, into the bytes that the kernel knows.
+func toRawNames(names []*string) {
 	for _, name := range names {
 		*name = rawtext.Unescape(*name)
 	}
-	return op
 }
 
-// detach replaces a part of an operation by a copy, and reports whether the operation has that part.
-func detach[T any](part **T) bool {
-	if *part != nil {
-		*part = new(**part)
-	}
-	return *part != nil
-}
-
-func detachWords(words *[]string) (each []*string) {
+// eachWord replaces a list by a copy, since a local connection shares it with the engine, and returns its items.
+func eachWord(words *[]string) (each []*string) {
 	*words = slices.Clone(*words)
 	for i := range *words {
 		each = append(each, &(*words)[i])

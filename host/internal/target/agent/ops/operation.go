@@ -85,6 +85,8 @@ type row[T any] struct {
 	needs  []abi.Capability
 	place  Place
 	effect Effect
+	// names returns the fields that hold file names, which need not be UTF-8.
+	names func(op *T) []*string
 	// describe adds what depends on the fields: paths, and further capabilities.
 	describe func(op *T, info *Info)
 	// confine checks what a narrowed grant asks beyond the paths. It may adjust op, which is a copy.
@@ -99,7 +101,7 @@ type row[T any] struct {
 
 // step is a batch at the operation with this index.
 type step struct {
-	*call
+	*batchRun
 	index int
 }
 
@@ -140,7 +142,10 @@ func (r row[T]) perform(c step, fields any, reply *abi.Reply) error {
 	if r.run == nil {
 		return errNoSuchOperation
 	}
-	op := fields.(*T)
+	op := new(*fields.(*T)) // A local connection shares the original with the engine.
+	if r.names != nil {
+		toRawNames(r.names(op))
+	}
 	if r.effect != Looks {
 		defer c.forgetAccounts()
 	}
@@ -150,9 +155,8 @@ func (r row[T]) perform(c step, fields any, reply *abi.Reply) error {
 	if !r.waits {
 		defer holdPaths(r.effect)()
 	}
-	op = new(*op)
 	for _, scope := range c.Scopes {
-		f := fence{c.call, scope}
+		f := fence{c.batchRun, scope}
 		err := f.admit(r.info(op).Paths)
 		if err == nil && r.confine != nil {
 			err = r.confine(f, op)
@@ -219,7 +223,7 @@ func Answers(op abi.Op, reply abi.Reply) bool {
 }
 
 // runWithin runs the operation at an index of the batch, within the batch's scopes.
-func (c *call) runWithin(index int, op abi.Op, reply *abi.Reply) error {
+func (c *batchRun) runWithin(index int, op abi.Op, reply *abi.Reply) error {
 	found, _, fields := find(op)
 	if found == nil {
 		return errNoSuchOperation

@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/target/agent/startup"
@@ -59,8 +58,8 @@ type Batch struct {
 	Watch Watcher `json:"-"`
 }
 
-// call is one batch while it runs.
-type call struct {
+// batchRun is one batch while it runs.
+type batchRun struct {
 	Machine
 	Batch
 	ctx      context.Context
@@ -71,112 +70,31 @@ type call struct {
 
 // Run carries out a batch in order, and returns a reply for each operation.
 func (m Machine) Run(ctx context.Context, batch Batch) []abi.Reply {
-	c := &call{Machine: m, Batch: batch, ctx: ctx}
+	c := &batchRun{Machine: m, Batch: batch, ctx: ctx}
 	m.Ledger.begin(batch.Run)
-	replies := make([]abi.Reply, len(batch.Ops))
-	if change := m.Startup.Check(batch.Origin); change != "" && len(replies) > 0 {
-		Skip(replies)
-		replies[0].Error = failure(CodeStale, "%s", change)
-		return replies
-	}
-	for i, op := range batch.Ops {
+	change := m.Startup.Check(batch.Origin)
+	replies, _ := InOrder(batch.Ops, func(index int) ([]abi.Reply, error) { // Each failure is a reply.
+		var reply abi.Reply
 		err := ctx.Err()
-		if err == nil {
-			err = c.runWithin(i, withRawNames(op), &replies[i])
-			EscapeNames(&replies[i])
+		switch {
+		case change != "":
+			err = failure(CodeStale, "%s", change)
+		case err == nil:
+			err = c.runWithin(index, batch.Ops[index], &reply)
+			EscapeNames(&reply)
 		}
 		if err != nil {
-			replies[i].Error = Describe(err)
-			if !op.Try {
-				Skip(replies[i+1:])
-				break
-			}
+			reply.Error = Describe(err)
 		}
-	}
+		return []abi.Reply{reply}, nil
+	})
 	return replies
 }
 
-// Skip fills in the replies of operations that follow a failed one.
-func Skip(replies []abi.Reply) {
-	for i := range replies {
-		replies[i].Error = failure(abi.CodeSkipped, "not run, because an earlier operation failed")
-	}
-}
-
-func (c *call) run(index int, op abi.Op, reply *abi.Reply) (err error) {
-	switch {
-	case op.Stat != nil:
-		reply.File, err = c.stat(*op.Stat)
-	case op.Read != nil:
-		reply.Data, err = c.read(op.Read)
-	case op.Walk != nil:
-		reply.Files, err = c.walk(op.Walk)
-	case op.Glob != nil:
-		reply.Paths, err = glob(c.Dir, op.Glob.Pattern)
-	case op.Expand != nil:
-		reply.Path = c.expand(op.Expand.Text, c.environment(nil))
-	case op.Which != nil:
-		reply.Paths = c.which(op.Which.Names)
-	case op.IDs != nil:
-		reply.Owner = c.ids(op.IDs)
-	case op.System != nil:
-		reply.System, err = c.system(op.System)
-	case op.Space != nil:
-		reply.Space, err = spaceWithin(c.abs(op.Space.Path), time.Duration(op.Space.TimeoutMS)*time.Millisecond)
-	case op.HTTP != nil:
-		err = c.http(index, op.HTTP, reply)
-	case op.Connect != nil:
-		if op.Connect.Port == 0 {
-			reply.Paths, err = c.lookUp(op.Connect.Host)
-		} else {
-			reply.Data, err = c.connect(op.Connect)
-		}
-	case op.Ping != nil:
-	default:
-		err = c.alter(index, op, reply)
-	}
-	return err
-}
-
-// alter runs the operations that change the machine, and so may change its users.
-func (c *call) alter(index int, op abi.Op, reply *abi.Reply) (err error) {
-	switch {
-	case op.Write != nil:
-		err = c.write(index, op.Write, reply)
-	case op.Mkdir != nil:
-		reply.Paths, err = c.mkdir(op.Mkdir)
-		c.Ledger.noteMade(reply.Paths)
-	case op.Temp != nil:
-		reply.Path, err = c.temp(op.Temp)
-	case op.Link != nil:
-		err = c.link(op.Link)
-	case op.Change != nil:
-		err = change(c.abs(op.Change.Path), op.Change.Follow, op.Change.Attrs)
-	case op.Rename != nil:
-		err = rename(c.abs(op.Rename.From), c.abs(op.Rename.To))
-	case op.Remove != nil:
-		err = remove(c.abs(op.Remove.Path), op.Remove.Recursive)
-	case op.Exec != nil:
-		err = c.exec(op.Exec, reply)
-	default:
-		err = failure(abi.CodeUnknown, "the target has no such operation")
-	}
-	c.accounts = accounts{}
-	return err
-}
-
 // Handle returns the handle whose content an operation sends to the target, or 0.
-func Handle(op abi.Op) int {
-	switch {
-	case op.Write != nil:
-		return op.Write.Handle
-	case op.HTTP != nil:
-		return op.HTTP.Handle
-	}
-	return 0
-}
+func Handle(op abi.Op) int { return Inspect(op).Handle }
 
-func (c *call) abs(path string) string { return under(c.Dir, path) }
+func (c *batchRun) abs(path string) string { return under(c.Dir, path) }
 
 // under puts a relative path under dir. It cleans nothing, since ".." after a link is not the link's folder.
 func under(dir, path string) string {

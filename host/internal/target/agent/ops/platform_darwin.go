@@ -22,7 +22,7 @@ func setInodeFlags(path string, _ uint32) error { return pathError("chattr", pat
 
 func createUnnamed(string) *os.File { return nil }
 
-func (c *call) askDirectory(query accountQuery) account {
+func (c *batchRun) askDirectory(query accountQuery) account {
 	findUser, findGroup := user.Lookup, user.LookupGroup
 	if query.column == columnID {
 		findUser, findGroup = user.LookupId, user.LookupGroupId
@@ -37,7 +37,7 @@ func (c *call) askDirectory(query accountQuery) account {
 	return nil
 }
 
-func (c *call) namesOfHost(host string) []string {
+func (c *batchRun) namesOfHost(host string) []string {
 	addresses, err := net.DefaultResolver.LookupHost(c.ctx, host)
 	if err != nil {
 		return nil
@@ -49,4 +49,4 @@ func (c *call) namesOfHost(host string) []string {
 	return names
 }
 
-func (c *call) addressesOf(host string) []string { return []string{host} }
+func (c *batchRun) addressesOf(host string) []string { return []string{host} }

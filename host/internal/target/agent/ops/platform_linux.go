@@ -68,12 +68,12 @@ func createUnnamed(dir string) *os.File {
 }
 
 // getent asks the C library's name services, which a static program cannot load.
-func (c *call) getent(database, key string) string {
+func (c *batchRun) getent(database, key string) string {
 	line, _, _ := strings.Cut(c.getentLines(database, key), "\n")
 	return line
 }
 
-func (c *call) getentLines(database, key string) string {
+func (c *batchRun) getentLines(database, key string) string {
 	const patience = 30 * time.Second
 	p := program{Argv: []string{"getent", database, key}, Env: environment{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}, Timeout: patience}
 	exit, err := p.run(c.ctx)
@@ -83,14 +83,14 @@ func (c *call) getentLines(database, key string) string {
 	return string(exit.Stdout)
 }
 
-func (c *call) askDirectory(query accountQuery) account {
+func (c *batchRun) askDirectory(query accountQuery) account {
 	if line := c.getent(query.database, query.key); line != "" {
 		return strings.Split(line, ":")
 	}
 	return nil
 }
 
-func (c *call) namesOfHost(host string) []string {
+func (c *batchRun) namesOfHost(host string) []string {
 	forward := strings.Fields(c.getent("ahosts", host))
 	if len(forward) == 0 {
 		return nil
@@ -101,7 +101,7 @@ func (c *call) namesOfHost(host string) []string {
 
 // addressesOf asks the C library, which knows every name service, and unlike Go's resolver sees at once what an
 // earlier task wrote to /etc/hosts. It returns the host itself to leave the look-up to Go.
-func (c *call) addressesOf(host string) (addresses []string) {
+func (c *batchRun) addressesOf(host string) (addresses []string) {
 	if net.ParseIP(host) == nil && host != "localhost" && host != "" && host[0] != '-' {
 		for line := range strings.Lines(c.getentLines("ahosts", host)) {
 			if fields := strings.Fields(line); len(fields) > 1 && fields[1] == "STREAM" {

@@ -42,7 +42,7 @@ func Copy(ctx context.Context, to io.Writer, from io.Reader) error {
 	return ctx.Err()
 }
 
-func (c *call) read(op *abi.Read) ([]byte, error) {
+func (c *batchRun) read(op *abi.Read) ([]byte, error) {
 	if op.Handle != 0 {
 		return nil, failure(abi.CodeUnknown, "a handle cannot be read on the target")
 	}

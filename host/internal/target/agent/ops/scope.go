@@ -41,7 +41,7 @@ func holdPaths(effect Effect) (release func()) {
 }
 
 // mayRead checks a path that an operation has come to by itself.
-func (c *call) mayRead(path string, follow bool) error {
+func (c *batchRun) mayRead(path string, follow bool) error {
 	for _, scope := range c.Scopes {
 		if err := (fence{c, scope}).reads(path, follow); err != nil {
 			return err
@@ -52,7 +52,7 @@ func (c *call) mayRead(path string, follow bool) error {
 
 // fence judges a call's operations by one scope.
 type fence struct {
-	*call
+	*batchRun
 	Scope
 }
 

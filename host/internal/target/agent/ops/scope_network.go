@@ -26,7 +26,7 @@ func (f fence) request(op *abi.HTTP) error {
 	return f.dials(to.Hostname(), port)
 }
 
-func (c *call) netrcPath() string {
+func (c *batchRun) netrcPath() string {
 	env := c.environment(nil)
 	path, _ := env.get("NETRC")
 	return c.abs(cmp.Or(path, c.expand("~/.netrc", env)))

@@ -32,7 +32,7 @@ var digests = map[string]func() hash.Hash{
 	"sha3_384": func() hash.Hash { return sha3.New384() }, "sha3_512": func() hash.Hash { return sha3.New512() },
 }
 
-func (c *call) stat(op abi.Stat) (*abi.File, error) {
+func (c *batchRun) stat(op abi.Stat) (*abi.File, error) {
 	if op.Checksum != "" && digests[op.Checksum] == nil {
 		return nil, failure(abi.CodeFailed, "there is no checksum %q", op.Checksum)
 	}
@@ -139,7 +139,7 @@ func realPath(path string) string {
 	return resolved
 }
 
-func (c *call) checksum(path string, digest hash.Hash) (string, error) {
+func (c *batchRun) checksum(path string, digest hash.Hash) (string, error) {
 	file, err := Open("", path)
 	if err != nil {
 		return "", err

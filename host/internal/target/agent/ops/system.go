@@ -14,7 +14,7 @@ import (
 	"github.com/playwarden/playwarden/abi"
 )
 
-func (c *call) system(op *abi.System) (info *abi.SystemInfo, err error) {
+func (c *batchRun) system(op *abi.System) (info *abi.SystemInfo, err error) {
 	var names unix.Utsname
 	if err := unix.Uname(&names); err != nil {
 		return nil, os.NewSyscallError("uname", err)
@@ -44,13 +44,13 @@ func (c *call) system(op *abi.System) (info *abi.SystemInfo, err error) {
 	return info, err
 }
 
-func (c *call) workingDir() string {
+func (c *batchRun) workingDir() string {
 	dir, _ := unix.Getwd() // A folder that was deleted has no name.
 	return cmp.Or(under(dir, c.Dir), dir)
 }
 
 // now reads the machine's time zone each time, since a task may have changed it.
-func (c *call) now() time.Time {
+func (c *batchRun) now() time.Time {
 	now := time.Now()
 	name, set := c.Env["TZ"]
 	if !set {
@@ -79,7 +79,7 @@ func summerName(now time.Time) string {
 }
 
 // fqdn picks the first name with a dot among those of the host's address.
-func (c *call) fqdn(host string) string {
+func (c *batchRun) fqdn(host string) string {
 	names := c.namesOfHost(host)
 	for _, name := range names {
 		if strings.Contains(name, ".") {

@@ -22,6 +22,7 @@ var table = byType(slices.Concat(lookingRows, writingRows, programRows, engineRo
 var lookingRows = []operation{
 	row[abi.Stat]{
 		needs:    needsRead,
+		names:    func(op *abi.Stat) []*string { return []*string{&op.Path} },
 		describe: func(op *abi.Stat, i *Info) { i.uses(Described, op.Path, op.Follow) },
 		run: func(c step, op *abi.Stat, r *abi.Reply) (err error) {
 			r.File, err = c.stat(*op)
@@ -31,6 +32,7 @@ var lookingRows = []operation{
 	},
 	row[abi.Read]{
 		needs: needsRead,
+		names: func(op *abi.Read) []*string { return []*string{&op.Path} },
 		describe: func(op *abi.Read, i *Info) {
 			if op.Handle != 0 {
 				i.Needs, i.Place = needsController, InEngine
@@ -45,6 +47,7 @@ var lookingRows = []operation{
 	},
 	row[abi.Walk]{
 		needs:    needsRead,
+		names:    func(op *abi.Walk) []*string { return []*string{&op.Path} },
 		describe: func(op *abi.Walk, i *Info) { i.uses(Read, cmp.Or(op.Path, "."), true) },
 		run: func(c step, op *abi.Walk, r *abi.Reply) (err error) {
 			r.Files, err = c.walk(op)
@@ -53,6 +56,7 @@ var lookingRows = []operation{
 	},
 	row[abi.Glob]{
 		needs:   needsRead,
+		names:   func(op *abi.Glob) []*string { return []*string{&op.Pattern} },
 		confine: func(f fence, op *abi.Glob) error { return f.matches("", op.Pattern) },
 		run: func(c step, op *abi.Glob, r *abi.Reply) error {
 			paths, err := glob(c.Dir, op.Pattern)
@@ -94,6 +98,7 @@ var lookingRows = []operation{
 	},
 	row[abi.Space]{
 		needs:    needsRead,
+		names:    func(op *abi.Space) []*string { return []*string{&op.Path} },
 		describe: func(op *abi.Space, i *Info) { i.uses(Described, op.Path, true) },
 		run: func(c step, op *abi.Space, r *abi.Reply) (err error) {
 			r.Space, err = spaceWithin(c.abs(op.Path), milliseconds(op.TimeoutMS))
@@ -119,6 +124,7 @@ var lookingRows = []operation{
 var writingRows = []operation{
 	row[abi.Write]{
 		needs: needsWrite, effect: Writes,
+		names: func(op *abi.Write) []*string { return append(eachWord(&op.Validate), &op.Path, &op.From) },
 		describe: func(op *abi.Write, i *Info) {
 			i.uses(Written, cmp.Or(op.Path, "."), false)
 			i.uses(Read, op.From, true)
@@ -132,6 +138,7 @@ var writingRows = []operation{
 	},
 	row[abi.Mkdir]{
 		needs: needsWrite, effect: Writes,
+		names:    func(op *abi.Mkdir) []*string { return []*string{&op.Path} },
 		describe: func(op *abi.Mkdir, i *Info) { i.uses(Written, cmp.Or(op.Path, "."), false) },
 		confine:  fence.makesParents,
 		run: func(c step, op *abi.Mkdir, r *abi.Reply) (err error) {
@@ -142,6 +149,7 @@ var writingRows = []operation{
 	},
 	row[abi.Temp]{
 		needs: needsWrite, effect: Writes,
+		names:   func(op *abi.Temp) []*string { return []*string{&op.Dir, &op.Prefix, &op.Suffix} },
 		confine: fence.makesTemp,
 		run: func(c step, op *abi.Temp, r *abi.Reply) (err error) {
 			r.Path, err = c.temp(op)
@@ -150,6 +158,7 @@ var writingRows = []operation{
 	},
 	row[abi.Link]{
 		needs: needsWrite, effect: Writes,
+		names: func(op *abi.Link) []*string { return []*string{&op.Path, &op.Target} },
 		describe: func(op *abi.Link, i *Info) {
 			i.uses(Written, cmp.Or(op.Path, "."), false)
 			if op.Hard { // The file can then be changed under its new name.
@@ -161,12 +170,14 @@ var writingRows = []operation{
 	},
 	row[abi.Change]{
 		needs: needsWrite, effect: Writes,
+		names:    func(op *abi.Change) []*string { return []*string{&op.Path} },
 		describe: func(op *abi.Change, i *Info) { i.uses(Written, op.Path, op.Follow) },
 		confine:  fence.changes,
 		run:      func(c step, op *abi.Change, _ *abi.Reply) error { return change(c.abs(op.Path), op.Follow, op.Attrs) },
 	},
 	row[abi.Rename]{
 		needs: needsWrite, effect: Writes,
+		names: func(op *abi.Rename) []*string { return []*string{&op.From, &op.To} },
 		describe: func(op *abi.Rename, i *Info) {
 			i.uses(Written, op.From, false)
 			i.uses(Written, op.To, false)
@@ -176,6 +187,7 @@ var writingRows = []operation{
 	},
 	row[abi.Remove]{
 		needs: needsWrite, effect: Writes,
+		names:    func(op *abi.Remove) []*string { return []*string{&op.Path} },
 		describe: func(op *abi.Remove, i *Info) { i.uses(Written, op.Path, false) },
 		run:      func(c step, op *abi.Remove, _ *abi.Reply) error { return remove(c.abs(op.Path), op.Recursive) },
 	},
@@ -185,6 +197,7 @@ var writingRows = []operation{
 var programRows = []operation{
 	row[abi.Exec]{
 		needs: needsExecute, effect: MayChange, waits: true,
+		names: func(op *abi.Exec) []*string { return append(eachWord(&op.Argv), &op.Dir) },
 		describe: func(op *abi.Exec, i *Info) {
 			if op.Terminal != nil {
 				i.Place = ThroughEngine
@@ -202,6 +215,7 @@ var programRows = []operation{
 	row[abi.Raw]{needs: needsExecute, effect: MayChange},
 	row[abi.HTTP]{
 		needs: needsNetwork, place: ThroughEngine, effect: MayChange,
+		names: func(op *abi.HTTP) []*string { return []*string{&op.From, &op.Beside} },
 		describe: func(op *abi.HTTP, i *Info) {
 			for _, path := range []string{op.From, op.CA, op.Cert, op.Key} {
 				i.uses(Read, path, true)

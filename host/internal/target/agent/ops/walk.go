@@ -12,12 +12,12 @@ import (
 type inode struct{ device, number uint64 }
 
 type walker struct {
-	*call
+	*batchRun
 	op    *abi.Walk
 	files []abi.File
 }
 
-func (c *call) walk(op *abi.Walk) ([]abi.File, error) {
+func (c *batchRun) walk(op *abi.Walk) ([]abi.File, error) {
 	names, err := list(c.abs(op.Path))
 	if err != nil {
 		return nil, err
@@ -26,7 +26,7 @@ func (c *call) walk(op *abi.Walk) ([]abi.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := walker{call: c, op: op}
+	w := walker{batchRun: c, op: op}
 	if err := w.visit(op.Path, names, []inode{{root.Device, root.Inode}}); err != nil {
 		return nil, err
 	}

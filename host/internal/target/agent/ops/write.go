@@ -16,7 +16,7 @@ import (
 	"github.com/playwarden/playwarden/abi"
 )
 
-func (c *call) write(index int, op *abi.Write, reply *abi.Reply) error {
+func (c *batchRun) write(index int, op *abi.Write, reply *abi.Reply) error {
 	path := c.abs(op.Path)
 	old, err := inspect(path, false)
 	switch {
@@ -65,7 +65,7 @@ func (c *call) write(index int, op *abi.Write, reply *abi.Reply) error {
 	return err
 }
 
-func (c *call) content(index int, op *abi.Write) (io.ReadCloser, error) {
+func (c *batchRun) content(index int, op *abi.Write) (io.ReadCloser, error) {
 	switch {
 	case op.Handle != 0:
 		return c.Content(index)
@@ -81,7 +81,7 @@ func cannotReplace(err error) bool {
 		errors.Is(err, syscall.EXDEV) || errors.Is(err, syscall.ENOENT)
 }
 
-func (c *call) validate(d *draft, command []string, reply *abi.Reply) error {
+func (c *batchRun) validate(d *draft, command []string, reply *abi.Reply) error {
 	if len(command) == 0 {
 		return nil
 	}
@@ -101,7 +101,7 @@ func (c *call) validate(d *draft, command []string, reply *abi.Reply) error {
 	return failure(abi.CodeRejected, "%s refused the new content of %s, with exit code %d", command[0], d.destination, exit.Code)
 }
 
-func (c *call) install(d *draft, old *abi.File, op *abi.Write, inPlace bool) (err error) {
+func (c *batchRun) install(d *draft, old *abi.File, op *abi.Write, inPlace bool) (err error) {
 	if err := c.ctx.Err(); err != nil {
 		return err
 	}
@@ -160,7 +160,7 @@ func overwrite(path, from string, attrs abi.Attrs) error {
 
 // backUp copies a file to NAME.NUMBER.DATE@TIME~, and returns that name, or "" if there is no file. The number is the
 // process id, or a higher one if the file was already backed up within this second.
-func (c *call) backUp(path string) (string, error) {
+func (c *batchRun) backUp(path string) (string, error) {
 	old, err := inspect(c.abs(path), true)
 	if err != nil || old.Type != abi.Regular {
 		return "", err
@@ -193,7 +193,7 @@ func (c *call) backUp(path string) (string, error) {
 }
 
 // mayOverwrite reports whether a file that cannot be replaced may be written in place.
-func (c *call) mayOverwrite(op *abi.Write) bool {
+func (c *batchRun) mayOverwrite(op *abi.Write) bool {
 	if op.Unsafe != nil {
 		return *op.Unsafe
 	}

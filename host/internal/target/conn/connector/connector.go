@@ -201,4 +201,6 @@ type Process struct {
 	Wait func() (int, error)
 	// HangUp ends the command's input and output, and Kill also signals it. Both return at once, and may be repeated.
 	HangUp, Kill func()
+	// Terminate sends SIGTERM, and returns when the command has ended, or after ops.Grace.
+	Terminate func()
 }

@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"strings"
@@ -54,6 +55,14 @@ func startProcess(cmd *exec.Cmd, terminal Terminal, keepOperatorsTerminal bool) 
 		return ops.ExitCode(cmd.ProcessState), nil
 	}
 	proc.HangUp = sync.OnceFunc(func() { closeAll(ours) })
+	proc.Terminate = func() {
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM)
+		// The group exists for as long as it has a process, even one that we may not signal.
+		gone := func() bool { return errors.Is(syscall.Kill(-cmd.Process.Pid, 0), syscall.ESRCH) }
+		for deadline := time.Now().Add(ops.Grace); !gone() && time.Now().Before(deadline); {
+			time.Sleep(20 * time.Millisecond)
+		}
+	}
 	proc.Kill = sync.OnceFunc(func() {
 		killing.Lock()
 		proc.HangUp()

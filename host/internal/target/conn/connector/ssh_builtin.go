@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"github.com/playwarden/playwarden/host/internal/target/agent/ops"
 	"github.com/playwarden/playwarden/host/internal/target/conn/sshdial"
 )
 
@@ -40,6 +41,7 @@ func (t builtinSSH) Start(c Command) (*Process, error) {
 	}
 	return &Process{
 		Stdin: sessionInput{s}, Stdout: stdout, Stderr: stderr, Wait: s.Wait, HangUp: end(func() { s.Close() }), Kill: end(s.Kill),
+		Terminate: func() { s.Terminate(ops.Grace) },
 	}, nil
 }
 

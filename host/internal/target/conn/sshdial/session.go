@@ -93,6 +93,15 @@ func (s *Session) Wait() (int, error) {
 	return *s.code, nil
 }
 
+// Terminate sends SIGTERM to the command's process group, and waits at most so long for the session to end.
+func (s *Session) Terminate(patience time.Duration) {
+	go s.tell("signal", struct{ Name string }{"TERM"}) // It blocks on a connection that has stalled.
+	select {
+	case <-s.ended:
+	case <-time.After(patience):
+	}
+}
+
 // Kill signals the command's process group, and closes the session. SIGTERM comes first, since sudo passes that on.
 func (s *Session) Kill() {
 	s.tell("signal", struct{ Name string }{"TERM"})
