@@ -123,6 +123,7 @@ func (r *run) exec(argv ...string) *abi.Exec {
 	}
 	exec := program.Exec(argv...)
 	exec.Dir = cmp.Or(r.Chdir, "/")
+	exec.NeverKill = true
 	if r.BreakSystem {
 		exec.Env["PIP_BREAK_SYSTEM_PACKAGES"] = "1"
 	}
