@@ -63,3 +63,6 @@ func (s Stamp) Unchanged(now Stamp) bool { return s.settled && s.state == now.st
 
 // Differs reports whether the file has surely changed since s was taken. A cache must ask Unchanged instead.
 func (s Stamp) Differs(now Stamp) bool { return s.state != now.state }
+
+// Changed returns when the file was last written, replaced or given other attributes.
+func (s Stamp) Changed() time.Time { return time.Unix(0, s.state.changed) }

@@ -1,4 +1,4 @@
-// Command facts holds the built-in modules that describe a target: setup, gather_facts and getent.
+// Command facts holds the built-in modules that describe a target: setup, getent and mount_facts.
 package main
 
 func main() {}

@@ -19,7 +19,6 @@ type setupArgs struct {
 
 func init() {
 	module.Register("ansible.builtin.setup", setup)
-	module.Register("ansible.builtin.gather_facts", setup)
 }
 
 func setup(c *module.Call, a setupArgs) (*module.Result, error) {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -31,8 +30,8 @@ func anyPackage(c *module.Call, args module.Object) (r *module.Result, err error
 	}
 	backend, known := backends[manager[strings.LastIndexByte(manager, '.')+1:]]
 	if !known {
-		return nil, fmt.Errorf("package has no module for the package manager %q: call that manager's module itself, "+
-			"or set use to apt, dnf, dnf5, apk or pacman; for zypper, gather facts or set use", manager)
+		return nil, module.Fail("package has no module for the package manager %q: call that manager's module itself, "+
+			"or set use to apt, dnf, dnf5, apk or pacman; for zypper, gather facts or set use", manager).With(abi.KeyFinal, true)
 	}
 	return c.HandOver(backend, &args)
 }

@@ -111,14 +111,7 @@ func (s *search) inProject(name string) (playbook.Module, error) {
 
 func (s *search) inBuiltin(name string) (playbook.Module, error) {
 	if statement := statements.Find(name); statement != nil {
-		return statement, nil
-	}
-	if name == "gather_facts" {
-		// It stands for setup, which the project may have replaced.
-		setup, err := s.find("setup")
-		if _, isWasm := setup.(Wasm); !isWasm {
-			return setup, err
-		}
+		return s.statement(statement)
 	}
 	full := fqcn.Builtin + "." + name
 	found, passedOver := s.wasm(full)
@@ -133,6 +126,18 @@ func (s *search) inBuiltin(name string) (playbook.Module, error) {
 		return nil, nil //nolint:nilerr // The name may as well be misspelt; unknown gives both hints.
 	}
 	return s.routed(s.Collections.Builtin(), name, func() (*pymodule.Module, error) { return s.Library.InCore(core, name) })
+}
+
+// statement refuses one that stands for a module that cannot be run, as gather_facts does for a project's own setup.
+func (s *search) statement(statement *statements.Statement) (playbook.Module, error) {
+	if statement.StandsFor() == "" {
+		return statement, nil
+	}
+	module, err := s.find(statement.StandsFor())
+	if _, isRefused := module.(Refused); isRefused || err != nil {
+		return module, err
+	}
+	return statement, nil
 }
 
 func (s *search) inCollection(owner, name string) (playbook.Module, error) {

@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/action"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/value"
+	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/format/datafile"
 	"github.com/playwarden/playwarden/host/internal/format/keyvalue"
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
@@ -30,24 +32,29 @@ var includeVars = &Statement{
 		abi.Option{Name: "extensions", Type: abi.TypeList, Description: "The extensions allowed; by default json, yaml and yml."},
 		abi.Option{Name: "ignore_unknown_extensions", Type: abi.TypeBool, Description: "Leave out other files, and don't fail."},
 		abi.Option{Name: "hash_behaviour", Description: "replace or merge: what becomes of mappings that are already defined."}),
-	run: runIncludeVars,
+	traits: action.Traits{Local: true},
+	run:    runIncludeVars,
 }
 
-func runIncludeVars(_ context.Context, c *Call) (Result, error) {
+func runIncludeVars(_ context.Context, c *call) (action.Outcome, error) {
 	behaviour := c.text("hash_behaviour")
 	if behaviour != "" && behaviour != "merge" && behaviour != "replace" {
-		return Result{}, diag.Errorf(c.Pos, "hash_behaviour must be merge or replace, not %q", behaviour)
+		return action.Outcome{}, diag.Errorf(c.Pos, "hash_behaviour must be merge or replace, not %q", behaviour)
 	}
+	if err := c.checkVarsOptions(); err != nil {
+		return action.Outcome{}, err
+	}
+	merges := behaviour == "merge" || behaviour == "" && config.HashBehaviour.Get(c.Env.Config) == "merge"
 	paths, err := c.varsPaths()
 	vars := value.NewMap(0)
 	for i := 0; i < len(paths) && err == nil; i++ {
 		var loaded *value.Map
-		loaded, err = c.Files.LoadVars(paths[i])
-		vars = playbook.Combine(vars, loaded, behaviour == "merge" || behaviour == "" && c.MergeHashes)
+		loaded, err = c.Env.Files.LoadVars(paths[i])
+		vars = playbook.Combine(vars, loaded, merges)
 	}
 	if err != nil {
 		values := value.MapOf("ansible_included_var_files", value.NewList(), "ansible_facts", value.NewMap(0), "message", diag.At(c.Pos, err).Msg)
-		return Result{Values: values}, err
+		return action.Outcome{Values: values}, &action.Failure{Err: err}
 	}
 	if name := c.text("name"); name != "" {
 		vars = value.MapOf(name, vars)
@@ -55,21 +62,40 @@ func runIncludeVars(_ context.Context, c *Call) (Result, error) {
 	if behaviour == "merge" {
 		for name, v := range vars.Clone().Named() {
 			over, isMap := v.(*value.Map)
-			old, _ := c.Raw(name)
+			old, _ := c.Task.RawVar(name)
 			if base, ok := old.(*value.Map); ok && isMap {
 				vars.Set(name, value.Merge(base, over))
 			}
 		}
 	}
 	values := value.MapOf("ansible_included_var_files", value.ListOf(paths), "ansible_facts", vars)
-	return Result{Values: values, Included: vars, Secret: slices.ContainsFunc(paths, c.Files.WasEncrypted)}, nil
+	// The files often hold secrets, so a resumed run reads them again.
+	return action.Outcome{
+		Values: values, Secret: slices.ContainsFunc(paths, c.Env.Files.WasEncrypted), Repeat: true, Unstored: "ansible_facts",
+		Effects: action.Effects{Included: vars},
+	}, nil
 }
 
-func (c *Call) varsPaths() ([]string, error) {
+// checkVarsOptions finds the faults in the task itself, which failed_when must not hide.
+func (c *call) checkVarsOptions() error {
+	if c.Args.Has("file") && slices.ContainsFunc(folderOptions, c.Args.Has) {
+		return diag.Errorf(c.Pos, "include_vars cannot mix file with the options for a folder")
+	}
+	for _, pattern := range append(c.ignoredNames(), c.text("files_matching")) {
+		if _, err := pyre.Compile(pattern, 0); err != nil {
+			return diag.At(c.Pos, err)
+		}
+	}
+	return nil
+}
+
+func (c *call) ignoredNames() []string {
+	return append(c.texts("ignore_files"), strings.Fields(c.text("ignore_files"))...)
+}
+
+func (c *call) varsPaths() ([]string, error) {
 	file := strings.TrimRight(c.text("file"), "\n")
 	switch {
-	case c.Args.Has("file") && slices.ContainsFunc(folderOptions, c.Args.Has):
-		return nil, diag.Errorf(c.Pos, "include_vars cannot mix file with the options for a folder")
 	case c.text("dir") != "":
 		return c.varsFolder()
 	case file == "":
@@ -83,7 +109,7 @@ func (c *Call) varsPaths() ([]string, error) {
 }
 
 // varsFolder lists the files to load: folders in the order of their paths, and the files of each by name.
-func (c *Call) varsFolder() ([]string, error) {
+func (c *call) varsFolder() ([]string, error) {
 	root := c.varsRoot()
 	if info, err := os.Stat(root); err != nil || !info.IsDir() {
 		return nil, diag.Errorf(c.Pos, "%s is not a folder", root)
@@ -105,7 +131,7 @@ func (c *Call) varsFolder() ([]string, error) {
 	return paths, err
 }
 
-func (c *Call) varsRoot() string {
+func (c *call) varsRoot() string {
 	dir := datafile.ExpandHome(c.text("dir"))
 	switch {
 	case filepath.IsAbs(dir):
@@ -120,7 +146,7 @@ func (c *Call) varsRoot() string {
 	return filepath.Join(c.RolePath, "vars", dir)
 }
 
-func (c *Call) wantsVarsFile(path string) (bool, error) {
+func (c *call) wantsVarsFile(path string) (bool, error) {
 	name := filepath.Base(path)
 	if info, err := os.Stat(path); err != nil || info.IsDir() || c.RolePath != "" && path == filepath.Join(c.RolePath, "vars", "main.yml") {
 		return false, err
@@ -128,8 +154,7 @@ func (c *Call) wantsVarsFile(path string) (bool, error) {
 	if found, err := search(c.text("files_matching"), name); !found {
 		return false, err
 	}
-	ignored := append(c.texts("ignore_files"), strings.Fields(c.text("ignore_files"))...)
-	for _, pattern := range ignored {
+	for _, pattern := range c.ignoredNames() {
 		if found, err := search(pattern+"$", name); found || err != nil {
 			return false, err
 		}

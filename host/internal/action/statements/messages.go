@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/action"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/project/templar"
@@ -14,23 +15,23 @@ var debug = &Statement{
 		abi.Option{Name: "msg", Type: abi.TypeRaw, Description: "What to show."},
 		abi.Option{Name: "var", Type: abi.TypeRaw, Description: "An expression to show, without braces."},
 		abi.Option{Name: "verbosity", Type: abi.TypeInt, Description: "How many -v it takes to be shown."}),
-	Lazy: []string{"var", "msg"},
-	run:  runDebug,
+	traits: action.Traits{Local: true, Terse: true, Lazy: []string{"var", "msg"}},
+	run:    runDebug,
 }
 
-func runDebug(_ context.Context, c *Call) (Result, error) {
+func runDebug(_ context.Context, c *call) (action.Outcome, error) {
 	message, hasMessage := c.Args.Get("msg")
 	message, err := c.Templar.Resolve(message)
 	if err != nil {
-		return Result{}, err
+		return action.Outcome{}, err
 	}
 	hasMessage = hasMessage && message != value.Omit
 	expression := c.Args.Value("var")
 	if hasMessage && expression != nil {
-		return Result{}, diag.Errorf(c.Pos, "debug takes msg or var, not both")
+		return action.Outcome{}, diag.Errorf(c.Pos, "debug takes msg or var, not both")
 	}
-	if level, _ := c.Args.Value("verbosity").(int); level > c.Verbosity {
-		return Result{Values: value.MapOf("skipped_reason", "Verbosity threshold not met.", "skipped", true)}, nil
+	if level, _ := c.Args.Value("verbosity").(int); level > c.Env.Verbosity {
+		return action.Outcome{Values: value.MapOf("skipped_reason", "Verbosity threshold not met.", "skipped", true)}, nil
 	}
 	if expression != nil && expression != "" {
 		return showVariable(c, expression)
@@ -38,26 +39,26 @@ func runDebug(_ context.Context, c *Call) (Result, error) {
 	if !hasMessage {
 		message = "Hello world!"
 	}
-	return Result{Values: value.MapOf("msg", message), Show: true}, nil
+	return action.Outcome{Values: value.MapOf("msg", message), Show: true}, nil
 }
 
-func showVariable(c *Call, expression any) (Result, error) {
+func showVariable(c *call, expression any) (action.Outcome, error) {
 	pos := c.Args.ValuePos("var").Or(c.Pos)
 	name, err := c.Templar.Resolve(expression)
 	if err != nil {
-		return Result{}, err
+		return action.Outcome{}, err
 	}
 	if _, ok := name.(string); !ok {
-		return Result{}, diag.Errorf(pos, "var must be an expression as text, not %s", value.TypeName(name)).
+		return action.Outcome{}, diag.Errorf(pos, "var must be an expression as text, not %s", value.TypeName(name)).
 			WithHint("leave out the braces, or use msg")
 	}
 	v, err := c.Templar.Expression(expression, pos)
 	if err != nil && !templar.IsUndefined(err) {
-		return Result{}, err
+		return action.Outcome{}, err
 	} else if err != nil {
 		v = &value.Undefined{Reason: diag.At(pos, err).Msg}
 	}
-	return Result{Values: value.MapOf(name, showable(v)), Show: true}, nil
+	return action.Outcome{Values: value.MapOf(name, showable(v)), Show: true}, nil
 }
 
 // showable returns a value as plain data, with a note in place of each part that could not be worked out.
@@ -91,8 +92,9 @@ func showable(v any) any {
 }
 
 var fail = &Statement{
-	Spec: spec("fail", "Fail with a message", abi.Option{Name: "msg", Type: abi.TypeRaw, Description: "Why."}),
-	run: func(_ context.Context, c *Call) (Result, error) {
+	Spec:   spec("fail", "Fail with a message", abi.Option{Name: "msg", Type: abi.TypeRaw, Description: "Why."}),
+	traits: action.Traits{Local: true},
+	run: func(_ context.Context, c *call) (action.Outcome, error) {
 		if message, ok := c.Args.Get("msg"); ok {
 			return failure(message), nil
 		}
@@ -106,14 +108,14 @@ var assert = &Statement{
 		abi.Option{Name: "fail_msg", Aliases: []string{"msg"}, Type: abi.TypeRaw, Description: "The message if one does not hold."},
 		abi.Option{Name: "success_msg", Type: abi.TypeRaw, Description: "The message if all hold."},
 		abi.Option{Name: "quiet", Type: abi.TypeBool, Description: "Leave the message out of the output."}),
-	Lazy: []string{"that"},
-	run:  runAssert,
+	traits: action.Traits{Local: true, Lazy: []string{"that"}},
+	run:    runAssert,
 }
 
-func runAssert(_ context.Context, c *Call) (Result, error) {
+func runAssert(_ context.Context, c *call) (action.Outcome, error) {
 	that, pos := c.Args.Value("that"), c.Args.ValuePos("that").Or(c.Pos)
 	if that == nil {
-		return Result{}, diag.Errorf(c.Pos, `assert needs the parameter "that"`)
+		return action.Outcome{}, diag.Errorf(c.Pos, `assert needs the parameter "that"`)
 	}
 	conditions, ok := that.(*value.List)
 	if !ok {
@@ -128,18 +130,18 @@ func runAssert(_ context.Context, c *Call) (Result, error) {
 	for i, condition := range conditions.Items {
 		holds, err := c.Templar.Condition(condition, conditions.Pos(i).Or(pos))
 		if err != nil {
-			return Result{}, err
+			return action.Outcome{}, err
 		}
 		if text, ok := value.Source(condition); ok {
 			condition = text
 		}
 		if !holds {
 			values := value.MapOf("failed", true, "evaluated_to", false, "assertion", condition, "msg", message("fail_msg", "Assertion failed"))
-			return Result{Values: values, Show: !c.flag("quiet")}, nil
+			return action.Outcome{Values: values, Show: !c.flag("quiet")}, nil
 		}
 	}
 	values := value.MapOf("changed", false, "msg", message("success_msg", "All assertions passed"))
-	return Result{Values: values, Show: !c.flag("quiet")}, nil
+	return action.Outcome{Values: values, Show: !c.flag("quiet")}, nil
 }
 
 // conditionsIn returns the list that a template gives, or else the one condition.

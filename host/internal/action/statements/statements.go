@@ -1,39 +1,36 @@
 // Package statements holds the actions that are part of the language, such as debug and set_fact. They work on the
-// engine's own state and never touch a target, so they are not plugins.
+// engine's own state and send nothing to a target themselves, so they are not plugins.
 package statements
 
 import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/action"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
-	"github.com/playwarden/playwarden/host/internal/base/terminal"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
-	"github.com/playwarden/playwarden/host/internal/format/datafile"
 	"github.com/playwarden/playwarden/host/internal/format/keyvalue"
 	"github.com/playwarden/playwarden/host/internal/project/argspec"
-	"github.com/playwarden/playwarden/host/internal/project/inventory"
-	"github.com/playwarden/playwarden/host/internal/project/templar"
 )
 
 // Statement is one such action.
 type Statement struct {
-	Spec abi.Plugin
-	// Lazy names the arguments that Run gets raw. All others are final.
-	Lazy []string
-	// Once says that one host runs it for a whole wave. InOrder says that hosts run it one at a time, and Waits
-	// that it may take long.
-	Once, InOrder, Waits bool
+	Spec   abi.Plugin
+	traits action.Traits
 	// open says that arguments beyond the options are variables.
 	open bool
-	run  func(context.Context, *Call) (Result, error)
+	// failsOn names an option whose absence or wrong type is a failure that failed_when may overrule, as in Ansible.
+	failsOn string
+	// standsFor names the module that does the work by default.
+	standsFor string
+	run       func(context.Context, *call) (action.Outcome, error)
 }
 
 var all = map[string]*Statement{
-	"add_host": addHost, "assert": assert, "debug": debug, "fail": fail, "group_by": groupBy,
+	"add_host": addHost, "assert": assert, "debug": debug, "fail": fail, "gather_facts": gatherFacts, "group_by": groupBy,
 	"include_vars": includeVars, "pause": pause, "set_fact": setFact, "set_stats": setStats,
 	"validate_argument_spec": validateArgumentSpec,
 }
@@ -45,13 +42,11 @@ func Find(name string) *Statement { return all[name] }
 func Names() []string { return slices.Sorted(maps.Keys(all)) }
 
 func spec(name, summary string, options ...abi.Option) abi.Plugin {
-	return abi.Plugin{Name: "ansible.builtin." + name, Kind: abi.KindModule, Summary: summary, Options: options}
+	return abi.Plugin{Name: fqcn.Builtin + "." + name, Kind: abi.KindModule, Summary: summary, Options: options}
 }
 
 // Name returns the full name.
 func (s *Statement) Name() string { return s.Spec.Name }
-
-func (s *Statement) short() string { return strings.TrimPrefix(s.Spec.Name, "ansible.builtin.") }
 
 // FreeForm is false: no statement takes a command line.
 func (*Statement) FreeForm() bool { return false }
@@ -59,92 +54,89 @@ func (*Statement) FreeForm() bool { return false }
 // Check finds nothing: every argument of a statement works.
 func (*Statement) Check(*value.Map, diag.Pos) error { return nil }
 
-// Call is one run of a statement for one host.
-type Call struct {
-	Args      *value.Map
-	Pos       diag.Pos
-	Host      string
-	Title     string
-	Templar   *templar.Templar
-	Verbosity int
-	// SearchPath is where files are looked for, and RolePath the folder of the task's role, if it has one.
-	SearchPath []string
-	RolePath   string
-	// Written reports whether a key stands in the task itself, and so may be a template.
-	Written func(key string) bool
-	// Raw returns a variable without resolving it.
-	Raw func(name string) (any, bool)
+// Traits implements action.Action.
+func (s *Statement) Traits() action.Traits { return s.traits }
 
-	*Surroundings
-	// vars holds the arguments of an open statement that are no options.
-	vars *value.Map
+// StandsFor returns the name of the module that does the statement's work by default, or "".
+func (s *Statement) StandsFor() string { return s.standsFor }
+
+// Warm warms that module.
+func (s *Statement) Warm(finder action.Finder) {
+	if s.standsFor != "" {
+		module, _ := finder.Find(s.standsFor, nil, diag.Pos{}) // Running the statement reports an error.
+		action.Warm(module, finder)
+	}
 }
 
-// Surroundings is what all calls share.
-type Surroundings struct {
-	Files     *datafile.Loader
-	Inventory *inventory.Inventory
-	Terminal  *terminal.Terminal
-	// Say prints a line at once.
-	Say func(text string)
-	// Secret keeps a text out of all output.
-	Secret func(text string)
-	Warn   diag.Warn
-	// MergeHashes is the setting hash_behaviour.
-	MergeHashes bool
-	// Drain, once closed, lets running tasks end and starts no more.
-	Drain <-chan struct{}
-}
-
-// Result is what a statement gives. Only the typed fields have an effect: Values is just what is shown and registered.
-type Result struct {
-	Values *value.Map
-	// Show says that showing the values is the statement's purpose.
-	Show bool
-	// Secret hides the values, as no_log does.
-	Secret bool
-	// Set and Included hold the variables from set_fact and include_vars. Cacheable makes the first facts too.
-	Set, Included *value.Map
-	Cacheable     bool
-	Stats         *Stats
-	// Added names the host of add_host.
-	Added string
+// call is an action's call, whose arguments have been checked.
+type call struct {
+	*action.Call
+	// Args hides the arguments as they were given. vars holds those of an open statement that are no options.
+	Args, vars *value.Map
 }
 
 // Run checks the arguments, and runs the statement.
-func (s *Statement) Run(ctx context.Context, c *Call) (Result, error) {
-	options, lazy := value.NewMap(c.Args.Len()), value.NewMap(0)
-	c.vars = value.NewMap(0)
-	for name, v := range c.Args.Named() {
-		into := options
-		if name == keyvalue.Rest && argspec.Lookup(s.Spec.Options, name) == nil {
-			return Result{}, diag.Errorf(c.Args.KeyPos(name).Or(c.Pos), "%s takes key=value arguments, and some of these words are not", s.short()).
-				WithHint("quote a value that has spaces, or write the arguments as a mapping")
-		}
-		if slices.Contains(s.Lazy, name) {
-			into = lazy
-		} else if s.open && argspec.Lookup(s.Spec.Options, name) == nil {
-			into = c.vars
-		}
-		into.SetAt(name, v, c.Args.KeyPos(name), c.Args.ValuePos(name))
+func (s *Statement) Run(ctx context.Context, given *action.Call) (action.Outcome, error) {
+	if given.Async > 0 {
+		return action.Outcome{}, diag.Errorf(given.Pos, "%s cannot run with async", given.Name)
 	}
-	checked, err := argspec.Validate(s.short(), &s.Spec, options, c.Pos)
+	c, err := s.checkArgs(given)
 	if err != nil {
-		return Result{}, err
+		return action.Outcome{}, err
 	}
-	c.Args = checked.Args
-	c.Args.Update(lazy)
 	return s.run(ctx, c)
 }
 
-func (c *Call) text(name string) string {
+func (s *Statement) checkArgs(given *action.Call) (*call, error) {
+	short, args := fqcn.Short(s.Spec.Name), given.Args
+	c := &call{Call: given, vars: value.NewMap(0)}
+	options, lazy := value.NewMap(args.Len()), value.NewMap(0)
+	unknown := false
+	for name, v := range args.Named() {
+		into, isOption := options, argspec.Lookup(s.Spec.Options, name) != nil
+		switch {
+		case name == keyvalue.Rest && !isOption:
+			return nil, diag.Errorf(args.KeyPos(name).Or(given.Pos), "%s takes key=value arguments, and some of these words are not", short).
+				WithHint("quote a value that has spaces, or write the arguments as a mapping")
+		case slices.Contains(s.traits.Lazy, name):
+			into = lazy
+		case s.open && !isOption:
+			into = c.vars
+		case !isOption:
+			unknown = true
+		}
+		into.SetAt(name, v, args.KeyPos(name), args.ValuePos(name))
+	}
+	checked, err := argspec.Validate(short, &s.Spec, options, given.Pos)
+	if err != nil && !unknown && s.fails(options) {
+		return nil, &action.Failure{Err: err}
+	}
+	if err != nil {
+		return nil, err
+	}
+	c.Args = checked.Args
+	c.Args.Update(lazy)
+	return c, nil
+}
+
+// fails reports whether the option that failsOn names is absent or of the wrong type.
+func (s *Statement) fails(options *value.Map) bool {
+	if s.failsOn == "" {
+		return false
+	}
+	given := options.Value(s.failsOn)
+	_, err := argspec.Convert(argspec.Lookup(s.Spec.Options, s.failsOn), given)
+	return given == nil || err != nil
+}
+
+func (c *call) text(name string) string {
 	text, _ := c.Args.Value(name).(string)
 	return text
 }
 
-func (c *Call) flag(name string) bool { return c.Args.Value(name) == true }
+func (c *call) flag(name string) bool { return c.Args.Value(name) == true }
 
-func (c *Call) texts(name string) []string {
+func (c *call) texts(name string) []string {
 	items, _ := value.Seq(c.Args.Value(name))
 	texts := make([]string, len(items))
 	for i, item := range items {
@@ -153,4 +145,6 @@ func (c *Call) texts(name string) []string {
 	return texts
 }
 
-func failure(message any) Result { return Result{Values: value.MapOf("failed", true, "msg", message)} }
+func failure(message any) action.Outcome {
+	return action.Outcome{Values: value.MapOf("failed", true, "msg", message)}
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/action"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
@@ -12,22 +13,23 @@ import (
 var setFact = &Statement{
 	Spec: spec("set_fact", "Set a host's variables; every other argument is one",
 		abi.Option{Name: "cacheable", Type: abi.TypeBool, Description: "Store them as facts too, and so in the fact cache."}),
-	open: true,
-	run: func(_ context.Context, c *Call) (Result, error) {
+	traits: action.Traits{Local: true},
+	open:   true,
+	run: func(_ context.Context, c *call) (action.Outcome, error) {
 		if c.vars.Len() == 0 {
-			return Result{}, diag.Errorf(c.Pos, "set_fact needs at least one variable")
+			return action.Outcome{}, diag.Errorf(c.Pos, "set_fact needs at least one variable")
 		}
 		set, err := c.named(c.vars)
-		return Result{Values: value.MapOf("ansible_facts", set), Set: set, Cacheable: c.flag("cacheable")}, err
+		return action.Outcome{Values: value.MapOf("ansible_facts", set), Effects: action.Effects{Set: set, Cacheable: c.flag("cacheable")}}, err
 	},
 }
 
 // named returns variables under their final names. A name that the user wrote may be a template.
-func (c *Call) named(vars *value.Map) (*value.Map, error) {
+func (c *call) named(vars *value.Map) (*value.Map, error) {
 	named := value.NewMap(vars.Len())
 	for name, v := range vars.All() {
 		pos := vars.KeyPos(name)
-		if text, ok := name.(string); ok && c.Written(text) {
+		if text, ok := name.(string); ok && c.Task.Written(text) {
 			var err error
 			if name, err = c.Templar.Resolve(value.Trust(text, pos)); err != nil {
 				return nil, err
@@ -41,22 +43,18 @@ func (c *Call) named(vars *value.Map) (*value.Map, error) {
 	return named, nil
 }
 
-// Stats is what set_stats adds to the recap.
-type Stats struct {
-	Data               *value.Map
-	PerHost, Aggregate bool
-}
-
 var setStats = &Statement{
 	Spec: spec("set_stats", "Add figures to the recap",
 		abi.Option{Name: "data", Type: abi.TypeDict, Required: true, Description: "The figures, by name."},
 		abi.Option{Name: "per_host", Type: abi.TypeBool, Description: "Keep them for this host, not for the run."},
 		abi.Option{Name: "aggregate", Type: abi.TypeBool, Default: []byte("true"), Description: "Add to what is there."}),
-	run: func(_ context.Context, c *Call) (Result, error) {
+	traits:  action.Traits{Local: true},
+	failsOn: "data",
+	run: func(_ context.Context, c *call) (action.Outcome, error) {
 		given, _ := c.Args.Value("data").(*value.Map)
 		data, err := c.named(given)
-		stats := &Stats{Data: data, PerHost: c.flag("per_host"), Aggregate: c.flag("aggregate")}
+		stats := &action.Stats{Data: data, PerHost: c.flag("per_host"), Aggregate: c.flag("aggregate")}
 		shown := value.MapOf("data", data, "per_host", stats.PerHost, "aggregate", stats.Aggregate)
-		return Result{Values: value.MapOf("changed", false, "ansible_stats", shown), Stats: stats}, err
+		return action.Outcome{Values: value.MapOf("changed", false, "ansible_stats", shown), Effects: action.Effects{Stats: stats}}, err
 	},
 }

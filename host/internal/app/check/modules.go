@@ -7,6 +7,7 @@ import (
 
 	"github.com/playwarden/playwarden/host/internal/action/actions"
 	"github.com/playwarden/playwarden/host/internal/action/pymodule"
+	"github.com/playwarden/playwarden/host/internal/action/statements"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
@@ -83,7 +84,15 @@ func (at *site) module(found playbook.Module, pos diag.Pos) {
 	for _, layer := range layers {
 		at.value(layer)
 	}
-	switch module := c.Module.(type) {
+	worker := c.Module
+	if statement, ok := worker.(*statements.Statement); ok && statement.StandsFor() != "" {
+		// The project may have replaced that module with one in Python.
+		standIn, _ := at.Actions.Find(statement.StandsFor(), nil, pos)
+		if python, isPython := standIn.(actions.Python); isPython {
+			worker = python
+		}
+	}
+	switch module := worker.(type) {
 	case actions.Wasm:
 		at.verdict("module", c.Name(), module.Plugin.Refusal(pos), pos)
 		for _, layer := range layers {

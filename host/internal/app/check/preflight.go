@@ -4,15 +4,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/playwarden/playwarden/host/internal/action"
 	"github.com/playwarden/playwarden/host/internal/action/actions"
-	"github.com/playwarden/playwarden/host/internal/action/statements"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
 	"github.com/playwarden/playwarden/host/internal/project/templar"
-	"github.com/playwarden/playwarden/host/internal/run/executor"
+	"github.com/playwarden/playwarden/host/internal/run/scheduler"
 	"github.com/playwarden/playwarden/host/internal/target/conn"
 )
 
@@ -143,14 +143,13 @@ func (p *preflight) strategy(play *playbook.Play) error {
 	} else if s != nil && s.Raw != "" {
 		name = value.Str(s.Raw)
 	}
-	_, err := executor.FindStrategy(p.Actions, name, play.Own.ValuePos("strategy"))
+	_, err := scheduler.FindStrategy(p.Actions, name, play.Own.ValuePos("strategy"))
 	return err
 }
 
 // wayToHost checks the keywords connection and become_method, where they count: a host's variables outrank them.
 func (p *preflight) wayToHost(play *playbook.Play, task *playbook.Task, hosts []string) diag.List {
-	_, onController := task.Module.(*statements.Statement)
-	if task.Module == nil || onController && task.Kind != playbook.Gather || task.Get(playbook.DelegateTo) != nil || p.steered {
+	if task.Module == nil || action.TraitsOf(task.Module).Local || task.Get(playbook.DelegateTo) != nil || p.steered {
 		return nil
 	}
 	var problems diag.List

@@ -18,7 +18,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/format/vault"
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
 	"github.com/playwarden/playwarden/host/internal/project/templar"
-	"github.com/playwarden/playwarden/host/internal/run/executor"
+	"github.com/playwarden/playwarden/host/internal/run/scheduler"
 )
 
 // Options are what a run would be given.
@@ -90,7 +90,7 @@ func (s *Survey) play(play *playbook.Play) {
 		strategy = &playbook.Setting{Raw: config.Strategy.Get(s.Config), Pos: play.Pos}
 	}
 	at.choice("strategy", *strategy, func(name string) error {
-		_, err := executor.FindStrategy(s.Actions, name, diag.Pos{})
+		_, err := scheduler.FindStrategy(s.Actions, name, diag.Pos{})
 		return err
 	})
 	for key, raw := range play.Own.Named() {

@@ -12,7 +12,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/app/engine"
 	"github.com/playwarden/playwarden/host/internal/base/bounded"
 	"github.com/playwarden/playwarden/host/internal/format/config"
-	"github.com/playwarden/playwarden/host/internal/run/executor"
+	"github.com/playwarden/playwarden/host/internal/run/scheduler"
 )
 
 // runFlags are those that playbook and adhoc share.
@@ -187,5 +187,5 @@ func failure(err error) error {
 	if err == nil {
 		return nil
 	}
-	return &exit{engine.ExitCode(executor.Outcome{}, err), err}
+	return &exit{engine.ExitCode(scheduler.Outcome{}, err), err}
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/base/terminal"
 	"github.com/playwarden/playwarden/host/internal/format/vault"
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
-	"github.com/playwarden/playwarden/host/internal/run/executor"
+	"github.com/playwarden/playwarden/host/internal/run/scheduler"
 )
 
 // Ansible's exit codes.
@@ -19,7 +19,7 @@ const (
 )
 
 // ExitCode returns the code that ansible-playbook gives for a run that ended so.
-func ExitCode(outcome executor.Outcome, err error) int {
+func ExitCode(outcome scheduler.Outcome, err error) int {
 	invalid, isInvalid := errors.AsType[*playbook.Invalid](err)
 	switch {
 	case errors.Is(err, terminal.ErrInterrupted):

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/playwarden/playwarden/host/internal/action"
 	"github.com/playwarden/playwarden/host/internal/format/config"
-	"github.com/playwarden/playwarden/host/internal/run/executor"
 	"github.com/playwarden/playwarden/host/internal/run/journal"
 )
 
@@ -20,8 +20,8 @@ type JournalOptions struct {
 	Unknown journal.Choices
 }
 
-// openJournal has the executor record the run, and continue the recorded one if that is asked for.
-func (r *Run) openJournal(e *executor.Executor) (*journal.Journal, error) {
+// openJournal opens a new journal, or that of the run to resume.
+func (r *Run) openJournal(env *action.Env) (*journal.Journal, error) {
 	if r.Step {
 		return nil, errors.New("--step cannot be used with a journal")
 	}
@@ -36,8 +36,8 @@ func (r *Run) openJournal(e *executor.Executor) (*journal.Journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.Record(j, r.Journal.Unknown); o.Resume {
-		e.Say(fmt.Sprintf("Resuming %s. Finished steps, which are not run again: %d", r.Journal.Path, j.Finished()))
+	if o.Resume {
+		env.Say(fmt.Sprintf("Resuming %s. Finished steps, which are not run again: %d", r.Journal.Path, j.Finished()))
 	}
 	return j, nil
 }

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/action"
 	"github.com/playwarden/playwarden/host/internal/action/modcall"
 	"github.com/playwarden/playwarden/host/internal/action/pymodule"
-	"github.com/playwarden/playwarden/host/internal/action/statements"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/terminal"
 	"github.com/playwarden/playwarden/host/internal/format/config"
@@ -20,7 +20,9 @@ import (
 	"github.com/playwarden/playwarden/host/internal/project/selection"
 	"github.com/playwarden/playwarden/host/internal/project/vars"
 	"github.com/playwarden/playwarden/host/internal/run/events"
-	"github.com/playwarden/playwarden/host/internal/run/executor"
+	"github.com/playwarden/playwarden/host/internal/run/recorder"
+	"github.com/playwarden/playwarden/host/internal/run/scheduler"
+	"github.com/playwarden/playwarden/host/internal/run/task"
 	"github.com/playwarden/playwarden/host/internal/target/conn"
 	"github.com/playwarden/playwarden/host/internal/wasm/builtin"
 )
@@ -129,11 +131,9 @@ func (p *Project) warm(kind abi.Kind, name string) {
 }
 
 // Execute runs the playbooks in order, until one leaves a host failed or unreachable.
-func (r *Run) Execute(ctx context.Context) (outcome executor.Outcome, err error) {
+func (r *Run) Execute(ctx context.Context) (outcome scheduler.Outcome, err error) {
 	r.running = ctx
-	for _, book := range r.Playbooks {
-		executor.WarmModules(book)
-	}
+	r.warmPlays()
 	stream, err := r.openEvents(ctx)
 	if err != nil {
 		return outcome, err
@@ -146,39 +146,17 @@ func (r *Run) Execute(ctx context.Context) (outcome executor.Outcome, err error)
 	defer pool.Close()
 	defer context.AfterFunc(ctx, r.plugins.Close)()
 	defer context.AfterFunc(ctx, r.Terminal.HideStatus)()
-	e := r.newExecutor(stream, pool)
+	tasks := r.newTaskRunner(stream, pool)
 
 	if file := r.Config.File(); r.Verbosity > 0 && file != "" {
-		e.Say("Using " + file + " as config file")
-	}
-	var problems diag.List
-	for _, book := range r.Playbooks {
-		problems.Add(e.Preflight(book))
-	}
-	if problems != nil {
-		return outcome, &playbook.Invalid{Problems: problems}
+		tasks.Env.Say("Using " + file + " as config file")
 	}
 	if r.empty != "" {
-		e.Say(r.empty)
+		tasks.Env.Say(r.empty)
 		stream.Emit(events.Event{Event: abi.Event{Type: abi.EventRecap, Recap: &abi.Recap{Hosts: []abi.HostRecap{}}}})
 		return outcome, nil
 	}
-	if r.Journal.Path != "" {
-		j, problem := r.openJournal(e)
-		if problem != nil {
-			return outcome, problem
-		}
-		defer func() { err = cmp.Or(err, j.Close(err == nil && outcome == executor.Outcome{})) }()
-	}
-	if err := r.flushCache(); err != nil {
-		return outcome, err
-	}
-	for _, book := range r.Playbooks {
-		if outcome, err = e.Run(ctx, book); err != nil || outcome != (executor.Outcome{}) {
-			break
-		}
-	}
-	return outcome, err
+	return r.runPlaybooks(ctx, stream, tasks)
 }
 
 // redirectedCallback returns the full name of a callback that has moved from ansible-core to a collection, such as
@@ -217,21 +195,43 @@ func (r *Run) openEvents(ctx context.Context) (*events.Stream, error) {
 	return stream, nil
 }
 
-func (r *Run) newExecutor(stream *events.Stream, pool *conn.Pool) *executor.Executor {
+func (r *Run) newTaskRunner(stream *events.Stream, pool *conn.Pool) *task.Runner {
 	log := r.options.Log
-	return executor.New(executor.Options{
-		Config: r.Config, Selector: r.Selector, Loader: r.loader, Actions: r.Actions, Vars: r.vars, Pool: pool, Events: stream,
+	env := &action.Env{
+		Config: r.Config, Files: r.Loader, Inventory: r.Inventory, Secrets: stream.Secrets(), Terminal: r.Terminal,
 		Modules: modcall.New(modcall.Options{Registry: r.Registry, Loader: r.Loader, Secret: stream.Secret, Env: r.Config.Env, Log: log.Named("module")}),
 		Python:  pymodule.NewRunner(r.Actions.Library),
-		Log:     log.Named("executor"),
-		Surroundings: &statements.Surroundings{
-			Files: r.Loader, Inventory: r.Inventory, Terminal: r.Terminal, Warn: r.warn, MergeHashes: r.mergesHashes(), Secret: stream.Secret,
-			Drain: r.Drain,
-			Say:   func(text string) { stream.Emit(events.Event{Event: abi.Event{Type: abi.EventNotice, Message: text}}) },
-		},
-		Password: r.Connection.Password,
-		Check:    r.Check, Diff: r.Diff, Verbosity: r.Verbosity, Tags: r.Tags, StartAt: r.StartAt, Step: r.Step,
-	})
+		Say:     func(text string) { stream.Emit(events.Event{Event: abi.Event{Type: abi.EventNotice, Message: text}}) },
+		Warn:    r.warn, Log: log.Named("task"), Verbosity: r.Verbosity, Drain: r.Drain,
+	}
+	return &task.Runner{Env: env, Actions: r.Actions, Vars: r.vars, Pool: pool, Password: r.Connection.Password, Check: r.Check, Diff: r.Diff}
+}
+
+// runPlaybooks runs them under a journal, if one is asked for.
+func (r *Run) runPlaybooks(ctx context.Context, stream *events.Stream, tasks *task.Runner) (outcome scheduler.Outcome, err error) {
+	o := scheduler.Options{
+		Env: tasks.Env, Selector: r.Selector, Loader: r.loader, Actions: r.Actions, Vars: r.vars, Events: stream, Tasks: tasks,
+		Check: r.Check, Tags: r.Tags, StartAt: r.StartAt, Step: r.Step,
+	}
+	if r.Journal.Path != "" {
+		j, problem := r.openJournal(tasks.Env)
+		if problem != nil {
+			return outcome, problem
+		}
+		defer func() { err = cmp.Or(err, j.Close(err == nil && outcome == scheduler.Outcome{})) }()
+		o.History = recorder.New(j, r.Journal.Unknown, tasks)
+	}
+	if err := r.flushCache(); err != nil {
+		return outcome, err
+	}
+	s := scheduler.New(o)
+	for _, book := range r.Playbooks {
+		outcome, err = s.Run(ctx, book)
+		if err != nil || outcome != (scheduler.Outcome{}) {
+			break
+		}
+	}
+	return outcome, err
 }
 
 func (r *Run) flushCache() error {

@@ -5,10 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/playwarden/playwarden/host/internal/action"
 	"github.com/playwarden/playwarden/host/internal/action/statements"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
+	"github.com/playwarden/playwarden/host/internal/project/vars"
 )
 
 // Change is a place where a run could change the value.
@@ -120,6 +122,14 @@ func namedBy(task *playbook.Task, place Place) setter {
 	return s
 }
 
+// variablesOnly answers the one question that include_vars asks of its task.
+type variablesOnly struct {
+	action.Task
+	scope *vars.Scope
+}
+
+func (v variablesOnly) RawVar(name string) (any, bool) { return v.scope.Lookup(name) }
+
 // includedBy reads the files of an include_vars, if it is known which those are.
 func (w *walk) includedBy(task *playbook.Task, place Place) setter {
 	unknown := setter{Place: place, maybe: "its file is not known before the run"}
@@ -129,8 +139,8 @@ func (w *walk) includedBy(task *playbook.Task, place Place) setter {
 		return unknown
 	}
 	scope, _ := w.scope(task)
-	call := &statements.Call{
-		Args: args, Pos: task.Pos, Raw: scope.Lookup, Surroundings: &statements.Surroundings{Files: w.Files},
+	call := &action.Call{
+		Args: args, Pos: task.Pos, Task: variablesOnly{scope: scope}, Env: &action.Env{Files: w.Files, Config: w.Vars.Config},
 		SearchPath: w.vars.Task(task.Context, task.Pos.File.Path).SearchPath,
 	}
 	if task.Role != nil {
@@ -141,7 +151,7 @@ func (w *walk) includedBy(task *playbook.Task, place Place) setter {
 		return unknown
 	}
 	s := setter{Place: place}
-	for name := range result.Included.Named() {
+	for name := range result.Effects.Included.Named() {
 		s.names = append(s.names, name)
 	}
 	return s

@@ -16,7 +16,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/project/selection"
 	"github.com/playwarden/playwarden/host/internal/project/templar"
 	"github.com/playwarden/playwarden/host/internal/project/vars"
-	"github.com/playwarden/playwarden/host/internal/run/executor"
+	runtask "github.com/playwarden/playwarden/host/internal/run/task"
 )
 
 // Options say what to explain.
@@ -156,7 +156,7 @@ func (w *walk) scope(task *playbook.Task) (*vars.Scope, error) {
 	}
 	scope, err := w.vars.Scope(w.host, w.vars.Task(task.Context, file))
 	scope.Fallback = func(name string) (any, bool) {
-		return executor.ConnectionVariable(w.Vars.Config, task, scope, w.host.Name, name)
+		return runtask.ConnectionVariable(w.Vars.Config, task, scope, w.host.Name, name)
 	}
 	return scope, err
 }

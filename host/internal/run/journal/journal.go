@@ -50,7 +50,7 @@ type Journal struct {
 	file *file
 	// tags has the function that gives each password its tag.
 	tags sync.Map
-	// sources has the function that reads each file that a task used.
+	// sources has a *source for each path that a task used.
 	sources sync.Map
 	// kept counts the secrets that need no record.
 	kept    int

@@ -3,65 +3,133 @@ package journal
 import (
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
-	"time"
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/internal/filestamp"
 )
 
-// largestRead is the size from which a source is known by its size alone.
-const largestRead = 8 << 20
+// largeFile is the size from which a file's content goes into the second half of a digest. Some journals lack that
+// half, and know such a file by its size alone.
+const largeFile = 8 << 20
 
-// source is a file or a folder on the controller that a task sent or rendered.
+// source is a file or a directory on the controller that a task read.
 type source struct {
-	digest   string
-	modified time.Time
+	mu     sync.Mutex
+	files  []sourceFile
+	digest string
 }
 
-// Source returns the name and the digest under which a step records a file or a folder on the controller. It is safe
-// for concurrent use.
+type sourceFile struct {
+	// name is the path below the source's own.
+	name, path string
+	info       fs.FileInfo
+	stamp      filestamp.Stamp
+}
+
+// Source returns the name and the digest under which a step records a file or a directory on the controller. It is
+// safe for concurrent use.
 func (j *Journal) Source(path string) (name, digest string) {
-	name, _ = filepath.Rel(j.Base, path)
-	return name, j.source(path).digest
+	name, err := filepath.Rel(j.Base, path)
+	if err != nil { // It is relative to the working directory.
+		absolute, _ := filepath.Abs(path)
+		name, _ = filepath.Rel(j.Base, absolute)
+	}
+	return name, j.digestOfSource(path, listSource(path))
 }
 
-// source reads a path once. The digest is empty if it is not there.
-func (j *Journal) source(path string) source {
-	read, _ := j.sources.LoadOrStore(path, sync.OnceValue(func() (s source) {
-		root, err := filepath.EvalSymlinks(path)
-		if err != nil {
-			return s
+// listSource returns a path and all below it. What cannot be read is left out: the task reports that.
+func listSource(path string) (files []sourceFile) {
+	root, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return nil
+	}
+	_ = filepath.WalkDir(root, func(path string, _ fs.DirEntry, _ error) error {
+		if info, err := os.Stat(path); err == nil {
+			files = append(files, sourceFile{path[len(root):], path, info, filestamp.FromInfo(info)})
 		}
-		sum := sha256.New()
-		// What cannot be read counts as empty: the task reports that.
-		_ = filepath.WalkDir(root, func(name string, _ fs.DirEntry, _ error) error {
-			if info, err := os.Stat(name); err == nil {
-				s.modified = slices.MaxFunc([]time.Time{s.modified, info.ModTime()}, time.Time.Compare)
-				if info.Mode().IsRegular() {
-					fmt.Fprintf(sum, "%s\x00%d\x00", name[len(root):], info.Size())
-				}
-				if info.Mode().IsRegular() && info.Size() < largestRead {
-					data, _ := os.ReadFile(name)
-					sum.Write(data)
-				}
-			}
-			return nil
-		})
-		s.digest = j.Digest(fmt.Sprintf("%x", sum.Sum(nil)))
-		return s
-	}))
-	return read.(func() source)()
+		return nil
+	})
+	return files
 }
 
-// checkSources refuses a change to what a settled step sent to a host, unless a later step sends it too. A file that
-// changed before the journal's last write may have been written by the run itself, so that is only a warning.
+// digestOfSource reads the files again only if one has changed, as a task of the run may have done. The digest is
+// empty if there are none.
+func (j *Journal) digestOfSource(path string, files []sourceFile) string {
+	if len(files) == 0 {
+		return ""
+	}
+	entry, _ := j.sources.LoadOrStore(path, &source{})
+	s := entry.(*source)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	unchanged := slices.EqualFunc(s.files, files, func(old, now sourceFile) bool { return old.name == now.name && old.stamp.Unchanged(now.stamp) })
+	if !unchanged {
+		s.files, s.digest = files, j.digestOfFiles(files)
+	}
+	return s.digest
+}
+
+func (j *Journal) digestOfFiles(files []sourceFile) string {
+	small, large := sha256.New(), sha256.New()
+	anyLarge := false
+	for _, file := range files {
+		if !file.info.Mode().IsRegular() {
+			continue
+		}
+		fmt.Fprintf(small, "%s\x00%d\x00", file.name, file.info.Size())
+		into := small
+		if file.info.Size() >= largeFile {
+			into, anyLarge = large, true
+		}
+		if content, err := os.Open(file.path); err == nil {
+			_, _ = io.Copy(into, content) // As in listSource.
+			content.Close()
+		}
+	}
+	digest := j.Digest(fmt.Sprintf("%x", small.Sum(nil)))
+	if anyLarge {
+		digest += j.Digest(fmt.Sprintf("%x", large.Sum(nil)))
+	}
+	return digest
+}
+
+// checkSources refuses a change to a file that a settled step read. Two cases give only a warning: a step that may be
+// edited reads the file too, or it changed before the journal's last write, perhaps by the run's own doing.
 func (r *review) checkSources() {
-	settled, later := map[string]*Step{}, map[string]bool{}
+	journal, err := r.file.os.Stat()
+	if err != nil {
+		r.problems.Add(err)
+		return
+	}
+	settled, later := r.readers()
+	for _, name := range slices.Sorted(maps.Keys(settled)) {
+		path, task := filepath.Join(r.Base, name), r.entries[settled[name].Task]
+		files := listSource(path)
+		now, then := r.digestOfSource(path, files), settled[name].Sources[name]
+		if now == "" || then != "" && strings.HasPrefix(now, then) {
+			continue
+		}
+		message := fmt.Sprintf("this has changed since %s of %s:%d used it", describe(task), task.File, task.Line)
+		sinceTheRun := slices.ContainsFunc(files, func(file sourceFile) bool { return !file.stamp.Changed().Before(journal.ModTime()) })
+		if sinceTheRun && !later[name] {
+			r.refuse(diag.In(path), "%s", message)
+		} else {
+			r.warnings = append(r.warnings, diag.Warning{Pos: diag.In(path), Msg: message + ", and that task is not run again"})
+		}
+	}
+}
+
+// readers returns the last settled step to read each source, and the sources that any other step read.
+func (r *review) readers() (settled map[string]*Step, later map[string]bool) {
+	settled, later = map[string]*Step{}, map[string]bool{}
 	for _, t := range r.tracks {
 		for _, s := range append(slices.Clip(t.Steps), t.Open) {
 			if s == nil {
@@ -76,24 +144,5 @@ func (r *review) checkSources() {
 			}
 		}
 	}
-	journal, err := r.file.os.Stat()
-	r.problems.Add(err)
-	for _, name := range slices.Sorted(maps.Keys(settled)) {
-		path, task := filepath.Join(r.Base, name), r.entries[settled[name].Task]
-		if later[name] || err != nil {
-			continue
-		}
-		now := r.source(path)
-		if now.digest == "" || now.digest == settled[name].Sources[name] {
-			continue
-		}
-		message := fmt.Sprintf("this has changed since %s of %s:%d used it", describe(task), task.File, task.Line)
-		if now.modified.Before(journal.ModTime()) {
-			r.warnings = append(r.warnings, diag.Warning{Pos: diag.In(path), Msg: message + ", and that task is not run again"})
-		} else {
-			r.refuse(diag.In(path), "%s", message)
-		}
-	}
-	// The run may yet write one of them.
-	r.sources.Clear()
+	return settled, later
 }

@@ -1,0 +1,66 @@
+package scheduler
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
+	"github.com/playwarden/playwarden/host/internal/base/value"
+	"github.com/playwarden/playwarden/host/internal/project/argspec"
+	"github.com/playwarden/playwarden/host/internal/project/vars"
+)
+
+// strategyOption returns an option's value as JSON, or "" if it has none. It is a variable, which may come from the
+// inventory, so the batch's hosts must agree on it. Only one that starts with the strategy's name can be an option, and
+// no secret can.
+func (b *Batch) strategyOption(option *abi.Option) (string, error) {
+	short := fqcn.Last(b.play.strategy.Name())
+	if !strings.HasPrefix(option.Name, short+"_") || short == "ansible" || option.Secret {
+		return "", fmt.Errorf("%s must start with %s_, and cannot be secret", option.Name, short)
+	}
+	var agreed string
+	for i, c := range b.Cursors {
+		text, err := b.optionOfHost(option, c.Host())
+		if err != nil {
+			return "", err
+		}
+		if i > 0 && text != agreed {
+			return "", diag.Errorf(b.play.source.Pos, "the hosts do not agree on %s: it is %s for %s, and %s for %s",
+				option.Name, cmp.Or(agreed, "not set"), b.Cursors[0].Host().Name, cmp.Or(text, "not set"), c.Host().Name).
+				WithHint("set it in the play's vars, or give these hosts plays of their own")
+		}
+		agreed = text
+	}
+	return agreed, nil
+}
+
+func (b *Batch) optionOfHost(option *abi.Option, host *vars.Host) (string, error) {
+	scope, err := b.play.vars.Scope(host, nil)
+	if err != nil {
+		return "", err
+	}
+	v, found, err := scope.Templar().Var(option.Name)
+	switch {
+	case err != nil:
+		return "", err
+	case found:
+		v, err = argspec.Convert(option, v)
+	case option.Required:
+		return "", fmt.Errorf("the play needs the variable %s", option.Name)
+	default:
+		v, err = argspec.Default(option)
+	}
+	if err != nil || v == nil {
+		return "", err
+	}
+	data, err := value.AppendJSON(nil, v, value.JSONOptions{})
+	raw, _ := scope.Lookup(option.Name)
+	_, encrypted := raw.(*value.Encrypted)
+	if text := string(data); encrypted || b.scheduler.Events.Redact(text) != text {
+		return "", fmt.Errorf("%s holds a secret, which a strategy may not see", option.Name)
+	}
+	return string(data), err
+}
