@@ -37,7 +37,6 @@ func TestAPackageManagerIsNeverKilled(t *testing.T) {
 		"SIGTERM": {signal: syscall.SIGTERM}, "SIGKILL": {signal: syscall.SIGKILL}, "timeout": {keyword: "\n    timeout: 20"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			l := newLab(t)
 			hosts := l.addEachKind()
 			l.write("dpkg", dpkg)
