@@ -33,6 +33,8 @@ type agent struct {
 	// timeLimited says that the become method will end the agent after a time.
 	timeLimited atomic.Bool
 	askingLimit sync.Once
+	// scratch is its private folder, once it has been asked for that.
+	scratch atomic.Pointer[string]
 }
 
 func (a *agent) running() bool { return a.start.finished() && a.start.err == nil }
@@ -62,7 +64,13 @@ func (a *agent) try(useCache bool) error {
 	if err != nil {
 		return err
 	}
-	context.AfterFunc(l.ctx, s.HangUp)
+	// A link may outlast many agents, and must not hold on to those that have ended.
+	hangUp := s.HangUp
+	forget := context.AfterFunc(l.ctx, hangUp)
+	s.HangUp = func() {
+		forget()
+		hangUp()
+	}
 	cached, err := b.converse(l, s)
 	if err == nil {
 		s.clock.Stop()

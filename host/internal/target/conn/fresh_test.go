@@ -108,6 +108,7 @@ func TestSudosTimeLimitHoldsForEachTask(t *testing.T) {
 		"root":             {rules: anyCommand + "\nDefaults:USER command_timeout=6", user: "root"},
 		"a rule's TIMEOUT": {rules: "USER ALL=(ALL) TIMEOUT=6 NOPASSWD: ALL", user: "nobody"},
 		"with a password":  {"USER ALL=(ALL) ALL\nDefaults:USER command_timeout=6, timestamp_timeout=0, requiretty", "nobody", vars{"ansible_become_password": password}},
+		"sudo su":          {anyCommand + "\nDefaults:USER command_timeout=6", "root", vars{"ansible_become_method": "su", "ansible_become_exe": "sudo su -"}},
 		"a flag":           {anyCommand + "\nDefaults:USER user_command_timeouts", "nobody", vars{"ansible_become_flags": "-T 6"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -123,7 +124,7 @@ func TestSudosTimeLimitHoldsForEachTask(t *testing.T) {
 				t.Errorf("three tasks had the agents %v", agents)
 			}
 			_, err := try(t, r.task(as(c.user)), sh("sleep 30"))
-			wantError(t, err, "time limit of sudo")
+			wantError(t, err, "time limit of su")
 			if _, lost := errors.AsType[*UnreachableError](err); lost {
 				t.Error("the host counts as unreachable")
 			}
@@ -138,6 +139,20 @@ func TestAnotherUsersTimeLimitKeepsTheAgent(t *testing.T) {
 	for _, user := range []string{"root", "nobody"} {
 		first := do(t, r.task(as(user)), sh("sleep .3; echo $PPID")).Exit.Stdout
 		wantOutput(t, r.task(as(user)), "echo $PPID", strings.TrimSpace(string(first)))
+	}
+}
+
+// Under targetpw, sudo -l wants the login user's password, which is not the become password.
+func TestListingTheRulesSendsNoWrongPassword(t *testing.T) {
+	s, other := newServer(t), addUser(t)
+	shell(t, "usermod -p '*' %s", s.user)
+	sudoers(t, s.user, "USER ALL=(ALL) ALL\nDefaults:USER targetpw, timestamp_timeout=0, logfile="+s.dir+"/sudo.log")
+	r := newRun(s, vars{"ansible_become_password": password})
+	for range 3 {
+		wantOutput(t, r.task(as(other)), "sleep .3; id -un", other)
+	}
+	if log := shell(t, "cat %s/sudo.log", s.dir); strings.Contains(log, "incorrect password") {
+		t.Errorf("sudo logged:\n%s", log)
 	}
 }
 

@@ -54,8 +54,6 @@ type Pool struct {
 	ctx      context.Context
 	cancel   context.CancelFunc
 
-	// scratches holds the private folder of each agent that was asked for it, by its client.
-	scratches sync.Map
 	// cancelled has a key for each agent on which a call was cancelled.
 	cancelled sync.Map
 	// run tells this run from others on a target, and ledgers holds the local connection's, by remote_tmp.
@@ -83,6 +81,8 @@ type slot struct {
 	link *link
 	// retryUntil is how long logins are tried again, after the host has fallen silent.
 	retryUntil time.Time
+	// rulesHidden says that listing what the user may run needs a password that we do not have.
+	rulesHidden atomic.Bool
 }
 
 // NewPool returns a pool that has no connections yet.

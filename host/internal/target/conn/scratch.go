@@ -30,8 +30,8 @@ func (t *Target) Scratch(ctx context.Context) (dir string, err error) {
 	}
 	err = t.withAgent(ctx, true, func(ctx context.Context, a *agent) error {
 		c := a.client
-		if known, ok := t.pool.scratches.Load(c); ok {
-			dir = known.(string)
+		if known := a.scratch.Load(); known != nil {
+			dir = *known
 			return nil
 		}
 		replies, err := c.Do(ctx, ops.Batch{Ops: []abi.Op{{Temp: &abi.Temp{Scratch: true, Prefix: "upload-"}}}})
@@ -42,7 +42,7 @@ func (t *Target) Scratch(ctx context.Context) (dir string, err error) {
 			return fmt.Errorf("the target has no private folder: %w", replies[0].Error)
 		}
 		dir = path.Dir(replies[0].Path)
-		t.pool.scratches.Store(c, dir)
+		a.scratch.Store(new(dir))
 		_, err = c.Do(ctx, ops.Batch{Ops: []abi.Op{{Remove: &abi.Remove{Path: replies[0].Path}}}})
 		return err
 	})

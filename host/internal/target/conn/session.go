@@ -25,20 +25,22 @@ import (
 // include a request for the password.
 type session struct {
 	*connector.Process
-	become   become.Become
-	mark     string
-	suspect  bool
-	terminal connector.Terminal
-	out      *bufio.Reader
+	become     become.Become
+	mark       string
+	onlyPrompt *string
+	suspect    bool
+	terminal   connector.Terminal
+	out        *bufio.Reader
 	// errors is what came on stderr after its mark. It is complete once errorsDone is closed.
 	errors     limitedBuffer
 	errorsDone chan struct{}
 	// clock stops a session that takes too long to start.
 	clock *time.Timer
 
-	mu       sync.Mutex
-	chatter  tail
-	answered bool
+	mu      sync.Mutex
+	chatter tail
+	// answered is the prompt that was given the password, if one was.
+	answered string
 	failure  error
 }
 
@@ -48,8 +50,10 @@ type script struct {
 	text func(mark string) string
 	// loginPrelude, if set, is shell code that calls the become command itself. It and the text run as the login user.
 	loginPrelude string
-	shell        string
-	dir          string
+	// onlyPrompt, if set, is the one prompt that gets the password. Any other ends the session with errOtherPrompt.
+	onlyPrompt *string
+	shell      string
+	dir        string
 	// terminal is what the script wants, and fallback what it gets if the become command insists on a terminal.
 	terminal, fallback connector.Terminal
 	// keepErrors is how many bytes of stderr to keep.
@@ -58,10 +62,13 @@ type script struct {
 	relay *ops.Relay
 }
 
-var errEnded = errors.New("the script ended")
+var (
+	errEnded       = errors.New("the script ended")
+	errOtherPrompt = errors.New("another password is asked for")
+)
 
 func newSession(proc *connector.Process, sc script) *session {
-	s := &session{Process: proc, terminal: sc.terminal, out: bufio.NewReader(proc.Stdout), errorsDone: make(chan struct{})}
+	s := &session{Process: proc, onlyPrompt: sc.onlyPrompt, terminal: sc.terminal, out: bufio.NewReader(proc.Stdout), errorsDone: make(chan struct{})}
 	s.errors = limitedBuffer{limit: sc.keepErrors, relay: sc.relay, stream: abi.Stderr}
 	return s
 }
@@ -114,7 +121,7 @@ func (l *link) open(ctx context.Context, b become.Become, sc script) (*session, 
 		sc.terminal = sc.fallback
 		return l.open(ctx, b, sc)
 	}
-	return nil, b.Explain(said, s.answered)
+	return nil, b.Explain(said, s.answeredPrompt() != "")
 }
 
 func (s *session) tooSlow(l *link) error {
@@ -156,19 +163,27 @@ func (s *session) next(in *bufio.Reader, prompts bool) (string, error) {
 		case len(line) == maxLine:
 			line = append(line[:0], line[maxLine/2:]...)
 		case prompts && in.Buffered() == 0 && s.become.IsPrompt(string(line)):
-			s.answer()
+			s.answer(string(bytes.TrimSpace(line)))
 			line = line[:0]
 		}
 	}
 	return "", errors.New("the target's shell does not stop printing")
 }
 
-func (s *session) answer() {
+func (s *session) answeredPrompt() string {
 	s.mu.Lock()
-	again := s.answered
-	s.answered = true
+	defer s.mu.Unlock()
+	return s.answered
+}
+
+func (s *session) answer(prompt string) {
+	s.mu.Lock()
+	again := s.answered != ""
+	s.answered = prompt
 	s.mu.Unlock()
 	switch {
+	case s.onlyPrompt != nil && prompt != *s.onlyPrompt:
+		s.fail(errOtherPrompt)
 	case s.become.Password == "":
 		s.fail(s.become.MissingPassword())
 	case s.suspect:

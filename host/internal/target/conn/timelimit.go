@@ -2,6 +2,7 @@ package conn
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 )
@@ -43,17 +44,26 @@ func (a *agent) learnTimeLimit(ctx context.Context) {
 	})
 }
 
-// askTimeLimit takes any failure for a no: listing the rules may need a password that running a command does not.
+// askTimeLimit assumes a limit if listing the rules needs another password than running a command does. A wrong one
+// would count towards locking the account, and so may each prompt that is left unanswered.
 func (a *agent) askTimeLimit(ctx context.Context) bool {
 	test := a.launch.become.TimeLimitTest()
 	if test == "" {
 		return false
 	}
+	if a.link.rulesHidden.Load() {
+		return true
+	}
 	s, err := a.link.open(ctx, a.launch.become, script{
 		loginPrelude: "pw_limit=none; if " + test + "; then pw_limit=limited; fi; ",
 		text:         func(mark string) string { return "echo " + mark + " ${pw_limit}" },
+		onlyPrompt:   new(a.session.answeredPrompt()),
 		shell:        a.launch.posixShell(), terminal: a.session.terminal, fallback: a.session.terminal,
 	})
+	if errors.Is(err, errOtherPrompt) {
+		a.link.rulesHidden.Store(true)
+		return true
+	}
 	if err != nil {
 		return false
 	}

@@ -2,6 +2,8 @@ package become
 
 import (
 	"fmt"
+	"path"
+	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/target/conn/option"
@@ -17,6 +19,13 @@ func init() {
 		prompts:  func(s *option.Source) string { return s.Lines(suPrompts, config.SuPrompts.Get(s.Config)) },
 		command: func(b Become, line string) (string, error) {
 			return fmt.Sprintf("%s %s %s -c %s", b.exe, b.flags, shellwords.Quote(b.User), shellwords.Quote(line)), nil
+		},
+		timeLimitTest: func(b Become) string {
+			program, _, _ := strings.Cut(b.exe, " ")
+			if path.Base(program) != "sudo" { // as in "become_exe: sudo su -"
+				return ""
+			}
+			return sudoTimeLimitTest(b, program, "")
 		},
 	})
 }

@@ -18,11 +18,18 @@ func init() {
 		name: "sudo", defaultFlags: "-H -S -n", remembersByTerminal: true,
 		settings: methodSettings{config.SudoUser, config.SudoExe, config.SudoFlags, config.SudoPassword},
 		chdir:    func(s *option.Source) string { return s.Text(sudoChdir, config.SudoChdir.Get(s.Config)) },
-		command:  sudoCommand, timeLimitTest: sudoTimeLimitTest,
+		command:  sudoCommand,
+		timeLimitTest: func(b Become) string {
+			if timeoutFlag.MatchString(b.flags) {
+				return "true"
+			}
+			return sudoTimeLimitTest(b, b.exe, sudoPrompt)
+		},
 	})
 }
 
-const sudoPrompt = "-p 'playwarden become password:'"
+// sudoPrompt names the user whose password is wanted, who is not always the same (see targetpw in sudoers).
+const sudoPrompt = "-p 'playwarden become password for %p:'"
 
 func sudoCommand(b Become, line string) (string, error) {
 	flags, err := shellwords.Split(b.flags)
@@ -66,18 +73,16 @@ func withoutNonInteractive(flags []string) (kept []string) {
 
 // sudoTimeLimitTest looks for command_timeout and a rule's TIMEOUT. Root reads the files, since "sudo -l" is slow and
 // is logged, and asks sudo only if they name a limit, or if rules come from a directory service.
-func sudoTimeLimitTest(b Become) string {
+func sudoTimeLimitTest(b Become, sudo, prompt string) string {
 	listsLimit := func(flags string) string {
-		return "case $(" + b.exe + " " + flags + ") in *command_timeout*|*TIMEOUT=*) true;; *) false;; esac"
+		return "case $(" + sudo + " " + flags + ") in *command_timeout*|*TIMEOUT=*) true;; *) false;; esac"
 	}
 	switch {
-	case timeoutFlag.MatchString(b.flags):
-		return "true"
 	case b.IsRoot():
 		return `grep -Eqrs "^[^#]*(command_timeout|TIMEOUT *=)|^sudoers:.*(sss|ldap)" /etc/sudoers /etc/sudoers.d /etc/nsswitch.conf && ` +
-			listsLimit(`-n -l -U "${SUDO_USER}"`)
+			`{ [ -z "${SUDO_USER}" ] || ` + listsLimit(`-n -l -U "${SUDO_USER}"`) + "; }"
 	case b.Password != "":
-		return listsLimit("-S " + sudoPrompt + " -l")
+		return listsLimit("-S " + prompt + " -l")
 	}
 	return listsLimit("-n -l")
 }

@@ -54,7 +54,8 @@ func startProcess(cmd *exec.Cmd, terminal Terminal, keepOperatorsTerminal bool) 
 		defer killing.Unlock()
 		return ops.ExitCode(cmd.ProcessState), nil
 	}
-	proc.HangUp = sync.OnceFunc(func() { closeAll(ours) })
+	hangUp := sync.OnceFunc(func() { closeAll(ours) })
+	proc.HangUp = hangUp
 	proc.Terminate = func() {
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM)
 		// The group exists for as long as it has a process, even one that we may not signal.
@@ -65,7 +66,7 @@ func startProcess(cmd *exec.Cmd, terminal Terminal, keepOperatorsTerminal bool) 
 	}
 	proc.Kill = sync.OnceFunc(func() {
 		killing.Lock()
-		proc.HangUp()
+		hangUp()
 		// sudo passes SIGTERM on to a command that we may not signal ourselves.
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM)
 		time.AfterFunc(100*time.Millisecond, func() {

@@ -70,7 +70,11 @@ func (c *commandLine) include(text, base, host string, depth int) error {
 			return errNeedsSSH
 		}
 		paths, _ := filepath.Glob(pattern)
-		c.stamps[pattern] = filestamp.Of(pattern) // A file may be added later.
+		watched := pattern // A file may be added later.
+		if strings.Contains(filepath.Base(pattern), "*") {
+			watched = filepath.Dir(pattern)
+		}
+		c.stamps[watched] = filestamp.Of(watched)
 		for _, path := range paths {
 			if err := c.readPlain(path, base, host, depth); err != nil {
 				return err
