@@ -3,8 +3,7 @@
 package actions
 
 import (
-	"errors"
-	"path/filepath"
+	"cmp"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/action/pymodule"
@@ -14,16 +13,6 @@ import (
 	"github.com/playwarden/playwarden/host/internal/project/collection"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin"
 )
-
-// pluginFolders names the folder for each kind of plugin, beside a playbook or in a role, and in a collection.
-var pluginFolders = []struct {
-	kind                 abi.Kind
-	beside, inCollection string
-}{
-	{abi.KindModule, "library", "modules"},
-	{abi.KindStrategy, "strategy_plugins", "strategy"},
-	{abi.KindCallback, "callback_plugins", "callback"},
-}
 
 // Resolver implements playbook.Modules. It is safe for concurrent use.
 type Resolver struct {
@@ -38,8 +27,8 @@ type Resolver struct {
 // Wasm is a module that runs in the sandbox.
 type Wasm struct{ Plugin *plugin.Plugin }
 
-// Name returns the name in the manifest.
-func (w Wasm) Name() string { return w.Plugin.Spec.Name }
+// Name returns the name with its collection, so that two collections' modules never share their module_defaults.
+func (w Wasm) Name() string { return w.Plugin.FullName() }
 
 // FreeForm reports whether the module takes a command line.
 func (w Wasm) FreeForm() bool { return w.Plugin.Spec.Module.FreeForm != "" }
@@ -79,11 +68,7 @@ func (Refused) Check(*value.Map, diag.Pos) error { return nil }
 // AddFolder makes the plugins beside a playbook or in a role known.
 func (r *Resolver) AddFolder(dir string) error {
 	r.Library.AddFolder(dir)
-	var err error
-	for _, folder := range pluginFolders {
-		err = errors.Join(err, r.Registry.AddDir(folder.kind, filepath.Join(dir, folder.beside), ""))
-	}
-	return err
+	return r.Registry.AddFolder(dir)
 }
 
 // AddCollection makes the plugins known of the collection that a full name belongs to, if it is installed.
@@ -96,9 +81,18 @@ func (r *Resolver) AddCollection(name string) error {
 	if c == nil {
 		return nil
 	}
-	var err error
-	for _, folder := range pluginFolders {
-		err = errors.Join(err, r.Registry.AddDir(folder.kind, filepath.Join(c.Dir, "plugins", folder.inCollection), owner))
+	return r.Registry.AddCollection(c.Dir, owner)
+}
+
+// CallbackName returns the full name of a callback that has moved from ansible-core to a collection, such as dense,
+// unless the project has one with that short name. It returns any other name as it is.
+func (r *Resolver) CallbackName(name string) string {
+	_ = r.Registry.AddSearchPath(abi.KindCallback, r.Library.Config) // The run warns of what is wrong there.
+	_, isWasm := r.Registry.Find(abi.KindCallback, name)
+	_, isPython := r.Registry.Foreign(abi.KindCallback, name)
+	if isWasm || isPython {
+		return name
 	}
-	return err
+	route, _ := r.Collections.Builtin().Route("callback", name) // Without a route, the name is reported as unknown.
+	return cmp.Or(route.Redirect, name)
 }

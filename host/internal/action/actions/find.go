@@ -14,6 +14,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/project/collection"
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/kinds"
 )
 
 // search is the way from one name to its module. Its methods return nil and no error for a name that means nothing.
@@ -39,6 +40,9 @@ func (r *Resolver) Find(name string, collections []string, pos diag.Pos) (playbo
 	for _, candidate := range append(names, name) {
 		s.seen = nil
 		module, err := s.find(candidate)
+		if wasm, isWasm := module.(Wasm); isWasm && candidate != name {
+			module = r.byShortName(wasm, name)
+		}
 		refused, isRefused := module.(Refused)
 		switch {
 		case err != nil:
@@ -59,6 +63,15 @@ func (r *Resolver) Find(name string, collections []string, pos diag.Pos) (playbo
 		return Refused{name: name, Problem: problem}, problem
 	}
 	return nil, problem
+}
+
+// byShortName returns what a collection's module counts as where the keyword collections has led a short name to it:
+// nothing if the name is a statement's, and one that needs consent if it is a built-in module's.
+func (r *Resolver) byShortName(found Wasm, name string) playbook.Module {
+	if kinds.Of(abi.KindModule).Reserves(name) {
+		return nil
+	}
+	return Wasm{r.Registry.As(found.Plugin, name)}
 }
 
 func (s *search) find(name string) (playbook.Module, error) {

@@ -13,7 +13,7 @@ import (
 func (at *site) callbacks(pos diag.Pos) {
 	registry := at.Actions.Registry
 	_ = registry.AddSearchPath(abi.KindCallback, at.Config) // A run goes on without a file that it cannot use.
-	at.printer(config.StdoutCallback.Get(at.Config), pos)
+	at.printer(at.Actions.CallbackName(config.StdoutCallback.Get(at.Config)), pos)
 	enabled := config.CallbacksEnabled.Get(at.Config)
 	for _, name := range slices.DeleteFunc(slices.Clone(enabled), func(name string) bool { return name == "" }) {
 		err := at.Actions.AddCollection(name)

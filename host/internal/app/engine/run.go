@@ -159,22 +159,9 @@ func (r *Run) Execute(ctx context.Context) (outcome scheduler.Outcome, err error
 	return r.runPlaybooks(ctx, stream, tasks)
 }
 
-// redirectedCallback returns the full name of a callback that has moved from ansible-core to a collection, such as
-// dense, unless the project has one with that short name. It returns any other name as it is.
-func (r *Run) redirectedCallback(name string) string {
-	_ = r.Registry.AddSearchPath(abi.KindCallback, r.Config) // events.Open warns of what is wrong there.
-	_, isWasm := r.Registry.Find(abi.KindCallback, name)
-	_, isPython := r.Registry.Foreign(abi.KindCallback, name)
-	if isWasm || isPython {
-		return name
-	}
-	route, _ := r.Actions.Collections.Builtin().Route("callback", name) // Without a route, the name is reported as unknown.
-	return cmp.Or(route.Redirect, name)
-}
-
 func (r *Run) openEvents(ctx context.Context) (*events.Stream, error) {
 	c := r.Config
-	printer := r.redirectedCallback(cmp.Or(r.Callback, config.StdoutCallback.Get(c)))
+	printer := r.Actions.CallbackName(cmp.Or(r.Callback, config.StdoutCallback.Get(c)))
 	for _, name := range append([]string{printer}, config.CallbacksEnabled.Get(c)...) {
 		if err := r.Actions.AddCollection(name); err != nil {
 			return nil, err

@@ -93,8 +93,8 @@ var All = []*Kind{
 // statements are the actions that the engine carries out itself. Playbooks guard themselves with them, so a plugin
 // that stood in for one could pass a false assertion, or read every variable that is set.
 var statements = []string{
-	"add_host", "assert", "debug", "fail", "group_by", "import_playbook", "import_role", "import_tasks", "include", "include_role",
-	"include_tasks", "include_vars", "meta", "pause", "set_fact", "set_stats", "validate_argument_spec",
+	"add_host", "assert", "debug", "fail", "gather_facts", "group_by", "import_playbook", "import_role", "import_tasks",
+	"include", "include_role", "include_tasks", "include_vars", "meta", "pause", "set_fact", "set_stats", "validate_argument_spec",
 }
 
 // Of returns a kind's row, or nil if this version does not know the kind.
