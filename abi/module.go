@@ -12,6 +12,8 @@ type ModuleCall struct {
 	Check     bool            `json:"check,omitempty"`
 	Diff      bool            `json:"diff,omitempty"`
 	Verbosity int             `json:"verbosity,omitempty"`
+	// RawOnTerminal says that a Raw gets a terminal on this target, as it does over SSH.
+	RawOnTerminal bool `json:"raw_on_terminal,omitempty"`
 	// Facts holds those of ModuleSpec.Facts that are known.
 	Facts map[string]json.RawMessage `json:"facts,omitempty"`
 	// Job is set for an async task, if the module detaches.

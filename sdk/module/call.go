@@ -19,6 +19,8 @@ type Call struct {
 	Diff bool
 	// Verbosity is the number of -v flags.
 	Verbosity int
+	// RawOnTerminal says that an abi.Raw gets a terminal on this target, as it does over SSH.
+	RawOnTerminal bool
 	// Job is set for an async task if the manifest says that the module detaches. Pass it on in an abi.Exec.
 	Job *abi.Job
 

@@ -20,6 +20,8 @@ func decodeCall(data []byte) (call abi.ModuleCall, err error) {
 			call.Check = string(s.skip()) == "true"
 		case "diff":
 			call.Diff = string(s.skip()) == "true"
+		case "raw_on_terminal":
+			call.RawOnTerminal = string(s.skip()) == "true"
 		case "verbosity":
 			call.Verbosity = int(s.signed())
 		case "facts":

@@ -112,7 +112,7 @@ func dispatch(input []byte, send transport) (*Result, error) {
 		return nil, errors.New("the manifest names " + call.Plugin + ", but no module is registered under that name")
 	}
 	return run(&Call{
-		Check: call.Check, Diff: call.Diff, Verbosity: call.Verbosity, Job: call.Job,
+		Check: call.Check, Diff: call.Diff, Verbosity: call.Verbosity, Job: call.Job, RawOnTerminal: call.RawOnTerminal,
 		facts: call.Facts, send: send,
 	}, call.Args)
 }

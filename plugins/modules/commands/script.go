@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"path"
@@ -79,6 +80,11 @@ func (a scriptArgs) run(c *module.Call, source *abi.File) (*module.Result, error
 	if a.Chdir != "" {
 		line = "cd " + shellwords.Quote(a.Chdir) + " || exit\n" + line
 	}
+	// Where Ansible runs a script on a terminal, playbooks look for its errors in stdout, and for lines that end in \r\n.
+	// They get that without a real one, on which a pager or a prompt would wait for ever.
+	if c.RawOnTerminal {
+		line = "exec 2>&1\n" + line
+	}
 	batch := c.Batch()
 	batch.Add(abi.Op{Write: &abi.Write{Path: file, Handle: source.Handle, Attrs: abi.Attrs{Mode: new(uint32(0o700))}}})
 	ran := batch.Add(abi.Op{Exec: &abi.Exec{Argv: []string{"/bin/sh", "-c", line}, Live: true}})
@@ -91,6 +97,9 @@ func (a scriptArgs) run(c *module.Call, source *abi.File) (*module.Result, error
 	r := module.NewResult()
 	if removed.Error != nil {
 		r.Warn("the script was left in %s: %v", dir.Path, removed.Error)
+	}
+	if c.RawOnTerminal {
+		ran.Exit.Stdout = bytes.ReplaceAll(ran.Exit.Stdout, []byte("\n"), []byte("\r\n"))
 	}
 	return reportExit(r, ran.Exit)
 }

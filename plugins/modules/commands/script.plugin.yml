@@ -2,8 +2,8 @@ name: ansible.builtin.script
 kind: module
 summary: Send a script from the controller to the target, and run it
 description: >-
-  The script's arguments are read by /bin/sh. It runs without a terminal, so stdout and stderr stay apart. Check mode
-  skips it, unless creates or removes tell whether it would run.
+  The script's arguments are read by /bin/sh. Over SSH, stdout also holds the error output and its lines end in CR LF,
+  as on a terminal, unless ansible_ssh_use_tty is false. Check mode skips it, unless creates or removes tell whether it would run.
 example: |
   - script: seed.sh --size 10
     args: {creates: /srv/app/seeded}

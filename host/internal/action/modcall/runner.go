@@ -250,7 +250,8 @@ func (s *callState) input() ([]byte, error) {
 	call := abi.ModuleCall{
 		Plugin: s.Plugin.Spec.Name, Args: args,
 		Check: s.Check, Diff: s.Diff, Verbosity: s.Verbosity, Job: s.job,
-		Facts: map[string]json.RawMessage{},
+		RawOnTerminal: s.Target != nil && s.Target.RawOnTerminal(),
+		Facts:         map[string]json.RawMessage{},
 	}
 	for name, fact := range s.factsFor(s.Plugin) {
 		if call.Facts[name], err = encode(fact); err != nil {

@@ -107,3 +107,6 @@ func IsSteering(variable string) bool {
 	return option.IsVariable(variable) || slices.Contains(steeringNames, name) || strings.HasSuffix(name, "_interpreter") ||
 		slices.ContainsFunc(steeringPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
+
+// RawOnTerminal reports whether a Raw gets a terminal.
+func (t *Target) RawOnTerminal() bool { return t.rawOnTerminal }
