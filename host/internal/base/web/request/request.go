@@ -94,7 +94,10 @@ func (c Client) Send(ctx context.Context, op *abi.HTTP, body io.Reader, size int
 func (e *exchange) method() string { return cmp.Or(e.op.Method, "GET") }
 
 func (e *exchange) head(size int64) ([]byte, error) {
-	headers := []abi.Header{{Name: "Host", Value: weburl.Unescape(e.url.Host)}, {Name: "Accept-Encoding", Value: "identity"}}
+	headers := []abi.Header{
+		{Name: "Host", Value: weburl.Unescape(e.url.Host)}, {Name: "Accept-Encoding", Value: "identity"},
+		{Name: "User-Agent", Value: "playwarden"}, // Some servers refuse a request without one.
+	}
 	headers = WithHeaders(headers, e.op.Headers...)
 	if e.op.Netrc {
 		if user, password := e.netrc(e.url.Hostname()); user != "" && password != "" {

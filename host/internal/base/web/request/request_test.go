@@ -110,6 +110,35 @@ func TestWhatIsSent(t *testing.T) {
 	}
 }
 
+func TestSOCKS(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	go func() {
+		conn, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		defer conn.Close()
+		for _, turn := range [][2]string{
+			{"\x05\x01\x00", "\x05\x00"},
+			{"\x05\x01\x00\x03\x09localhost\x00\x50", "\x05\x00\x00\x01\x00\x00\x00\x00\x00\x00"},
+			{"GET /a HTTP/1.1", "HTTP/1.1 200 OK\r\n\r\nok"},
+		} {
+			said := make([]byte, 1024)
+			if n, _ := conn.Read(said); !strings.HasPrefix(string(said[:n]), turn[0]) {
+				return
+			}
+			_, _ = io.WriteString(conn, turn[1])
+		}
+	}()
+	if got := get(t, abi.HTTP{URL: "http://localhost/a"}, map[string]string{"http_proxy": "socks5://" + listener.Addr().String()}); got != "ok" {
+		t.Error(got)
+	}
+}
+
 func TestNetrc(t *testing.T) {
 	entries := parseNetrc("# machine no login no\r\nmachine A login a password \"two words\" # login no\nmacdef init\nlogin no\n\n" +
 		"machine b\n user b account default\n password #x\\ y\\\"\ndefault login c password machine")

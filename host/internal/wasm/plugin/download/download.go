@@ -51,10 +51,7 @@ func fetch(ctx context.Context, source string, hashed bool) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	send := visit.FromHere(request.Client{}, readPlugin)
-	first := &abi.HTTP{
-		URL: source, Basic: true, Redirects: abi.RedirectSafe, Decompress: true,
-		Headers: []abi.Header{{Name: "User-Agent", Value: "playwarden"}},
-	}
+	first := &abi.HTTP{URL: source, Basic: true, Redirects: abi.RedirectSafe, Decompress: true}
 	reply, err := visit.Do(ctx, first, func(ctx context.Context, op *abi.HTTP) (abi.Reply, error) {
 		at := weburl.Split(op.URL)
 		op.NoProxy = at.Hostname() == "localhost" || net.ParseIP(at.Hostname()).IsLoopback() // It must stay on this machine.
