@@ -75,8 +75,8 @@ func Run(ctx context.Context, o Options) (Result, error) {
 }
 
 func open(o Options) (*engine.Project, error) {
-	voice := engine.NewVoice(o.Stderr)
-	c, err := config.Load(config.Options{Warn: voice.Warn, Env: func(name string) (string, bool) {
+	reporter := engine.NewReporter(o.Stderr)
+	c, err := config.Load(config.Options{Warn: reporter.Warn, Env: func(name string) (string, bool) {
 		if text, ok := o.Settings[name]; ok {
 			return text, true
 		}
@@ -85,13 +85,13 @@ func open(o Options) (*engine.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	voice.Configure(c)
+	reporter.Configure(c)
 	keyring := &vault.Keyring{}
 	for _, password := range o.VaultPasswords {
 		keyring.Add("default", []byte(password))
 	}
 	return engine.Open(engine.ProjectOptions{
-		Config: c, Keyring: keyring, Voice: voice, Log: hclog.NewNullLogger(), Sources: o.Inventory, ExtraVars: o.ExtraVars,
+		Config: c, Keyring: keyring, Reporter: reporter, Log: hclog.NewNullLogger(), Sources: o.Inventory, ExtraVars: o.ExtraVars,
 		Playbooks: o.Playbooks,
 	})
 }

@@ -41,7 +41,7 @@ func runRecorded(t *testing.T, dir string, record engine.JournalOptions) (effect
 		t.Fatal(err)
 	}
 	p, err := engine.Open(engine.ProjectOptions{
-		Config: c, Voice: engine.NewVoice(io.Discard), Log: hclog.NewNullLogger(), Sources: []string{filepath.Join(dir, "hosts")},
+		Config: c, Reporter: engine.NewReporter(io.Discard), Log: hclog.NewNullLogger(), Sources: []string{filepath.Join(dir, "hosts")},
 	})
 	if err != nil {
 		t.Fatal(err)

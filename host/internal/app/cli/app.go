@@ -26,8 +26,8 @@ type app struct {
 	verbosity      int
 
 	config *config.Config
-	// voice carries warnings and the log, so that a run can order and redact them.
-	voice *engine.Voice
+	// reporter carries warnings and the log, so that a run can order and redact them.
+	reporter *engine.Reporter
 
 	logLevel, logFormat string
 	// profile is the folder for profiles. stopProfile is set while they are being taken.
@@ -39,8 +39,8 @@ type app struct {
 
 func newApp(stdin *os.File, stdout, stderr io.Writer) *app {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, terminal: &terminal.Terminal{In: stdin, Out: stderr}}
-	a.voice = engine.NewVoice(a.terminal.Guard(stderr))
-	a.warn, a.terminal.Redact = a.voice.Warn, a.voice.Secrets().Redact
+	a.reporter = engine.NewReporter(a.terminal.Guard(stderr))
+	a.warn, a.terminal.Redact = a.reporter.Warn, a.reporter.Secrets().Redact
 	return a
 }
 
@@ -60,7 +60,7 @@ func (a *app) start() error {
 		return fmt.Errorf("--log-format cannot be %q", a.logFormat)
 	}
 	a.started = true
-	a.log = hclog.New(&hclog.LoggerOptions{Name: "playwarden", Level: level, Output: a.voice, JSONFormat: a.logFormat == "json"})
+	a.log = hclog.New(&hclog.LoggerOptions{Name: "playwarden", Level: level, Output: a.reporter, JSONFormat: a.logFormat == "json"})
 
 	var err error
 	if a.profile != "" {
@@ -71,7 +71,7 @@ func (a *app) start() error {
 	if a.config, err = config.Load(config.Options{Warn: a.warn}); err != nil {
 		return &exit{exitOptions, err}
 	}
-	a.voice.Configure(a.config)
+	a.reporter.Configure(a.config)
 	a.verbosity += config.Verbosity.Get(a.config)
 	return nil
 }

@@ -74,9 +74,9 @@ func printJournal(a *app, s *journal.Summary) error {
 	if !s.Complete {
 		state, advice = "not complete", "\nContinue it with --resume.\n"
 	}
-	fmt.Fprintf(out, "Started %s", a.voice.Shown(s.Runs[0]))
+	fmt.Fprintf(out, "Started %s", a.reporter.Shown(s.Runs[0]))
 	if len(s.Runs) > 1 {
-		fmt.Fprintf(out, ", last resumed %s", a.voice.Shown(s.Runs[len(s.Runs)-1]))
+		fmt.Fprintf(out, ", last resumed %s", a.reporter.Shown(s.Runs[len(s.Runs)-1]))
 	}
 	fmt.Fprintf(out, ": %s.\n\nHOST\tSTEPS\tSTATE\n", state)
 	for _, host := range s.Hosts {
@@ -90,7 +90,7 @@ func printJournal(a *app, s *journal.Summary) error {
 		if host.State == journal.StateUnknown {
 			advice = "\nContinue it with --resume, and --unknown rerun or --unknown skip.\n"
 		}
-		fmt.Fprintf(out, "%s\t%d\t%s\n", a.voice.Shown(host.Host), host.Steps, a.voice.Shown(where))
+		fmt.Fprintf(out, "%s\t%d\t%s\n", a.reporter.Shown(host.Host), host.Steps, a.reporter.Shown(where))
 	}
 	fmt.Fprint(out, advice)
 	return out.Flush()

@@ -64,7 +64,7 @@ func (f *playbookFlags) run(command *cobra.Command, a *app, paths []string) erro
 		return failure(err)
 	}
 	if run.Listing {
-		return failure(listing{run, a.stdout, f.listHosts, f.listTasks, f.listTags}.print(a.voice))
+		return failure(listing{run, a.stdout, f.listHosts, f.listTasks, f.listTags}.print(a.reporter))
 	}
 	return execute(command, a, run)
 }

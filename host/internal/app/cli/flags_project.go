@@ -53,7 +53,7 @@ func (f *projectFlags) open(a *app) (*engine.Project, error) {
 
 func (f *projectFlags) openWith(a *app, keyring *vault.Keyring) (*engine.Project, error) {
 	o := engine.ProjectOptions{
-		Config: a.config, Keyring: keyring, Voice: a.voice, Log: a.log, Sources: f.sources, ExtraVars: f.extraVars, Dir: f.playbookDir,
+		Config: a.config, Keyring: keyring, Reporter: a.reporter, Log: a.log, Sources: f.sources, ExtraVars: f.extraVars, Dir: f.playbookDir,
 		Playbooks: f.playbooks, Explaining: f.explaining, OnlyReadingLookups: f.onlyReadingLookups,
 	}
 	for _, list := range f.modulePath {

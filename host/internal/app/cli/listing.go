@@ -20,7 +20,7 @@ type listing struct {
 	hosts, tasks, tags bool
 }
 
-func (l listing) print(voice *engine.Voice) error {
+func (l listing) print(reporter *engine.Reporter) error {
 	out, shown := &strings.Builder{}, l.out
 	l.out = out
 	for _, book := range l.run.Playbooks {
@@ -34,7 +34,7 @@ func (l listing) print(voice *engine.Voice) error {
 			}
 		}
 	}
-	_, err := io.WriteString(shown, voice.Shown(out.String()))
+	_, err := io.WriteString(shown, reporter.Shown(out.String()))
 	return err
 }
 

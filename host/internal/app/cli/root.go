@@ -105,7 +105,7 @@ func Main(ctx context.Context, args []string, stdin *os.File, stdout, stderr io.
 		code, err = exitUsage, diag.At(diag.Pos{}, err).WithHint("run %q", command.CommandPath()+" --help")
 	}
 	if err != nil {
-		a.voice.Error(err)
+		a.reporter.Error(err)
 	}
 	return code
 }

@@ -15,7 +15,7 @@ import (
 func (r *Run) Explain(host, variable string, showSecrets bool) (*explain.Report, error) {
 	o := explain.Options{
 		Host: host, Variable: variable, ShowSecrets: showSecrets,
-		Vars: r.vars, Selector: r.Selector, Loader: r.loader, Files: r.Loader, Secrets: r.options.Voice.Secrets(),
+		Vars: r.vars, Selector: r.Selector, Loader: r.loader, Files: r.Loader, Secrets: r.options.Reporter.Secrets(),
 	}
 	for _, book := range r.Playbooks {
 		o.Plays = append(o.Plays, book.Plays...)

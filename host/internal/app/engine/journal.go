@@ -27,7 +27,7 @@ func (r *Run) openJournal(env *action.Env) (*journal.Journal, error) {
 	}
 	o := journal.Options{
 		Path: r.Config.Path(r.Journal.Path), Resume: r.Journal.Resume, Keyring: r.options.Keyring, Include: r.loader.Include,
-		Base: filepath.Dir(r.Config.Path(r.Playbooks[0].Path)), Flags: r.flagsToShare(), Secrets: r.options.Voice.Secrets(), Warn: r.warn,
+		Base: filepath.Dir(r.Config.Path(r.Playbooks[0].Path)), Flags: r.flagsToShare(), Secrets: r.options.Reporter.Secrets(), Warn: r.warn,
 	}
 	for _, book := range r.Playbooks {
 		o.Plays = append(o.Plays, book.Plays...)

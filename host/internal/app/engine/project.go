@@ -36,10 +36,10 @@ import (
 
 // ProjectOptions describe a project.
 type ProjectOptions struct {
-	Config  *config.Config
-	Keyring *vault.Keyring
-	Voice   *Voice
-	Log     hclog.Logger
+	Config   *config.Config
+	Keyring  *vault.Keyring
+	Reporter *Reporter
+	Log      hclog.Logger
 	// Sources, if there are any, replace the setting inventory. ExtraVars holds what followed each -e.
 	Sources, ExtraVars []string
 	// ModulePath is searched before the setting library.
@@ -83,12 +83,12 @@ type Project struct {
 // Open prepares a project. The caller must close it.
 func Open(o ProjectOptions) (*Project, error) {
 	c := o.Config
-	p := &Project{Config: c, options: o, warn: o.Voice.Warn, Dir: cmp.Or(o.Dir, config.PlaybookDir.Get(c))}
+	p := &Project{Config: c, options: o, warn: o.Reporter.Warn, Dir: cmp.Or(o.Dir, config.PlaybookDir.Get(c))}
 	p.AnsibleCore = sync.OnceValues(func() (*ansiblecore.Installation, error) { return ansiblecore.Find(c) })
 	p.Loader = datafile.NewLoader(o.Keyring, p.warn)
 	p.Loader.DuplicateKeys = config.DuplicateYAMLDictKey.Get(c)
 	if config.MaskVault.Get(c) {
-		p.Loader.Vaulted = o.Voice.Secrets()
+		p.Loader.Vaulted = o.Reporter.Secrets()
 	}
 	p.Actions = p.newResolver()
 	p.openLibrary()
@@ -96,7 +96,7 @@ func Open(o ProjectOptions) (*Project, error) {
 		Library: p.library, Lookups: p.lookups(),
 		AllowBrokenConditionals: config.AllowBrokenConditionals.Get(c), AllowEmbeddedTemplates: config.AllowEmbeddedTemplates.Get(c),
 		Wrote: p.Loader.Wrote, ReadFile: p.Loader.ReadTemplate, Managed: config.ManagedStr.Get(c), Warn: p.warn,
-		Extensions: config.Jinja2Extensions.Get(c), Secret: o.Voice.secrets.AddPassword,
+		Extensions: config.Jinja2Extensions.Get(c), Secret: o.Reporter.secrets.AddPassword,
 	})
 	err := templar.CheckExtensions(config.Jinja2Extensions.Get(c))
 	if err != nil {

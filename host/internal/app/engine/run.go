@@ -73,7 +73,7 @@ func (p *Project) NewRun(o RunOptions) (*Run, error) {
 		o.Connection.Password, o.Connection.BecomePassword, config.SudoPassword.Get(c), config.SuPassword.Get(c),
 		config.SSHPrivateKey.Get(c), config.SSHPrivateKeyPassphrase.Get(c),
 	} {
-		p.options.Voice.secrets.AddPassword(password)
+		p.options.Reporter.secrets.AddPassword(password)
 	}
 	if !o.Listing {
 		p.warm(abi.KindStrategy, config.Strategy.Get(c))
@@ -141,7 +141,7 @@ func (r *Run) Execute(ctx context.Context) (outcome scheduler.Outcome, err error
 	defer func() { err = cmp.Or(err, stream.CloseWith(err)) }()
 	pool := conn.NewPool(conn.Options{
 		Config: r.Config, Agent: builtin.Agent, Terminal: r.Terminal, Log: r.options.Log.Named("conn"), Warn: r.warn,
-		Secret: r.options.Voice.secrets.AddPassword, Defaults: r.Connection,
+		Secret: r.options.Reporter.secrets.AddPassword, Defaults: r.Connection,
 	})
 	defer pool.Close()
 	defer context.AfterFunc(ctx, r.plugins.Close)()
@@ -170,12 +170,12 @@ func (r *Run) openEvents(ctx context.Context) (*events.Stream, error) {
 	stream, err := events.Open(ctx, events.Options{
 		Registry: r.Registry, Config: c, Stdout: r.Stdout, Stderr: r.Stderr, Verbosity: r.Verbosity, Check: r.Check, Diff: r.Diff,
 		Callback: printer, OnlyStdout: r.AdHoc && !config.LoadCallbackPlugins.Get(c), Listen: r.Listen,
-		Terminal: r.Terminal, Log: r.options.Log.Named("events"), Secrets: r.options.Voice.Secrets(),
+		Terminal: r.Terminal, Log: r.options.Log.Named("events"), Secrets: r.options.Reporter.Secrets(),
 	})
 	if err != nil {
 		return nil, err
 	}
-	r.options.Voice.stream.Store(stream)
+	r.options.Reporter.stream.Store(stream)
 	if r.Terminal != nil {
 		r.Terminal.Before = stream.Flush
 	}

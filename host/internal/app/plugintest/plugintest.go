@@ -88,7 +88,7 @@ func (b *bench) open(content []byte, plugins []abi.Plugin) error {
 		return err
 	}
 	b.project, err = engine.Open(engine.ProjectOptions{
-		Config: c, Keyring: &vault.Keyring{}, Voice: engine.NewVoice(io.Discard), Log: b.Log, Sources: []string{target + ","},
+		Config: c, Keyring: &vault.Keyring{}, Reporter: engine.NewReporter(io.Discard), Log: b.Log, Sources: []string{target + ","},
 	})
 	if err != nil {
 		return err
