@@ -47,7 +47,7 @@ func (f *runFlags) add(flags *pflag.FlagSet) {
 	flags.BoolVarP(&o.Diff, "diff", "D", false, "show what changes in files")
 	flags.BoolVar(&o.FlushCache, "flush-cache", false, "empty the fact cache first")
 	flags.BoolVar(&f.listHosts, "list-hosts", false, "list the hosts, and run nothing")
-	flags.IntP("forks", "f", 0, "how many hosts work at once (default 50)")
+	flags.IntP("forks", "f", 0, "how many hosts work at once (default 50, and 5 for what can take a host out of service)")
 	flags.Bool("allow-empty", false, "succeed when --limit leaves no hosts")
 	flags.Bool("stream", false, "show what commands print while they run, each line with its host")
 	flags.Bool("no-python", false, "refuse all Python modules and plugins")

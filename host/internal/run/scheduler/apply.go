@@ -136,12 +136,17 @@ func (b *Batch) store(host *vars.Host, effects *action.Effects) {
 }
 
 func (b *Batch) changeInventory(change *inventory.Change, pos diag.Pos) {
-	if err := b.scheduler.Env.Inventory.Apply(change); err != nil {
+	hosts := b.scheduler.Env.Inventory
+	isNew := change.NewHost != "" && hosts.Host(change.NewHost) == nil
+	if err := hosts.Apply(change); err != nil {
 		b.Abort(diag.At(pos, err))
 		return
 	}
 	if change.NewHost != "" {
 		b.scheduler.Selector.Adopt(change.NewHost)
+	}
+	if isNew {
+		b.play.roster.add(change.NewHost)
 	}
 }
 

@@ -46,6 +46,12 @@ func (c *Cursor) stumbled() bool {
 	return c.outcome == abi.OutcomeFailed || c.outcome == abi.OutcomeUnreachable
 }
 
+// failedForGood reports whether a job has lost its host, or failed where no rescue takes that up.
+func (j *Job) failedForGood() bool {
+	c := j.Cursor
+	return c.outcome == abi.OutcomeUnreachable || c.outcome == abi.OutcomeFailed && !c.Rescued()
+}
+
 // spreadFailure applies any_errors_fatal.
 func (b *Batch) spreadFailure(w *Wave) {
 	if !w.Fatal || !slices.ContainsFunc(w.Jobs, func(job *Job) bool { return job.Cursor.stumbled() }) {
@@ -98,4 +104,13 @@ func (b *Batch) decline(c *Cursor) {
 	b.scheduler.neverStarted = append(b.scheduler.neverStarted, c.Host().Name)
 	b.play.roster.setGone(c.member, true)
 	b.moveOn(c)
+}
+
+// declineOutsiders keeps the hosts that have not started from being left half done.
+func (b *Batch) declineOutsiders() {
+	for _, c := range b.Cursors {
+		if c.last == nil && c.next != nil {
+			b.decline(c)
+		}
+	}
 }

@@ -60,19 +60,7 @@ func (b *Batch) settleOnce(w *Wave) []*Wave {
 			b.inheritFailure(w, c, once.result)
 		}
 	}
-	if !job.Cursor.Rescued() {
-		b.declineOutsiders()
-	}
 	return followers
-}
-
-// declineOutsiders keeps the hosts that have not started from being left half done.
-func (b *Batch) declineOutsiders() {
-	for _, c := range b.Cursors {
-		if c.last == nil && c.next != nil {
-			b.decline(c)
-		}
-	}
 }
 
 // follow takes a wave past a step whose task another host has run.

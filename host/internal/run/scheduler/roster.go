@@ -6,58 +6,90 @@ import (
 	"github.com/playwarden/playwarden/host/internal/base/value"
 )
 
-// roster gives templates the lists of a play's hosts. A list is made when it is asked for, and kept until a host leaves.
+// roster gives templates the lists of a play's hosts. A list is made when it is asked for, and kept until a host comes
+// or leaves.
 type roster struct {
 	all []*member
 
 	mu    sync.Mutex
 	batch []*member
 	gone  map[*member]bool
-	lists [3]*value.List
+	// added holds the hosts that add_host has made in this batch. As in Ansible, they show among the play's hosts,
+	// though they run none of its tasks.
+	added                          []string
+	allList, activeList, batchList *value.List
 }
 
 // All implements vars.Roster.
-func (r *roster) All() *value.List { return r.list(0) }
-
-// Active implements vars.Roster.
-func (r *roster) Active() *value.List { return r.list(1) }
-
-// Batch implements vars.Roster.
-func (r *roster) Batch() *value.List { return r.list(2) }
-
-func (r *roster) list(which int) *value.List {
+func (r *roster) All() *value.List {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.lists[which] == nil {
-		names := value.NewList()
-		for _, m := range [...][]*member{r.all, r.all, r.batch}[which] {
-			if which == 0 || !r.gone[m] {
-				names.Append(m.host.Name)
-			}
-		}
-		r.lists[which] = names
+	if r.allList == nil {
+		r.allList = names(r.all, nil, r.added)
 	}
-	return r.lists[which]
+	return r.allList
+}
+
+// Active implements vars.Roster.
+func (r *roster) Active() *value.List {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.activeList == nil {
+		r.activeList = names(r.all, r.gone, r.added)
+	}
+	return r.activeList
+}
+
+// Batch implements vars.Roster.
+func (r *roster) Batch() *value.List {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.batchList == nil {
+		r.batchList = names(r.batch, r.gone, nil)
+	}
+	return r.batchList
+}
+
+func names(members []*member, gone map[*member]bool, more []string) *value.List {
+	list := value.NewList()
+	for _, m := range members {
+		if !gone[m] {
+			list.Append(m.host.Name)
+		}
+	}
+	for _, name := range more {
+		list.Append(name)
+	}
+	return list
 }
 
 func (r *roster) startBatch(members []*member) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.gone == nil {
-		r.gone = map[*member]bool{}
+		r.gone, r.activeList = map[*member]bool{}, nil
 		for _, m := range r.all {
 			if m.out() {
 				r.gone[m] = true
 			}
 		}
-		r.lists[1] = nil
 	}
-	r.batch, r.lists[2] = members, nil
+	if r.added != nil {
+		r.added, r.allList, r.activeList = nil, nil, nil
+	}
+	r.batch, r.batchList = members, nil
 }
 
 func (r *roster) setGone(m *member, gone bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.gone[m] = gone
-	r.lists[1], r.lists[2] = nil, nil
+	r.activeList, r.batchList = nil, nil
+}
+
+func (r *roster) add(name string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.added = append(r.added, name)
+	r.allList, r.activeList = nil, nil
 }

@@ -206,6 +206,15 @@ func TestHostsInsideTheWindowWaitForARunOnceTaskAndShareItsFailure(t *testing.T)
 	}
 }
 
+func TestAFatalTaskStopsARollout(t *testing.T) {
+	play := "  strategy: rolling\n  tasks: [{name: a, edit: }, {name: b, edit: , any_errors_fatal: true}]"
+	tr := &trace{failing: []string{"h0:a", "h1:b"}}
+	_, recap := schedule(t, play, 3, nil, tr.run)
+	if !slices.Equal(tr.ran, []string{"h0:a", "h1:a", "h1:b"}) || !slices.Equal(recap.NeverStarted, []string{"h2"}) {
+		t.Errorf("ran %v, and never started %v", tr.ran, recap.NeverStarted)
+	}
+}
+
 func TestFreeRunsARunOnceTaskOnEveryHost(t *testing.T) {
 	for _, strategy := range []string{"free", "host_pinned"} {
 		tr := &trace{}

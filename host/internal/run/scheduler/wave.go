@@ -32,6 +32,8 @@ type Wave struct {
 	ordered bool
 	// disrupts says that the jobs may take their hosts out of service.
 	disrupts bool
+	// closesPlay stands for Fatal without lockstep: after a failure, no more hosts enter the play.
+	closesPlay bool
 	// shared holds the calls that the jobs share.
 	shared sync.Map
 }
@@ -115,10 +117,10 @@ func (b *Batch) plan(w *Wave) {
 		w.Fatal = w.Fatal || w.Single
 		return
 	}
-	strategyActsOnIt := strategy.Spec.Strategy.FailureLimit && source.Get(playbook.AnyErrorsFatal) == b.play.source.Get(playbook.AnyErrorsFatal)
-	if w.Fatal && !strategyActsOnIt {
+	if w.Fatal && !strategy.Spec.Strategy.FailureLimit {
 		b.play.unsupported(b.play.source.Pos, "any_errors_fatal", "other hosts go on after a failure")
 	}
+	w.closesPlay = w.Single || w.Fatal && strategy.Spec.Strategy.FailureLimit
 	w.Fatal = false
 }
 
@@ -188,6 +190,9 @@ func (b *Batch) endWave(w *Wave) {
 	b.history.EndWave(w)
 	b.spreadFailure(w)
 	followers := b.settleOnce(w)
+	if w.closesPlay && slices.ContainsFunc(w.Jobs, (*Job).failedForGood) {
+		b.declineOutsiders()
+	}
 	for _, c := range w.Cursors {
 		c.running = false
 		b.moveOn(c)
