@@ -9,8 +9,9 @@ import (
 
 func TestAStoppedCommandMayCleanUp(t *testing.T) {
 	t.Parallel()
-	const work = `'cd {{ dir }}; trap "sleep 1; echo bye; touch cleaned-{{ inventory_hostname }}; exit" TERM; ` + gate + `'`
-	for _, module := range []string{"shell", "raw"} {
+	// sshd may not signal what runs under sudo, which then gets SIGHUP from its terminal.
+	for module, signals := range map[string]string{"shell": "TERM", "raw": "TERM HUP"} {
+		work := `'trap "sleep 0.5; echo bye; touch cleaned-{{ inventory_hostname }}; exit" ` + signals + "; " + gate + `'`
 		t.Run(module, func(t *testing.T) {
 			l := newLab(t)
 			hosts := l.addEachKind()
@@ -18,18 +19,18 @@ func TestAStoppedCommandMayCleanUp(t *testing.T) {
 			r.awaitFiles("held-*", hosts)
 			l.check(r.cmd.Process.Signal(syscall.SIGTERM))
 			r.wantExit(99)
-			l.wantFiles("cleaned-*", hosts)
+			l.eventually("each has cleaned up", func() bool { return len(l.glob("cleaned-*")) == hosts })
 		})
 	}
 }
 
 func TestAPackageManagerIsNeverKilled(t *testing.T) {
 	t.Parallel()
-	// It prints more than a pipe holds after its reader has gone.
+	// The module counts as a package manager by its name. It prints more than a pipe holds after its reader has gone.
 	const dpkg = "#!/bin/sh -e\ncd $PLACE; touch held-$WHO; until [ -e go ]; do sleep 0.05; done; seq 50000; seq 50000 >&2; touch ended-$WHO\n"
 	const task = `
-  - dpkg_selections: {name: a, selection: hold}
-    environment: {PATH: "{{ dir }}:/usr/bin:/bin", PLACE: "{{ dir }}", WHO: "{{ inventory_hostname }}"}`
+  - dpkg: {}
+    environment: {PLACE: "{{ dir }}", WHO: "{{ inventory_hostname }}"}`
 	for name, c := range map[string]struct {
 		keyword string
 		signal  syscall.Signal
@@ -39,8 +40,8 @@ func TestAPackageManagerIsNeverKilled(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			l := newLab(t)
 			hosts := l.addEachKind()
-			l.write("dpkg", dpkg)
-			l.shell("chmod 755 dpkg")
+			l.shell("mkdir library")
+			l.write("library/dpkg", dpkg)
 			r := l.play(task+c.keyword, "--forks", "20")
 			r.awaitFiles("held-*", hosts)
 			if c.signal != 0 {
