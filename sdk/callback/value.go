@@ -4,8 +4,8 @@ import (
 	"iter"
 	"strconv"
 	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
+
+	"github.com/playwarden/playwarden/sdk/internal/jsontext"
 )
 
 // Value is a piece of valid JSON, such as Value(event.Result), that is read as far as it is asked about. The empty
@@ -14,19 +14,7 @@ type Value string
 
 // Quote returns text as a JSON string.
 func Quote(text string) Value {
-	const digits = "0123456789abcdef"
-	out := append(make([]byte, 0, len(text)+2), '"')
-	for _, r := range text {
-		switch {
-		case r == '"' || r == '\\':
-			out = append(out, '\\', byte(r))
-		case r < ' ':
-			out = append(out, '\\', 'u', '0', '0', digits[r>>4], digits[r&15])
-		default:
-			out = utf8.AppendRune(out, r)
-		}
-	}
-	return Value(append(out, '"'))
+	return Value(jsontext.AppendQuoted(make([]byte, 0, len(text)+2), text))
 }
 
 // IsObject reports whether v is an object.
@@ -55,11 +43,7 @@ func (v Value) Text() string {
 	case !v.IsString():
 		return string(v)
 	}
-	text := string(v[1 : len(v)-1])
-	if strings.IndexByte(text, '\\') < 0 {
-		return text
-	}
-	return unescape(text)
+	return jsontext.Unescape(string(v[1 : len(v)-1]))
 }
 
 // Get returns the value under one of an object's keys.
@@ -156,33 +140,4 @@ func (v Value) containerEnd() int {
 		}
 	}
 	return len(v)
-}
-
-func unescape(text string) string {
-	const unitSize = len(`\u0000`)
-	out := make([]byte, 0, len(text))
-	for i := 0; i < len(text); i++ {
-		if text[i] != '\\' {
-			out = append(out, text[i])
-		} else if short := strings.IndexByte(`"\/bfnrt`, text[i+1]); short >= 0 {
-			out = append(out, "\"\\/\b\f\n\r\t"[short])
-			i++
-		} else {
-			r := codeUnit(text[i:])
-			if pair := utf16.DecodeRune(r, codeUnit(text[i+unitSize:])); pair != utf8.RuneError {
-				r, i = pair, i+unitSize
-			}
-			out, i = utf8.AppendRune(out, r), i+unitSize-1
-		}
-	}
-	return string(out)
-}
-
-// codeUnit returns the number in the \u escape that text starts with, if it does.
-func codeUnit(text string) rune {
-	if !strings.HasPrefix(text, `\u`) {
-		return 0
-	}
-	n, _ := strconv.ParseUint(text[2:6], 16, 16)
-	return rune(n)
 }

@@ -8,6 +8,8 @@ import (
 	"iter"
 	"slices"
 	"strconv"
+
+	"github.com/playwarden/playwarden/sdk/internal/jsontext"
 )
 
 // Object is a JSON object that keeps its keys in order. The zero value is empty and ready to use.
@@ -110,7 +112,7 @@ func appendValue(buf []byte, value any) ([]byte, error) {
 	case uint64:
 		return strconv.AppendUint(buf, v, 10), nil
 	case string:
-		return appendString(buf, v), nil
+		return jsontext.AppendQuoted(buf, v), nil
 	case JSON:
 		return append(buf, v...), nil
 	case []string:
@@ -127,16 +129,6 @@ func appendValue(buf []byte, value any) ([]byte, error) {
 		encoded = append(encoded, ".0"...)
 	}
 	return append(buf, encoded...), err
-}
-
-func appendString(buf []byte, s string) []byte {
-	for i := range len(s) {
-		if c := s[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
-			encoded, _ := json.Marshal(s) // Every string can be encoded.
-			return append(buf, encoded...)
-		}
-	}
-	return append(append(append(buf, '"'), s...), '"')
 }
 
 func appendList[T any](buf []byte, items []T) (_ []byte, err error) {
@@ -161,7 +153,7 @@ func appendObject(buf []byte, o *Object) (_ []byte, err error) {
 		if i > 0 {
 			buf = append(buf, ',')
 		}
-		buf = append(appendString(buf, f.key), ':')
+		buf = append(jsontext.AppendQuoted(buf, f.key), ':')
 		if buf, err = appendValue(buf, f.value); err != nil {
 			return nil, fmt.Errorf("%s: %w", f.key, err)
 		}

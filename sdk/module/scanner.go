@@ -3,6 +3,8 @@ package module
 import (
 	"encoding/base64"
 	"encoding/json"
+
+	"github.com/playwarden/playwarden/sdk/internal/jsontext"
 )
 
 // scanner reads JSON that has no white space. Once it is lost, what it returns means nothing.
@@ -36,37 +38,30 @@ func (s *scanner) list(item func()) { s.sequence("[", "]", item) }
 
 func (s *scanner) object(field func(key []byte)) {
 	s.sequence("{", "}", func() {
-		key, _ := s.quoted()
+		key := s.quoted()
 		s.expect(":")
 		field(key)
 	})
 }
 
-// quoted returns what is between a string's quotes, and whether that has escapes.
-func (s *scanner) quoted() (raw []byte, escaped bool) {
+// quoted returns what is between a string's quotes.
+func (s *scanner) quoted() []byte {
 	s.expect(`"`)
 	for start := s.at; s.at < len(s.data); s.at++ {
 		switch s.data[s.at] {
 		case '\\':
-			escaped, s.at = true, s.at+1
+			s.at++
 		case '"':
 			s.at++
-			return s.data[start : s.at-1], escaped
+			return s.data[start : s.at-1]
 		}
 	}
 	s.at, s.lost = len(s.data), true
-	return nil, false
+	return nil
 }
 
 func (s *scanner) text() string {
-	start := s.at
-	raw, escaped := s.quoted()
-	if !escaped {
-		return string(raw)
-	}
-	var text string
-	s.lost = s.lost || json.Unmarshal(s.data[start:s.at], &text) != nil
-	return text
+	return jsontext.Unescape(string(s.quoted()))
 }
 
 func (s *scanner) unsigned() (n uint64) {
@@ -89,7 +84,7 @@ func (s *scanner) signed() int64 {
 func (s *scanner) whole() bool { return !s.lost && s.at == len(s.data) }
 
 func (s *scanner) bytes() []byte {
-	raw, _ := s.quoted()
+	raw := s.quoted()
 	data, err := base64.StdEncoding.AppendDecode([]byte{}, raw)
 	s.lost = s.lost || err != nil
 	return data
