@@ -49,7 +49,7 @@ func runIncludeVars(_ context.Context, c *call) (action.Outcome, error) {
 	vars := value.NewMap(0)
 	for i := 0; i < len(paths) && err == nil; i++ {
 		var loaded *value.Map
-		loaded, err = c.Env.Files.LoadVars(paths[i])
+		loaded, err = c.Env.Files.CurrentVars(paths[i])
 		vars = playbook.Combine(vars, loaded, merges)
 	}
 	if err != nil {

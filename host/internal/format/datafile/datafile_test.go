@@ -29,16 +29,20 @@ func sealed(t *testing.T, text string) string {
 	return string(data)
 }
 
-func TestLoadSharesAValueUntilTheFileChanges(t *testing.T) {
+func TestCurrentVarsSharesAValueUntilTheFileChanges(t *testing.T) {
 	t.Chdir(t.TempDir())
 	l := NewLoader(nil, nil)
 	write(t, "v.yml", "a: mine\nb: !unsafe theirs")
-	first, _ := l.LoadVars("v.yml")
-	if second, err := l.LoadVars("v.yml"); first != second || !l.Wrote("mine") || l.Wrote("theirs") {
+	first, _ := l.CurrentVars("v.yml")
+	if second, err := l.CurrentVars("v.yml"); first != second || !l.Wrote("mine") || l.Wrote("theirs") {
 		t.Errorf("got %p and %p, %v", first, second, err)
 	}
+	loaded, _ := l.LoadVars("v.yml")
 	write(t, "v.yml", "a: 2")
-	if third, err := l.LoadVars("v.yml"); third.Value("a") != 2 {
+	if again, err := l.LoadVars("v.yml"); again != loaded || again.Value("a") != "mine" {
+		t.Errorf("LoadVars did not keep to what it first read: %s, %v", value.Repr(again), err)
+	}
+	if third, err := l.CurrentVars("v.yml"); third.Value("a") != 2 {
 		t.Errorf("got %s, %v", value.Repr(third), err)
 	}
 	info, _ := os.Stat("v.yml")
@@ -46,7 +50,7 @@ func TestLoadSharesAValueUntilTheFileChanges(t *testing.T) {
 	if err := os.Chtimes("v.yml", info.ModTime(), info.ModTime()); err != nil {
 		t.Fatal(err)
 	}
-	if fourth, err := l.LoadVars("v.yml"); fourth.Value("a") != 3 {
+	if fourth, err := l.CurrentVars("v.yml"); fourth.Value("a") != 3 {
 		t.Errorf("with the same size and date, got %s, %v", value.Repr(fourth), err)
 	}
 	if _, err := l.Load("missing.yml"); !errors.Is(err, fs.ErrNotExist) {

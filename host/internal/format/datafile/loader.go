@@ -39,8 +39,11 @@ type Loader struct {
 	distrusted distrusted
 }
 
-// loaded is what a file held when it was last read.
+// loaded is what is known of a file.
 type loaded struct {
+	// first is what Load gave first. The fields under mu describe the last reading.
+	first atomic.Pointer[any]
+
 	mu     sync.Mutex
 	parsed bool
 	stamp  filestamp.Stamp
@@ -89,8 +92,23 @@ func unreadable(path string, err error) error {
 }
 
 // Load returns the trusted, raw value of a YAML or JSON file, or nil if it is empty. The value is shared: do not
-// change it. A file is parsed again only if its content has changed.
+// change it. As in Ansible, a run keeps to what it first loaded of a file, so that all hosts get the same tasks, role
+// variables and group_vars, whatever a task does to the project.
 func (l *Loader) Load(path string) (any, error) {
+	file := l.file(path)
+	if first := file.first.Load(); first != nil {
+		return *first, nil
+	}
+	v, err := l.loadCurrent(path)
+	if err != nil {
+		return nil, err
+	}
+	file.first.CompareAndSwap(nil, &v)
+	return *file.first.Load(), nil
+}
+
+// loadCurrent is Load for the file as it is now. It is parsed again only if its content has changed.
+func (l *Loader) loadCurrent(path string) (any, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, unreadable(path, err)
@@ -110,7 +128,7 @@ func (l *Loader) Load(path string) (any, error) {
 	sum := sha256.Sum256(data)
 	if !file.parsed || sum != file.sum {
 		file.value, file.err = l.parseFile(path, data)
-		file.secret = vault.IsVault(data)
+		file.secret = file.secret || vault.IsVault(data)
 	}
 	file.parsed, file.stamp, file.sum = true, stamp, sum
 	return file.value, file.err
@@ -142,6 +160,19 @@ func (l *Loader) LoadVars(path string) (*value.Map, error) {
 	if err != nil {
 		return nil, err
 	}
+	return asVars(path, v)
+}
+
+// CurrentVars is LoadVars for the file as it is now, which is how include_vars reads it.
+func (l *Loader) CurrentVars(path string) (*value.Map, error) {
+	v, err := l.loadCurrent(path)
+	if err != nil {
+		return nil, err
+	}
+	return asVars(path, v)
+}
+
+func asVars(path string, v any) (*value.Map, error) {
 	if vars, ok := v.(*value.Map); ok {
 		return vars, nil
 	}
@@ -151,9 +182,9 @@ func (l *Loader) LoadVars(path string) (*value.Map, error) {
 	return nil, notVariables(diag.In(path))
 }
 
-// LoadVarsLayers is LoadVars for a file that may also hold a list of mappings, the weakest first.
-func (l *Loader) LoadVarsLayers(path string) ([]*value.Map, error) {
-	v, err := l.Load(path)
+// CurrentLayers is CurrentVars for a file of vars_files, which may also hold a list of mappings, the weakest first.
+func (l *Loader) CurrentLayers(path string) ([]*value.Map, error) {
+	v, err := l.loadCurrent(path)
 	if err != nil {
 		return nil, err
 	}

@@ -80,7 +80,7 @@ func (p *Play) varsFiles(below *Scope, above []*value.Map, strict bool) ([]*valu
 		if path == "" {
 			continue
 		}
-		loaded, err := p.store.Files.LoadVarsLayers(path)
+		loaded, err := p.store.Files.CurrentLayers(path)
 		if err != nil {
 			return nil, diag.At(entry.Pos, err)
 		}
