@@ -21,8 +21,10 @@ type variable struct {
 
 // variable reads a variable. If that is a container, its contents may still be raw.
 func (s *state) variable(from Vars, name string) (v any, owner Vars, ok bool) {
-	if v, ok = s.copies[variable{from, name}]; ok {
-		return v, from, true
+	if s.private {
+		if v, ok = s.copies[variable{from, name}]; ok {
+			return v, from, true
+		}
 	}
 	if v, ok = from.Peek(name); !ok {
 		return nil, nil, false

@@ -69,6 +69,7 @@ func (inv *Inventory) edit(change func(*graph) (bool, error)) (bool, error) {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
 	changed, err := change(inv.graph)
+	inv.revision.Add(1)
 	if err == nil {
 		inv.edits = append(inv.edits, change)
 	}

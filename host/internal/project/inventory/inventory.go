@@ -5,6 +5,7 @@ package inventory
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/value"
@@ -52,7 +53,12 @@ type Inventory struct {
 	graph *graph
 	// edits is what the run has added, so that a refresh can repeat it.
 	edits []func(*graph) (bool, error)
+	// revision grows with each edit and each refresh.
+	revision atomic.Int64
 }
+
+// Revision returns a number that is another after each change, so that what was worked out before can be kept until then.
+func (inv *Inventory) Revision() int64 { return inv.revision.Load() }
 
 // Load reads the sources in order. Each is a file, a folder, or a list of hosts with a comma in it. A source that
 // cannot be parsed gives a warning, unless a setting makes that an error.
@@ -95,6 +101,7 @@ func (inv *Inventory) Refresh() error {
 		}
 	}
 	inv.graph = fresh
+	inv.revision.Add(1)
 	return nil
 }
 

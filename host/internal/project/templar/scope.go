@@ -1,6 +1,7 @@
 package templar
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/playwarden/playwarden/host/internal/base/secrets"
@@ -108,8 +109,20 @@ type setView struct {
 	name    string
 	set     ScopeSet
 	parent  *Templar
-	members map[string]*Templar
-	next    *setView
+	members map[string]*member
+	// last is the member that was asked for last, which in a loop over hosts is mostly the next too.
+	last *member
+	next *setView
+}
+
+// manyMembers is where a setView makes room for all its members at once.
+const manyMembers = 56
+
+// member is one scope of a set, with its Templar and its view in one allocation.
+type member struct {
+	name    string
+	templar Templar
+	view    scopeView
 }
 
 func (t *Templar) setView(name string, set ScopeSet) *setView {
@@ -118,21 +131,31 @@ func (t *Templar) setView(name string, set ScopeSet) *setView {
 			return v
 		}
 	}
-	t.run.sets = &setView{name: name, set: set, parent: t, members: map[string]*Templar{}, next: t.run.sets}
+	t.run.sets = &setView{name: name, set: set, parent: t, members: map[string]*member{}, next: t.run.sets}
 	return t.run.sets
 }
 
 func (v *setView) Lookup(name string) (any, bool) {
-	member, ok := v.members[name]
+	if v.last != nil && v.last.name == name {
+		return &v.last.view, true
+	}
+	m, ok := v.members[name]
 	if !ok {
 		scope, ok := v.set.Scope(name)
 		if !ok {
 			return nil, false
 		}
-		member = v.parent.in(scope)
-		v.members[name] = member
+		m = &member{name: name, templar: *v.parent}
+		m.templar.scope, m.view = scope, scopeView{t: &m.templar, member: true}
+		if len(v.members) == manyMembers { // a loop over all of them is under way
+			all := make(map[string]*member, len(v.set.Names()))
+			maps.Copy(all, v.members)
+			v.members = all
+		}
+		v.members[name] = m
 	}
-	return scopeView{t: member, member: true}, true
+	v.last = m
+	return &m.view, true
 }
 
 func (v *setView) Has(name string) bool {

@@ -28,7 +28,10 @@ func (s *Scope) live(name string) (any, bool) {
 	}
 	switch name {
 	case "hostvars":
-		return hostvars{p, s.Watch}, true
+		if s.Watch == nil {
+			return &p.hostvars, true
+		}
+		return &hostvars{p, s.Watch}, true
 	case "role_names", "ansible_play_role_names", "ansible_dependent_role_names", "ansible_role_names":
 		return p.roles.Load().names().Get(name)
 	}

@@ -25,7 +25,8 @@ type Play struct {
 	// Roster, if set, gives the lists of the play's hosts.
 	Roster Roster
 
-	roles atomic.Pointer[playRoles]
+	roles    atomic.Pointer[playRoles]
+	hostvars hostvars
 	// fixedNames says that vars_files names the same files for all hosts, which then share lastFiles.
 	fixedNames bool
 	lastFiles  atomic.Pointer[loadedFiles]
@@ -42,6 +43,7 @@ type Roster interface {
 // Play returns a play's variables.
 func (s *Store) Play(play *playbook.Play) *Play {
 	p := &Play{store: s, play: play, dirs: []string{play.Dir}, vars: play.Vars, Magic: value.NewMap(1)}
+	p.hostvars.play = p
 	p.place = value.MapOf("playbook_dir", play.Dir)
 	p.roles.Store(&playRoles{Exposed: play.Exposed})
 	p.fixedNames = !slices.ContainsFunc(play.VarsFiles, func(s playbook.Setting) bool { return value.IsRaw(s.Raw) })

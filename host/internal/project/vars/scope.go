@@ -101,32 +101,3 @@ func (s *Scope) Names() []string {
 	}
 	return names
 }
-
-// hostvars is the variable of that name.
-type hostvars struct {
-	play  *Play
-	watch func(host, name string)
-}
-
-func (h hostvars) Scope(name string) (templar.Scope, bool) {
-	store := h.play.store
-	if store.Inventory.Host(name) == nil {
-		return nil, false
-	}
-	scope, err := h.play.Outside(store.Host(name))
-	if err != nil {
-		return brokenScope{err}, true
-	}
-	if h.watch != nil {
-		scope.Watch = func(_, variable string) { h.watch(name, variable) }
-	}
-	return scope, true
-}
-
-func (h hostvars) Names() []string { return h.play.store.Inventory.Names() }
-
-// brokenScope stands for a host whose variables cannot be read. Using any of them gives the reason.
-type brokenScope struct{ err error }
-
-func (b brokenScope) Lookup(string) (any, bool) { return &value.Undefined{Broken: b.err}, true }
-func (brokenScope) Names() []string             { return []string{"inventory_hostname"} }

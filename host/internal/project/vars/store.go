@@ -61,10 +61,11 @@ func (s *Store) Host(name string) *Host {
 // Host holds one host's facts and the variables that tasks have set. Any goroutine may read them, and one at a time
 // may change them.
 type Host struct {
-	Name  string
-	store *Store
-	load  sync.Once
-	state atomic.Pointer[hostState]
+	Name   string
+	store  *Store
+	load   sync.Once
+	state  atomic.Pointer[hostState]
+	shared atomic.Pointer[sharedScope]
 }
 
 // hostState is replaced whole, so a reader sees one moment.
@@ -96,6 +97,7 @@ func (h *Host) change(edit func(*hostState)) {
 	state := *h.current()
 	edit(&state)
 	h.state.Store(&state)
+	h.shared.Store(nil) // it would keep the old values in memory
 }
 
 // SetVars stores what set_fact or register gives. Each replaces an earlier value whole.
