@@ -8,6 +8,7 @@ type List struct {
 	Items []any
 	pos   []diag.Pos
 	raw   bool
+	room  *room[any]
 }
 
 // NewList returns a list that owns items.

@@ -18,6 +18,9 @@ type Map struct {
 	others  map[any]int    // the other hashable keys, by hashKey
 	pos     []entryPos
 	raw     bool
+	// room is set if all the above may be shared with other maps. The indexes then lack the last unindexed entries.
+	unindexed int32
+	room      *room[entry]
 }
 
 type entry struct{ key, value any }
@@ -65,14 +68,19 @@ func (m *Map) findString(key string) int {
 	if m == nil {
 		return -1
 	}
+	from := 0
 	if m.index != nil {
 		if i, ok := m.index[key]; ok {
 			return i
 		}
-		return -1
+		from = len(m.entries) - int(m.unindexed)
 	}
-	for i := range m.entries {
-		if name, ok := Source(m.entries[i].key); ok && name == key {
+	for i := from; i < len(m.entries); i++ {
+		name, ok := m.entries[i].key.(string)
+		if !ok { // rare, and this loop is the engine's hottest
+			name, ok = Source(m.entries[i].key)
+		}
+		if ok && name == key {
 			return i
 		}
 	}
@@ -86,15 +94,21 @@ func (m *Map) find(key any) int {
 	if m == nil {
 		return -1
 	}
+	from := 0
 	if m.index != nil {
 		if hash, ok := hashKey(key); ok {
 			if i, found := m.others[hash]; found {
 				return i
 			}
-			return -1
+			from = len(m.entries) - int(m.unindexed)
 		}
 	}
-	return slices.IndexFunc(m.entries, func(e entry) bool { return Equal(e.key, key) })
+	for i := from; i < len(m.entries); i++ {
+		if Equal(m.entries[i].key, key) {
+			return i
+		}
+	}
+	return -1
 }
 
 // Get returns the value under a string key.
@@ -123,6 +137,7 @@ func (m *Map) at(i int) (any, bool) {
 func (m *Map) Set(key, v any) { m.set(key, v) }
 
 func (m *Map) set(key, v any) int {
+	m.unshare()
 	m.raw = m.raw || IsRaw(v)
 	if i := m.find(key); i >= 0 {
 		m.entries[i].value = v
@@ -191,6 +206,7 @@ func (m *Map) Delete(key any) {
 	if i < 0 {
 		return
 	}
+	m.unshare()
 	m.entries = slices.Delete(m.entries, i, i+1)
 	if i < len(m.pos) {
 		m.pos = slices.Delete(m.pos, i, i+1)
@@ -215,10 +231,14 @@ func (m *Map) Clone() *Map {
 	if m == nil {
 		return &Map{}
 	}
-	return &Map{
+	clone := &Map{
 		entries: slices.Clone(m.entries), index: maps.Clone(m.index), others: maps.Clone(m.others),
 		pos: slices.Clone(m.pos), raw: m.raw,
 	}
+	for i := len(m.entries) - int(m.unindexed); i < len(m.entries); i++ {
+		clone.indexKey(m.entries[i].key, i)
+	}
+	return clone
 }
 
 // All yields keys and values in order.

@@ -102,14 +102,17 @@ func (how merger) maps(base, over *value.Map) *value.Map {
 	if base.Len() == 0 || value.Equal(base, over) {
 		return over.Clone()
 	}
-	merged := base.Clone()
+	if !how.recursive && how.lists == "replace" {
+		return base.Plus(over)
+	}
+	changes := value.NewMap(over.Len())
 	for key, item := range over.All() {
 		if old, ok := base.GetKey(key); ok {
 			item = how.values(old, item)
 		}
-		merged.Set(key, item)
+		changes.Set(key, item)
 	}
-	return merged
+	return base.Plus(changes)
 }
 
 func (how merger) values(old, item any) any {
