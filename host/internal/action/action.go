@@ -49,6 +49,8 @@ type Traits struct {
 	Local, Waits bool
 	// Once says that one host runs it for all, and InOrder that hosts run it one at a time.
 	Once, InOrder bool
+	// Stores says that the action makes variables of its arguments, and so needs Call.Kept.
+	Stores bool
 	// Terse says that the output shows only what the user asked to see, without keys such as changed.
 	Terse bool
 	// These mean what they do in abi.ModuleSpec.

@@ -28,6 +28,8 @@ type Call struct {
 	Name, Title string
 	Args        *value.Map
 	Pos         diag.Pos
+	// Kept is Args in the form for variables, as templar.Keep gives it. It is nil unless the action Stores.
+	Kept *value.Map
 	// Host is the inventory's name for the task's own host, even under delegation.
 	Host    string
 	Templar *templar.Templar

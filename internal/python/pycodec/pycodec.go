@@ -68,6 +68,9 @@ func Decode(data, encoding, onError string) (string, error) {
 	if spelling, ok := spellings[charset.Key(encoding)]; ok {
 		return spelling.decode(data)
 	}
+	if key := charset.Key(encoding); (key == "utf16" || key == "utf32") && !hasByteOrderMark(data) {
+		encoding += "-le"
+	}
 	from, err := charset.Find(encoding)
 	if err != nil {
 		return "", err
@@ -85,6 +88,10 @@ func Decode(data, encoding, onError string) (string, error) {
 		return strings.ReplaceAll(text, "\uFFFD", ""), err
 	}
 	return "", fmt.Errorf("%w, and errors=%q is not supported for it", err, onError)
+}
+
+func hasByteOrderMark(data string) bool {
+	return strings.HasPrefix(data, "\xff\xfe") || strings.HasPrefix(data, "\xfe\xff") || strings.HasPrefix(data, "\x00\x00\xfe\xff")
 }
 
 // mendBytes handles each byte that is not valid UTF-8, or not ASCII.

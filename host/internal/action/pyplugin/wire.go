@@ -42,6 +42,8 @@ func (w *wire) encode(v any, depth int) (any, error) {
 	switch v := v.(type) {
 	case nil, bool, int, *big.Int, float64, string:
 		return v, nil
+	case value.Markup, value.Vaulted:
+		return value.Unmarked(v), nil
 	case value.Bytes:
 		return value.MapOf("bytes", base64.StdEncoding.EncodeToString([]byte(v))), nil
 	case value.Time:

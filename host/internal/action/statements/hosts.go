@@ -16,7 +16,7 @@ var addHost = &Statement{
 	Spec: spec("add_host", "Add a host to the inventory for the rest of the run; every other argument is a variable of it",
 		abi.Option{Name: "name", Aliases: []string{"host", "hostname"}, Required: true, Description: "Its name, with :PORT if needed."},
 		abi.Option{Name: "groups", Aliases: []string{"group", "groupname"}, Type: abi.TypeList, Description: "The groups that it joins."}),
-	traits: action.Traits{Local: true, Once: true},
+	traits: action.Traits{Local: true, Once: true, Stores: true},
 	open:   true,
 	run:    runAddHost,
 }
@@ -37,7 +37,7 @@ func runAddHost(_ context.Context, c *call) (action.Outcome, error) {
 		}
 	}
 	about := value.MapOf("host_name", name, "groups", value.ListOf(groups), "host_vars", vars)
-	return c.changeInventory(&inventory.Change{NewHost: name, Groups: groups, Vars: vars}, value.MapOf("add_host", about)), nil
+	return c.changeInventory(&inventory.Change{NewHost: name, Groups: groups, Vars: c.keptVars()}, value.MapOf("add_host", about)), nil
 }
 
 // changeInventory returns the outcome that asks the scheduler for a change.

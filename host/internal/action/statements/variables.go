@@ -13,15 +13,33 @@ import (
 var setFact = &Statement{
 	Spec: spec("set_fact", "Set a host's variables; every other argument is one",
 		abi.Option{Name: "cacheable", Type: abi.TypeBool, Description: "Store them as facts too, and so in the fact cache."}),
-	traits: action.Traits{Local: true},
+	traits: action.Traits{Local: true, Stores: true},
 	open:   true,
 	run: func(_ context.Context, c *call) (action.Outcome, error) {
 		if c.vars.Len() == 0 {
 			return action.Outcome{}, diag.Errorf(c.Pos, "set_fact needs at least one variable")
 		}
-		set, err := c.named(c.vars)
-		return action.Outcome{Values: value.MapOf("ansible_facts", set), Effects: action.Effects{Set: set, Cacheable: c.flag("cacheable")}}, err
+		set, err := c.named(c.keptVars())
+		if err != nil {
+			return action.Outcome{}, err
+		}
+		shown, err := c.Templar.Resolve(set)
+		return action.Outcome{Values: value.MapOf("ansible_facts", shown), Effects: action.Effects{Set: set, Cacheable: c.flag("cacheable")}}, err
 	},
+}
+
+// keptVars returns c.vars in the form in which they are stored, in which text from a vault is still known as such.
+func (c *call) keptVars() *value.Map {
+	if !value.IsRaw(c.Kept) {
+		return c.vars
+	}
+	kept := c.vars.Clone()
+	for name, v := range c.Kept.Named() {
+		if value.IsRaw(v) && value.Equal(v, kept.Value(name)) { // the statement may have set another value
+			kept.Set(name, v)
+		}
+	}
+	return kept
 }
 
 // named returns variables under their final names. A name that the user wrote may be a template.

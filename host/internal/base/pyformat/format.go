@@ -3,19 +3,32 @@ package pyformat
 import (
 	"errors"
 	"fmt"
+	"html"
 	"strconv"
 	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/base/value"
 )
 
-// Format is Python's format.format(*args, **kwargs). An undefined value that is needed comes back as the error.
-func Format(format string, args []any, kwargs *value.Map) (string, error) {
-	f := formatter{args: args, kwargs: kwargs}
-	return f.fill(format, 0)
+// Format is Python's format.format(*args, **kwargs). An undefined value that is needed comes back as the error. format
+// is a string, which may be marked: Markup escapes what is put into it.
+func Format(format any, args []any, kwargs *value.Map) (any, error) {
+	_, escape := format.(value.Markup)
+	f := formatter{escape: escape, args: args, kwargs: kwargs}
+	text, err := f.fill(value.Str(format), 0)
+	return markedLike(format, text), err
+}
+
+// markedLike returns what a format gave, with the mark that it takes from the format.
+func markedLike(format any, text string) any {
+	if _, ok := format.(value.Markup); ok {
+		return value.Markup(text)
+	}
+	return value.HandBack(format, text)
 }
 
 type formatter struct {
+	escape bool
 	args   []any
 	kwargs *value.Map
 	// counted is how many fields had no name, and numbered whether any had a number.
@@ -93,7 +106,11 @@ func (f *formatter) field(field string, depth int) (string, error) {
 	if text, err = f.fill(text, depth+1); err != nil {
 		return "", err
 	}
-	return Spec(v, text)
+	text, err = Spec(v, text)
+	if _, safe := v.(value.Markup); f.escape && !safe && depth == 0 {
+		text = html.EscapeString(text)
+	}
+	return text, err
 }
 
 // value finds what a field names, such as 0, host.name or ports[1].

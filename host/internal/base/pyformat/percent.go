@@ -3,6 +3,7 @@ package pyformat
 import (
 	"errors"
 	"fmt"
+	"html"
 	"math"
 	"math/big"
 	"strconv"
@@ -13,12 +14,18 @@ import (
 )
 
 // Percent is Python's format % args. args is a tuple of values, a dictionary for %(name)s, or one value.
-// An undefined value that is needed comes back as the error.
-func Percent(format string, args any) (string, error) {
-	p := percent{rest: format, whole: args, args: []any{args}}
-	if tuple, ok := args.(value.Tuple); ok {
+// An undefined value that is needed comes back as the error. format is as for Format.
+func Percent(format, args any) (any, error) {
+	_, escape := format.(value.Markup)
+	p := percent{escape: escape, rest: value.Str(format), whole: args, args: []any{args}}
+	if tuple, ok := value.Base(args).(value.Tuple); ok {
 		p.args = tuple
 	}
+	text, err := p.fill()
+	return markedLike(format, text), err
+}
+
+func (p *percent) fill() (string, error) {
 	var out strings.Builder
 	for {
 		before, after, found := strings.Cut(p.rest, "%")
@@ -35,7 +42,7 @@ func Percent(format string, args any) (string, error) {
 		}
 		out.WriteString(text)
 	}
-	switch args.(type) {
+	switch p.whole.(type) {
 	case *value.Map, value.Mapping, *value.List:
 	default:
 		if len(p.args) > 0 {
@@ -47,9 +54,10 @@ func Percent(format string, args any) (string, error) {
 
 // percent is what is left of a format and of its values.
 type percent struct {
-	rest  string
-	whole any
-	args  []any
+	escape bool
+	rest   string
+	whole  any
+	args   []any
 }
 
 // take removes the leading characters that are in set, and returns them.
@@ -90,6 +98,10 @@ func (p *percent) field() (string, error) {
 	v, err := p.next()
 	if err != nil {
 		return "", err
+	}
+	if _, safe := v.(value.Markup); p.escape && (s.is("ra") || s.is("s") && !safe) {
+		text, err := convert(v, s.verb)
+		return s.text(html.EscapeString(text)), err
 	}
 	return s.percent(v)
 }
@@ -163,7 +175,7 @@ func (s spec) percent(v any) (string, error) {
 	}
 	n := integer(v)
 	f, isNumber := float(v)
-	word, _ := v.(string)
+	word, _ := value.AsString(v)
 	switch {
 	case s.is("sra"):
 		text, err := convert(v, s.verb)

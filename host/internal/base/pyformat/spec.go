@@ -47,7 +47,7 @@ func Spec(v any, text string) (string, error) {
 	if moment, ok := v.(value.Time); ok {
 		return value.Strftime(moment, text), nil
 	}
-	word, isText := v.(string)
+	word, isText := value.AsString(v)
 	s, err := parseSpec(text, !isText)
 	if err != nil {
 		return "", err

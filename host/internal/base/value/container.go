@@ -25,8 +25,8 @@ func Iterate(v any) ([]any, error) {
 		return v.Keys(), nil
 	case string:
 		return characters(v)
-	case *Template:
-		return characters(v.Text)
+	case *Template, Markup, Vaulted:
+		return characters(Str(v))
 	case Bytes:
 		if len(v) > MaxItems {
 			return nil, ErrTooManyItems
@@ -70,8 +70,8 @@ func Length(v any) (int, bool) {
 		return len(v), true
 	case Bytes:
 		return len(v), true
-	case *Template:
-		return Length(v.Text)
+	case *Template, Markup, Vaulted:
+		return Length(Str(v))
 	case interface{ Len() int }:
 		return v.Len(), true
 	case Iterable:
@@ -87,6 +87,7 @@ func Contains(container, item any) (bool, error) {
 	if missing := FindUndefined(item); missing != nil {
 		return false, missing
 	}
+	container, item = Unmarked(container), Unmarked(item)
 	switch c := container.(type) {
 	case string:
 		if part, ok := item.(string); ok {

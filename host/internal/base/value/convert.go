@@ -35,7 +35,7 @@ func boolToInt(b bool) int {
 
 // Boolean reads v as Ansible reads a switch: yes, on, true, y, t and 1, or their opposites, in any case.
 func Boolean(v any) (b, ok bool) {
-	switch v := v.(type) {
+	switch v := Unmarked(v).(type) {
 	case bool:
 		return v, true
 	case int:
@@ -55,7 +55,7 @@ func Boolean(v any) (b, ok bool) {
 
 // Int returns a whole number, or a string that spells one, as an int. It refuses a fraction.
 func Int(v any) (int, bool) {
-	switch v := v.(type) {
+	switch v := Unmarked(v).(type) {
 	case int:
 		return v, true
 	case string:
@@ -73,7 +73,7 @@ func Int(v any) (int, bool) {
 
 // Float is Python's float: it takes a number, or a string that spells one.
 func Float(v any) (float64, bool) {
-	switch v := v.(type) {
+	switch v := Unmarked(v).(type) {
 	case float64:
 		return v, true
 	case int:

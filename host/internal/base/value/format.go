@@ -24,8 +24,10 @@ func TypeName(v any) string {
 		return "int"
 	case float64:
 		return "float"
-	case string, *Template, *Encrypted:
+	case string, *Template, *Encrypted, Vaulted:
 		return "str"
+	case Markup:
+		return "Markup"
 	case Bytes:
 		return "bytes"
 	case *List:
@@ -61,6 +63,10 @@ func Str(v any) string {
 		return strconv.Itoa(v)
 	case *Template:
 		return v.Text
+	case Vaulted:
+		return v.Text
+	case Markup:
+		return string(v)
 	case Time:
 		return v.ISOFormat(" ")
 	case Duration:
@@ -96,8 +102,10 @@ func appendRepr(buf []byte, v any, open []any) []byte {
 		return appendFloat(buf, x)
 	case string:
 		return appendQuoted(buf, x, false)
-	case *Template:
-		return appendQuoted(buf, x.Text, false)
+	case *Template, Vaulted:
+		return appendQuoted(buf, Str(x), false)
+	case Markup:
+		return append(appendQuoted(append(buf, "Markup("...), string(x), false), ')')
 	case Bytes:
 		return appendQuoted(append(buf, 'b'), string(x), true)
 	case *List:
@@ -124,6 +132,9 @@ func otherRepr(v any) string {
 	case Duration:
 		return v.repr()
 	case *Encrypted:
+		if text, ok := keptText(v); ok {
+			return Repr(text)
+		}
 		return "<<vaulted value>>"
 	case *Undefined:
 		return "<<" + v.Error() + ">>"

@@ -73,8 +73,8 @@ func (e *jsonEncoder) value(v any, depth int) error {
 		return e.array(items, depth)
 	case Bytes:
 		e.text(string(x))
-	case *Template:
-		e.text(x.Text)
+	case *Template, Markup, Vaulted:
+		e.text(Str(x))
 	case Time:
 		e.text(x.ISOFormat("T"))
 	case *Encrypted:
@@ -151,7 +151,7 @@ func keyText(key any) string {
 
 func (e *jsonEncoder) key(key any) error {
 	switch key.(type) {
-	case string, Bytes, Time, *Template, *Undefined:
+	case string, Bytes, Time, *Template, Markup, Vaulted, *Undefined:
 		return e.value(key, 0)
 	case nil, bool, int, float64, *big.Int:
 		e.text(string(appendJSONLiteral(nil, key)))

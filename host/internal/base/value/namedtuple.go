@@ -40,10 +40,14 @@ func (t *NamedTuple) String() string {
 	return t.Module + "." + t.Type + "(" + strings.Join(fields, ", ") + ")"
 }
 
-// Base returns v as the built-in type that Python derives its type from: a *NamedTuple as a Tuple.
+// Base returns v as the built-in type that Python derives its type from: a *NamedTuple as a Tuple, and a marked string
+// as a string.
 func Base(v any) any {
 	if named, ok := v.(*NamedTuple); ok {
 		return named.Tuple
 	}
-	return v
+	if text, ok := keptText(v); ok {
+		return text
+	}
+	return Unmarked(v)
 }

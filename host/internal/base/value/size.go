@@ -57,7 +57,7 @@ func Printable(v any) error {
 
 // Printed is Str for a value that is Printable.
 func Printed(v any) (string, error) {
-	if text, ok := v.(string); ok {
+	if text, ok := AsString(v); ok {
 		return text, nil
 	}
 	if err := Printable(v); err != nil {
@@ -85,6 +85,8 @@ func (w *walk) visit(v any, depth int) *Undefined {
 		w.room -= len(v)
 	case Bytes:
 		w.room -= len(v)
+	case Markup, Vaulted:
+		w.room -= len(Str(v))
 	case *Undefined:
 		if !w.sizeOnly {
 			return v
@@ -126,7 +128,7 @@ func (w *walk) items(items []any, depth int) *Undefined {
 
 func (w *walk) entries(m *Map, depth int) *Undefined {
 	for i := range m.Len() {
-		if key, ok := m.entries[i].key.(string); ok {
+		if key, ok := AsString(m.entries[i].key); ok {
 			w.room -= len(key)
 		}
 		if problem := w.visit(m.entries[i].value, depth+1); problem != nil {

@@ -4,7 +4,7 @@
 //
 //	nil, bool, int, *big.Int (only beyond int), float64, string, Bytes, Time, Duration
 //	*List, Tuple, *Map, or a Mapping such as hostvars
-//	an Object of another package, such as a macro
+//	only inside templates: Markup, Vaulted, *NamedTuple, or an Object of another package, such as a macro
 //
 // A plain string is never a template, wherever it came from. That is what keeps a target's text inert.
 //
@@ -77,13 +77,10 @@ func HasMarkup(text string) bool {
 
 // Source returns the text of a string or of a *Template.
 func Source(v any) (string, bool) {
-	switch v := v.(type) {
-	case string:
-		return v, true
-	case *Template:
-		return v.Text, true
+	if template, ok := v.(*Template); ok {
+		return template.Text, true
 	}
-	return "", false
+	return AsString(v)
 }
 
 // Encrypted is an inline vault value. It is opened only when it is used.
@@ -92,6 +89,19 @@ type Encrypted struct {
 	Pos        diag.Pos
 	// Open returns the plain text. It is safe for concurrent use.
 	Open func() (string, error)
+	// Kept says that it is no part of the user's files: a task worked its text out, and stored it as a variable. It
+	// compares and prints as that text.
+	Kept bool
+}
+
+// keptText returns the text of an *Encrypted that is Kept.
+func keptText(v any) (string, bool) {
+	sealed, ok := v.(*Encrypted)
+	if !ok || !sealed.Kept {
+		return "", false
+	}
+	text, _ := sealed.Open() // it has been opened before
+	return text, true
 }
 
 // Undefined stands where a value could not be had. It is an error only once it is used.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"math"
 	"math/big"
-	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -135,17 +134,4 @@ func orNone[T any](v T, ok bool) any {
 		return nil
 	}
 	return v
-}
-
-func TestDecryptedMarksOnlyItsOwnString(t *testing.T) {
-	marked := Decrypted("secret", "sealed")
-	runtime.GC()
-	if got, ok := Ciphertext(marked); !ok || got != "sealed" || marked != "secret" {
-		t.Errorf("%q came from %q, %v", marked, got, ok)
-	}
-	for _, other := range []any{"secret", marked[:3], Unmarked(marked), Decrypted("", "sealed"), 1} {
-		if _, ok := Ciphertext(other); ok {
-			t.Errorf("%q is marked", other)
-		}
-	}
 }

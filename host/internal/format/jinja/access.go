@@ -147,7 +147,7 @@ func (s *state) item(of any, owner Vars, key any) (any, Vars) {
 	if v, owner, ok := s.entry(of, owner, key); ok {
 		return v, owner
 	}
-	if name, ok := key.(string); ok {
+	if name, ok := value.AsString(key); ok {
 		if v, ok := s.attribute(of, owner, name); ok {
 			return v, nil
 		}
@@ -186,7 +186,7 @@ func (s *state) named(of any, owner Vars, name string) (any, Vars, bool) {
 
 // entry returns what a dictionary or a sequence holds under a key.
 func (s *state) entry(of any, owner Vars, key any) (any, Vars, bool) {
-	if name, ok := key.(string); ok {
+	if name, ok := value.AsString(key); ok {
 		return s.named(of, owner, name)
 	}
 	if m, ok := of.(*value.Map); ok {
@@ -214,8 +214,8 @@ func (s *state) entry(of any, owner Vars, key any) (any, Vars, bool) {
 		return v, next, true
 	case value.Tuple:
 		return of[i], nil, true
-	case string:
-		return of[byteOffset(of, i):byteOffset(of, i+1)], nil, true
+	case string, value.Markup, value.Vaulted:
+		return substring(of, span{i, i + 1, 1}), nil, true
 	case value.Bytes:
 		return int(of[i]), nil, true
 	case span:
@@ -261,7 +261,6 @@ func (e *sliceExpr) eval(f *frame) (any, error) {
 	if _, missing := of.(*value.Undefined); missing || err != nil {
 		return of, err
 	}
-	of = value.Base(of)
 	var bounds [3]any
 	for i, bound := range e.bounds {
 		if bound != nil {
@@ -280,17 +279,27 @@ func (e *sliceExpr) eval(f *frame) (any, error) {
 		return &value.List{Items: pick(of.Items, picks)}, nil
 	case value.Tuple:
 		return value.Tuple(pick(of, picks)), nil
+	case *value.NamedTuple:
+		return value.Tuple(pick(of.Tuple, picks)), nil
 	case value.Bytes:
 		return value.Bytes(pick([]byte(of), picks)), nil
 	case span:
 		return span{of.at(picks.start), of.at(picks.stop), of.step * picks.step}, nil
-	case string:
-		if of = value.Unmarked(of); picks.step == 1 {
-			return of[byteOffset(of, picks.start):byteOffset(of, picks.start+picks.Len())], nil
-		}
-		return strings.Join(pick(characters(of), picks), ""), nil
+	case string, value.Markup, value.Vaulted:
+		return substring(of, picks), nil
 	}
 	return nil, fmt.Errorf("a value of the type %s cannot be sliced", value.TypeName(of))
+}
+
+// substring returns some characters of a string. Those of Markup are Markup.
+func substring(of any, picks span) any {
+	text, _ := value.AsString(of)
+	if picks.step == 1 {
+		text = text[byteOffset(text, picks.start):byteOffset(text, picks.start+picks.Len())]
+	} else {
+		text = strings.Join(pick(characters(text), picks), "")
+	}
+	return markupIf(of, text)
 }
 
 func characters(text string) []string {

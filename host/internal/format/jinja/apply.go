@@ -76,7 +76,7 @@ func (a *arguments) spreadInto(f *frame, c *Call) error {
 		return fmt.Errorf("** needs a dictionary, not a value of the type %s", value.TypeName(v))
 	}
 	for key, item := range m.All() {
-		if name, ok := key.(string); !ok || c.Kwargs.Has(name) {
+		if name, ok := value.AsString(key); !ok || c.Kwargs.Has(name) {
 			return fmt.Errorf("** cannot pass %s: an argument's name is a string, and is given once", value.Repr(key))
 		}
 		c.Kwargs.Set(key, item)
@@ -168,6 +168,9 @@ func (s *state) apply(fn Func, c *Call) (any, error) {
 			return missing, nil
 		}
 	}
+	if !fn.TakesMarks {
+		c.unmark()
+	}
 	result, err := s.deferred(fn.Do(c))
 	if len(c.Args) > 0 && overgrown(result, c.Args[0]) {
 		return nil, value.ErrTextTooLong
@@ -181,7 +184,7 @@ func overgrown(result, subject any) bool {
 }
 
 func textSize(v any) int {
-	text, _ := v.(string)
+	text, _ := value.AsString(v)
 	data, _ := v.(value.Bytes)
 	return len(text) + len(data)
 }

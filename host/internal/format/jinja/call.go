@@ -13,6 +13,9 @@ type Func struct {
 	// TakesUndefined lets a *value.Undefined through as an argument. Otherwise it becomes the call's result.
 	// One inside a container always gets through: return it as the error when the value is needed.
 	TakesUndefined bool
+	// TakesMarks lets a marked string through as an argument. Otherwise it comes as a plain one. One inside a container
+	// always gets through: read it with value.AsString.
+	TakesMarks bool
 	// Foreign says that it is not built in, so that nothing follows from its name.
 	Foreign bool
 }

@@ -49,7 +49,7 @@ func (f *frame) load(file expr) (*Template, error) {
 	}
 	err = fmt.Errorf("%w: the list of names is empty", ErrNoTemplate)
 	for _, name := range names {
-		switch name := name.(type) {
+		switch name := value.Unmarked(name).(type) {
 		case *value.Undefined:
 		case string:
 			var t *Template

@@ -9,10 +9,17 @@ import (
 )
 
 // Finalize returns a resolved value as plain data. It drops omitted entries, and turns tuples into lists and mappings
-// into maps. It fails on an undefined value, and on what exists only inside templates, such as a range or a macro.
+// into maps, and marked strings into plain ones. It fails on an undefined value, and on what else exists only inside
+// templates, such as a range or a macro.
 // What needs no change is shared with v, and a map keeps its positions.
 func Finalize(v any) (any, error) {
 	v, _, err := (&finisher{purpose: forUse}).start(v)
+	return v, err
+}
+
+// FinalizeVaulted is Finalize, but puts what keep returns in the place of each value.Vaulted, unless that is a key.
+func FinalizeVaulted(v any, keep func(value.Vaulted) any) (any, error) {
+	v, _, err := (&finisher{purpose: forUse, keep: keep}).start(v)
 	return v, err
 }
 
@@ -32,6 +39,7 @@ const (
 
 type finisher struct {
 	purpose purpose
+	keep    func(value.Vaulted) any
 	visited int
 }
 
@@ -49,6 +57,13 @@ func (p *finisher) finish(v any, depth int) (result any, changed bool, err error
 	}
 	switch v := v.(type) {
 	case nil, string, int, bool, float64, value.Time:
+	case value.Markup, clock:
+		return value.Str(v), true, nil
+	case value.Vaulted:
+		if p.keep != nil {
+			return p.keep(v), true, nil
+		}
+		return v.Text, true, nil
 	case *value.Undefined:
 		if p.purpose != forDisplay {
 			return nil, false, v
@@ -114,7 +129,7 @@ func (p *finisher) list(l *value.List, changed bool, depth int) (any, bool, erro
 	}
 	switch {
 	case items != nil:
-		return &value.List{Items: items}, true, nil
+		return value.NewList(items...), true, nil
 	case changed:
 		return &value.List{Items: slices.Clone(l.Items)}, true, nil
 	}
@@ -122,8 +137,12 @@ func (p *finisher) list(l *value.List, changed bool, depth int) (any, bool, erro
 }
 
 func (p *finisher) dict(m *value.Map, changed bool, depth int) (any, bool, error) {
-	result := m
+	result, markedKeys := m, false
 	for key, item := range m.All() {
+		if _, plain := key.(string); !plain {
+			parts, _ := key.(value.Tuple)
+			markedKeys = markedKeys || value.IsMarked(key) || slices.ContainsFunc(parts, value.IsMarked)
+		}
 		item, differs, err := p.finish(item, depth+1)
 		if err != nil {
 			if pos := m.ValuePos(key); pos.Known() && p.purpose == forUse {
@@ -141,10 +160,21 @@ func (p *finisher) dict(m *value.Map, changed bool, depth int) (any, bool, error
 			result.Set(key, item)
 		}
 	}
+	if markedKeys {
+		result = withPlainKeys(result)
+	}
 	if value.IsRaw(result) { // it was resolved in place, and only a new map forgets that it was raw
 		fresh := value.NewMap(result.Len())
 		fresh.Update(result)
 		result = fresh
 	}
 	return result, changed || result != m, nil
+}
+
+func withPlainKeys(m *value.Map) *value.Map {
+	plain := value.NewMap(m.Len())
+	for key, item := range m.All() {
+		plain.Set(mapItems(key, value.Unmarked), item)
+	}
+	return plain
 }

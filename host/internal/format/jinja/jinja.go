@@ -162,8 +162,8 @@ func (t *Template) Render(host Host) (result any, err error) {
 		return nil, err
 	}
 	result = s.out.result()
-	if text, ok := result.(string); ok && t.newlines > 0 {
-		return text + strings.Repeat(t.newline, max(0, t.newlines-trailingNewlines(text))), nil
+	if text, ok := value.AsString(result); ok && t.newlines > trailingNewlines(text) {
+		return markupIf(result, text+strings.Repeat(t.newline, t.newlines-trailingNewlines(text))), nil
 	}
 	return result, nil
 }

@@ -15,7 +15,9 @@ func (s *state) attribute(of any, owner Vars, name string) (any, bool) {
 	case *value.Map, value.Mapping:
 		return containerMethod(s, dictMethods, of, owner, name)
 	case string:
-		return stringMethods.bind(value.Unmarked(of), name)
+		return stringMethods.bind(of, name)
+	case value.Markup, value.Vaulted:
+		return markedMethod(of, name)
 	case *value.List:
 		return containerMethod(s, listMethods, of, owner, name)
 	case value.Tuple:
@@ -158,7 +160,7 @@ func (a *params) any(i int, fallback any) any {
 
 // text returns a string argument. None counts as left out, if the parameter is optional.
 func (a *params) text(i int, fallback string) string {
-	text, ok := a.values[i].(string)
+	text, ok := value.AsString(a.values[i])
 	if ok {
 		return text
 	}
@@ -170,7 +172,7 @@ func (a *params) text(i int, fallback string) string {
 
 // string returns a string argument that must be there.
 func (a *params) string(i int) string {
-	text, ok := a.values[i].(string)
+	text, ok := value.AsString(a.values[i])
 	if !ok {
 		a.wrongType(i, "a string")
 	}

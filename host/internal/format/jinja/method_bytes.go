@@ -28,7 +28,7 @@ func bytesMethod(b value.Bytes, name string) (any, bool) {
 	method := stringMethods[name]
 	return function(name, method.signature, func(a *params) any {
 		for i, v := range a.values {
-			if _, text := v.(string); text {
+			if _, text := value.AsString(v); text {
 				a.wrongType(i, "bytes")
 			}
 			a.values[i] = mapItems(v, widen)

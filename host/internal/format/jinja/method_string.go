@@ -174,7 +174,7 @@ func replace(s string, a *params) any {
 
 func split(cut func(s, separator string, limit int) []string) stringMethod {
 	return stringMethod{"sep? maxsplit?", func(s string, a *params) any {
-		if a.values[0] == "" {
+		if value.Equal(a.values[0], "") {
 			return a.fail("the separator is empty")
 		}
 		return value.ListOf(cut(s, a.text(0, ""), a.int(1, -1)))
@@ -210,7 +210,7 @@ func partition(s string, a *params, index func(s, sub string) int, otherwise val
 func joinStrings(separator string, a *params) any {
 	var joined strings.Builder
 	for i, item := range a.items(0) {
-		text, ok := item.(string)
+		text, ok := value.AsString(item)
 		if !ok {
 			a.or(nil, whole(item))
 			return a.fail("item %d is a value of the type %s, not a string", i, value.TypeName(item))
@@ -274,7 +274,7 @@ func makeTranslation(_ string, a *params) any {
 	table := value.NewMap(0)
 	if m, ok := a.values[0].(*value.Map); ok {
 		for key, to := range m.All() {
-			if char, ok := key.(string); ok && utf8.RuneCountInString(char) == 1 {
+			if char, ok := value.AsString(key); ok && utf8.RuneCountInString(char) == 1 {
 				key = int([]rune(char)[0])
 			}
 			table.Set(key, to)

@@ -15,6 +15,12 @@ func operate(op string, left, right any) (any, error) {
 	if value.IsNumber(left) && value.IsNumber(right) {
 		return arithmetic(op, left, right)
 	}
+	if _, isText := value.AsString(left); isText && op == "%" {
+		return pyformat.Percent(left, right)
+	}
+	if isMarkup(left) || isMarkup(right) {
+		return operateOnMarkup(op, left, right)
+	}
 	left, right = value.Base(left), value.Base(right)
 	var result any
 	var err error
@@ -27,8 +33,6 @@ func operate(op string, left, right any) (any, error) {
 		if result, err = repeat(left, right); result == nil && err == nil {
 			result, err = repeat(right, left)
 		}
-	case "%":
-		result, err = interpolate(left, right)
 	}
 	if result == nil && err == nil {
 		result, err = operateOnTime(op, left, right)
@@ -59,7 +63,7 @@ func join(left, right any) (any, error) {
 	switch a := left.(type) {
 	case string:
 		if b, ok := right.(string); ok {
-			return joinText(value.Unmarked(a), value.Unmarked(b))
+			return joinText(a, b)
 		}
 	case value.Bytes:
 		if b, ok := right.(value.Bytes); ok {
@@ -67,13 +71,17 @@ func join(left, right any) (any, error) {
 		}
 	case *value.List:
 		if b, ok := right.(*value.List); ok {
-			items, err := joinItems(a.Items, b.Items)
-			return &value.List{Items: items}, err
+			if len(a.Items)+len(b.Items) > value.MaxItems {
+				return nil, value.ErrTooManyItems
+			}
+			return a.Plus(b), nil
 		}
 	case value.Tuple:
 		if b, ok := right.(value.Tuple); ok {
-			items, err := joinItems(a, b)
-			return value.Tuple(items), err
+			if len(a)+len(b) > value.MaxItems {
+				return nil, value.ErrTooManyItems
+			}
+			return slices.Concat(a, b), nil
 		}
 	}
 	return nil, nil
@@ -84,13 +92,6 @@ func joinText[T ~string](a, b T) (any, error) {
 		return nil, value.ErrTextTooLong
 	}
 	return a + b, nil
-}
-
-func joinItems(a, b []any) ([]any, error) {
-	if len(a)+len(b) > value.MaxItems {
-		return nil, value.ErrTooManyItems
-	}
-	return slices.Concat(a, b), nil
 }
 
 func difference(left, right any) any {
@@ -110,7 +111,7 @@ func repeat(sequence, times any) (any, error) {
 	n = max(n, 0)
 	switch s := sequence.(type) {
 	case string:
-		return value.Repeat(value.Unmarked(s), n)
+		return value.Repeat(s, n)
 	case value.Bytes:
 		text, err := value.Repeat(string(s), n)
 		return value.Bytes(text), err
@@ -126,13 +127,6 @@ func repeat(sequence, times any) (any, error) {
 		return value.Tuple(slices.Repeat(items, n)), nil
 	}
 	return &value.List{Items: slices.Repeat(items, n)}, nil
-}
-
-func interpolate(format, args any) (any, error) {
-	if text, ok := format.(string); ok {
-		return pyformat.Percent(text, args)
-	}
-	return nil, nil
 }
 
 func operateOnTime(op string, left, right any) (any, error) {

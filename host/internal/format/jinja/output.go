@@ -57,6 +57,8 @@ func Text(v any) (string, error) {
 	switch v := v.(type) {
 	case string:
 		return v, nil
+	case value.Markup, value.Vaulted:
+		return value.Str(v), nil
 	case value.Bytes:
 		return string(v), nil
 	case nil, value.Omitted:

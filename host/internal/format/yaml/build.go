@@ -176,7 +176,7 @@ func (b *builder) encrypted(ciphertext string, pos diag.Pos) *value.Encrypted {
 		if err != nil {
 			return "", diag.At(pos, err)
 		}
-		return value.Decrypted(plain, ciphertext), nil
+		return plain, nil
 	})}
 }
 

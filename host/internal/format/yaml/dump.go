@@ -40,7 +40,7 @@ type DumpOptions struct {
 }
 
 // Dump returns v as PyYAML writes it, except that a value that occurs twice is written twice and gets no anchor.
-// A *value.Template is written as its text, and a *value.Encrypted, or the string that it opened to, as a !vault.
+// A *value.Template is written as its text, and a *value.Encrypted or a value.Vaulted as a !vault.
 // A *value.Undefined is returned as the error.
 func Dump(v any, o DumpOptions) (string, error) {
 	root, err := o.node(v, 0)
@@ -112,13 +112,13 @@ func (o DumpOptions) collection(kind yamltext.Kind, items []any, depth int) (n y
 }
 
 func scalarNode(v any) (yamltext.Node, error) {
-	if ciphertext, ok := value.Ciphertext(v); ok {
-		v = &value.Encrypted{Ciphertext: ciphertext}
+	if opened, ok := v.(value.Vaulted); ok {
+		v = opened.Sealed()
 	}
 	switch x := v.(type) {
 	case nil:
 		return yamltext.Node{Tag: "!!null", Text: "null"}, nil
-	case string, *value.Template:
+	case string, value.Markup, *value.Template:
 		return yamltext.Node{Text: value.Str(v)}, nil
 	case bool:
 		return yamltext.Node{Tag: "!!bool", Text: strings.ToLower(value.Str(v))}, nil

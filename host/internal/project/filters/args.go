@@ -111,7 +111,7 @@ func unary[T any](do func(subject any) (T, error)) jinja.Func {
 // onText makes a function of the subject's printed form.
 func onText[T any](do func(string) T) jinja.Func {
 	return unary(func(subject any) (T, error) {
-		text, err := printed(subject)
+		text, err := value.Printed(subject)
 		return do(text), err
 	})
 }
@@ -145,14 +145,6 @@ func defined(values ...any) error {
 		}
 	}
 	return nil
-}
-
-// printed is Python's str, which fails for what is not completely defined.
-func printed(v any) (string, error) {
-	if text, ok := v.(string); ok {
-		return value.Unmarked(text), nil
-	}
-	return value.Printed(v)
 }
 
 // itemsOf returns what a loop over v yields, none of which may be undefined. The caller must not change the slice.
@@ -204,7 +196,7 @@ func (a *args) truth(i int) bool { return value.Truth(a.values[i]) }
 
 // text returns any argument as it prints.
 func (a *args) text(i int) string {
-	text, err := printed(a.values[i])
+	text, err := value.Printed(a.values[i])
 	a.note(err)
 	return text
 }
@@ -225,9 +217,9 @@ func (a *args) made(text string, err error) string {
 
 // str returns an argument that must be a string.
 func (a *args) str(i int) string {
-	text, ok := a.values[i].(string)
+	text, ok := value.AsString(a.values[i])
 	a.expect(ok, i, "a string")
-	return value.Unmarked(text)
+	return text
 }
 
 // choice returns an argument that must be one of these words.

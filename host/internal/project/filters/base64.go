@@ -7,6 +7,7 @@ import (
 
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/internal/python/charset"
+	"github.com/playwarden/playwarden/internal/python/pycodec"
 )
 
 func base64Filters() table {
@@ -40,22 +41,21 @@ func (a *args) data(i int) string {
 	return a.str(i)
 }
 
-// encoding returns the character set that an argument names, or false for UTF-8, under which any bytes pass.
-func (a *args) encoding(i int) (charset.Charset, bool) {
+// isUTF8 reports whether an argument names UTF-8, under which any bytes pass.
+func (a *args) isUTF8(i int) bool {
 	found, err := charset.Find(a.str(i))
-	a.note(err)
-	return found, !found.IsUTF8()
+	return err == nil && found.IsUTF8()
 }
 
-func base64Encode(a *args) (result any, err error) {
-	data := []byte(a.content(0))
-	if encoding, ok := a.encoding(1); ok {
-		data, err = encoding.Encode(string(data))
+func base64Encode(a *args) (any, error) {
+	data := a.content(0)
+	if !a.isUTF8(1) {
+		data = a.made(pycodec.Encode(data, a.str(1), "strict"))
 	}
 	if a.truth(2) {
-		return base64.URLEncoding.EncodeToString(data), err
+		return base64.URLEncoding.EncodeToString([]byte(data)), nil
 	}
-	return base64.StdEncoding.EncodeToString(data), err
+	return base64.StdEncoding.EncodeToString([]byte(data)), nil
 }
 
 var fromURLAlphabet = strings.NewReplacer("-", "+", "_", "/")
@@ -66,8 +66,8 @@ func base64Decode(a *args) (any, error) {
 		text = fromURLAlphabet.Replace(text)
 	}
 	data, err := lenientBase64(text)
-	if encoding, ok := a.encoding(1); ok && err == nil {
-		return encoding.Decode(data)
+	if !a.isUTF8(1) && err == nil {
+		return pycodec.Decode(string(data), a.str(1), "strict")
 	}
 	return string(data), err
 }

@@ -19,6 +19,11 @@ users: [{name: ann, age: 30, city: Oslo, tags: [a, b]}, {name: Bob, age: 25, cit
 holes: [1, "{{ nope }}"]
 holed: {a: 1, b: "{{ nope }}"}
 day: 2024-02-03
+marked: "{{ '<b>' | safe }}"
+s: !vault sealed
+via: "{{ s }}"
+line: "{{ s }}\n"
+box: {k: "{{ s }}"}
 `
 
 func newTemplar(t testing.TB, o filters.Options, source string) *templar.Templar {

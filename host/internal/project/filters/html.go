@@ -13,13 +13,14 @@ import (
 	"github.com/playwarden/playwarden/internal/python/pystr"
 )
 
-// htmlFilters give plain strings: nothing remembers that a text was escaped.
 func htmlFilters() table {
 	return table{
-		"escape e forceescape": onText(html.EscapeString),
-		"striptags":            onText(stripTags),
-		"xmlattr":              define(xmlAttributes, "autospace", true),
-		"urlize":               define(urlize, "trim_url_limit nofollow target rel extra_schemes", nil, false, nil, nil, nil),
+		"safe":        onText(func(text string) value.Markup { return value.Markup(text) }),
+		"escape e":    takingMarks(unary(value.Escape)),
+		"forceescape": unary(value.Escape),
+		"striptags":   onText(stripTags),
+		"xmlattr":     define(xmlAttributes, "autospace", true),
+		"urlize":      takingMarks(define(urlize, "trim_url_limit nofollow target rel extra_schemes", nil, false, nil, nil, nil)),
 	}
 }
 
@@ -50,9 +51,9 @@ func xmlAttributes(a *args) (any, error) {
 		if strings.ContainsAny(name, " \t\n\r\v\f/>=") {
 			return nil, fmt.Errorf("%q cannot be the name of an attribute", name)
 		}
-		text, err := printed(item)
+		text, err := value.Escape(item)
 		a.note(err)
-		fmt.Fprintf(&out, ` %s="%s"`, html.EscapeString(name), html.EscapeString(text))
+		fmt.Fprintf(&out, ` %s="%s"`, html.EscapeString(name), text)
 	}
 	if a.truth(1) {
 		return out.String(), nil
@@ -94,7 +95,9 @@ func urlize(a *args) (any, error) {
 	if l.limit = max(a.integerOr(1, math.MaxInt), 0); a.given(5) {
 		l.schemes = a.items(5)
 	}
-	return linkPatterns().word.ReplaceAllStringFunc(html.EscapeString(a.text(0)), func(word string) string {
+	text, err := value.Escape(a.values[0])
+	a.note(err)
+	return linkPatterns().word.ReplaceAllStringFunc(string(text), func(word string) string {
 		head := linkPatterns().opening.FindString(word)
 		tail := linkPatterns().closing.FindString(word[len(head):])
 		middle := word[len(head) : len(word)-len(tail)]

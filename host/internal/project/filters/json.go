@@ -35,7 +35,7 @@ func toJSON(a *args) (any, error) {
 	o := a.jsonOptions()
 	if a.given(3) {
 		separators := a.items(3)
-		if len(separators) != 2 || separators[0] == "" || separators[1] == "" {
+		if len(separators) != 2 || value.Str(separators[0]) == "" || value.Str(separators[1]) == "" {
 			return nil, errors.New("separators must be two strings that are not empty")
 		}
 		o.ItemSep, o.KeySep = value.Str(separators[0]), value.Str(separators[1])
@@ -74,7 +74,7 @@ func toScriptJSON(a *args) (any, error) {
 	o := a.jsonOptions()
 	o.SortKeys = true
 	data, err := value.AppendJSON(nil, a.values[0], o)
-	return scriptEscaper.Replace(string(data)), err
+	return value.Markup(scriptEscaper.Replace(string(data))), err
 }
 
 func fromJSON(a *args) (any, error) {

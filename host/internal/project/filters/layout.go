@@ -12,9 +12,9 @@ import (
 
 func layoutFilters() table {
 	return table{
-		"center":   define(func(a *args) (any, error) { return pystr.Center(a.text(0), a.size(1), " "), nil }, "width", 80),
-		"indent":   define(indent, "width first blank", 4, false, false),
-		"truncate": define(truncate, "length killwords end leeway", 255, false, "...", nil),
+		"center":   keepingMarkup(define(func(a *args) (any, error) { return pystr.Center(a.text(0), a.size(1), " "), nil }, "width", 80)),
+		"indent":   keepingMarkup(define(indent, "width first blank", 4, false, false)),
+		"truncate": takingMarks(define(truncate, "length killwords end leeway", 255, false, "...", nil)),
 		"wordwrap": define(wordwrap, "width break_long_words wrapstring break_on_hyphens", 79, true, nil, true),
 		"pprint":   unary(prettyPrint),
 	}
@@ -22,7 +22,7 @@ func layoutFilters() table {
 
 // indentation returns an argument that is a string, or a number of spaces.
 func (a *args) indentation(i int) string {
-	if text, ok := a.values[i].(string); ok {
+	if text, ok := value.AsString(a.values[i]); ok {
 		return text
 	}
 	return strings.Repeat(" ", a.size(i))
@@ -54,6 +54,10 @@ func truncate(a *args) (any, error) {
 	kept := string(text[:room])
 	if space := strings.LastIndexByte(kept, ' '); space >= 0 && !a.truth(2) {
 		kept = kept[:space]
+	}
+	if _, ok := a.values[0].(value.Markup); ok {
+		escaped, err := value.Escape(a.values[3])
+		return value.Markup(kept) + escaped, err
 	}
 	return kept + end, nil
 }

@@ -13,8 +13,8 @@ func listFilters() table {
 		"length count": unary(length),
 		"list":         unary(toList),
 		"first":        unary(func(v any) (any, error) { return edge(v, "first") }),
-		"last":         unary(func(v any) (any, error) { return edge(v, "last") }),
-		"reverse":      unary(reverse),
+		"last":         keepingMarkup(unary(func(v any) (any, error) { return edge(v, "last") })),
+		"reverse":      keepingMarkup(unary(reverse)),
 		"join":         define(join, "d attribute", "", nil),
 		"flatten":      define(flatten, "levels skip_nulls", nil, true),
 		"batch":        define(batch, "linecount fill_with", nil),
@@ -79,7 +79,7 @@ func join(a *args) (any, error) { return joinItems(a.itemsAt(2), a.text(1)) }
 func joinItems(items []any, separator string) (joined string, err error) {
 	parts, size := make([]string, len(items)), 0
 	for i, item := range items {
-		if parts[i], err = printed(item); err != nil {
+		if parts[i], err = value.Printed(item); err != nil {
 			return "", err
 		}
 		if size += len(parts[i]); size > value.MaxText && i > 0 {
@@ -110,7 +110,7 @@ func appendFlat(flat, items []any, levels int, skipNulls bool) ([]any, error) {
 			return nil, value.ErrTooManyItems
 		case nested && levels > 0:
 			flat, err = appendFlat(flat, inner, levels-1, skipNulls)
-		case !skipNulls || item != nil && item != "None" && item != "null":
+		case !skipNulls || item != nil && !value.Equal(item, "None") && !value.Equal(item, "null"):
 			flat = append(flat, item)
 		}
 	}

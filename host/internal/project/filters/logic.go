@@ -11,11 +11,11 @@ import (
 
 func (o Options) logicFilters() table {
 	return table{
-		"default d":  {Do: defaultFilter, TakesUndefined: true},
-		"mandatory":  takingUndefined(define(mandatory, "msg", nil)),
-		"ternary":    takingUndefined(define(ternary, "true_val false_val none_val", nil)),
+		"default d":  {Do: defaultFilter, TakesUndefined: true, TakesMarks: true},
+		"mandatory":  takingMarks(takingUndefined(define(mandatory, "msg", nil))),
+		"ternary":    takingMarks(takingUndefined(define(ternary, "true_val false_val none_val", nil))),
 		"bool":       unary(o.toBool),
-		"type_debug": takingUndefined(unary(typeDebug)),
+		"type_debug": takingMarks(takingUndefined(unary(typeDebug))),
 	}
 }
 

@@ -27,7 +27,7 @@ type keyed struct{ key, item any }
 func (a *args) withKeys(items []any, caseSensitive bool, fallback any, paths ...keyPath) []keyed {
 	keyOf := func(item any, keys keyPath) any {
 		key := keys.follow(a.Runtime, item, fallback)
-		if text, ok := key.(string); ok && !caseSensitive {
+		if text, ok := value.AsString(key); ok && !caseSensitive {
 			return pystr.Lower(text)
 		}
 		if len(items) > 1 {

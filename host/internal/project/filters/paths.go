@@ -18,16 +18,16 @@ import (
 // pathFilters follow Python's os.path, which unlike Go's packages does not tidy a path unless asked to.
 func (o Options) pathFilters() table {
 	return table{
-		"basename":       onString(func(p string) string { return p[strings.LastIndexByte(p, '/')+1:] }),
-		"dirname":        onString(func(p string) string { return dirname(p, "/") }),
-		"splitext":       onString(splitExtension),
+		"basename":       keepingMarkup(onString(func(p string) string { return p[strings.LastIndexByte(p, '/')+1:] })),
+		"dirname":        keepingMarkup(onString(func(p string) string { return dirname(p, "/") })),
+		"splitext":       handingBack(onString(splitExtension)),
 		"normpath":       onString(normalize),
-		"path_join":      unary(pathJoin),
+		"path_join":      handingBack(unary(pathJoin)),
 		"commonpath":     unary(commonPath),
 		"relpath":        define(o.relativePath, "start", "."),
 		"realpath":       onString(o.realPath),
-		"expanduser":     onString(homedir.Expand),
-		"expandvars":     onString(expandVariables),
+		"expanduser":     handingBack(onString(homedir.Expand)),
+		"expandvars":     handingBack(onString(expandVariables)),
 		"fileglob":       onString(o.fileGlob),
 		"win_splitdrive": onString(func(p string) value.Tuple { return value.Tuple{drive(p), p[len(drive(p)):]} }),
 		"win_basename":   onString(func(p string) string { return p[max(strings.LastIndexAny(p, `\/`)+1, len(drive(p))):] }),
@@ -74,19 +74,22 @@ func pathList(v any) ([]string, error) {
 	}
 	paths := make([]string, len(items))
 	for i, item := range items {
-		if paths[i], ok = item.(string); !ok {
+		if paths[i], ok = value.AsString(item); !ok {
 			return nil, wrongType("each path", "a string", item)
 		}
 	}
 	return paths, nil
 }
 
-func pathJoin(v any) (string, error) {
+func pathJoin(v any) (any, error) {
 	joined, ok := v.(string)
 	if ok {
 		return joined, nil
 	}
 	paths, err := pathList(v)
+	if items, _ := sequence(v); err == nil && len(items) == 1 {
+		return items[0], nil // with its mark
+	}
 	for _, next := range paths {
 		joined = joinPath(joined, next)
 	}

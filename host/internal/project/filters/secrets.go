@@ -13,7 +13,7 @@ func (o Options) secretFilters() table {
 	return table{
 		"password_hash": define(passwordHash, "hashtype salt salt_size rounds ident", "sha512", nil, nil, nil, nil),
 		"vault":         define(encrypt, "secret salt vault_id wrap_object", nil, vaultID, false),
-		"unvault":       define(o.decrypt, "secret vault_id", vaultID),
+		"unvault":       takingMarks(define(o.decrypt, "secret vault_id", vaultID)),
 	}
 }
 
@@ -30,14 +30,14 @@ func passwordHash(a *args) (any, error) {
 func encrypt(a *args) (any, error) {
 	data, err := vault.Encrypt([]byte(a.data(0)), []byte(a.data(1)), a.str(3), []byte(a.optionalText(2)))
 	if a.truth(4) {
-		return value.Decrypted(a.data(0), string(data)), err
+		return value.Vaulted{Text: a.data(0), Ciphertext: string(data)}, err
 	}
 	return string(data), err
 }
 
 func (o Options) decrypt(a *args) (any, error) {
-	ciphertext, _ := value.Ciphertext(a.values[0])
-	data := []byte(cmp.Or(ciphertext, a.data(0)))
+	opened, _ := a.values[0].(value.Vaulted)
+	data := []byte(cmp.Or(opened.Ciphertext, a.data(0)))
 	var keyring vault.Keyring
 	if keyring.Add(a.str(2), []byte(a.data(1))); !vault.IsVault(data) {
 		return string(data), nil

@@ -13,7 +13,7 @@ import (
 
 func selectFilters() table {
 	return table{
-		"map":        {Do: mapFilter},
+		"map":        {Do: mapFilter, TakesMarks: true},
 		"select":     selector(true, false),
 		"reject":     selector(false, false),
 		"selectattr": selector(true, true),
@@ -28,7 +28,7 @@ type keyPath []any
 
 // parseKeyPath reads an attribute such as "ports.0.name".
 func parseKeyPath(attribute any) keyPath {
-	text, ok := attribute.(string)
+	text, ok := value.AsString(attribute)
 	switch {
 	case attribute == nil:
 		return nil
@@ -81,8 +81,8 @@ func mapFilter(c *jinja.Call) (any, error) {
 		if results[i], err = convert(item); err != nil {
 			return nil, err
 		}
-		before, wasText := item.(string)
-		if after, ok := results[i].(string); ok && len(c.Args) > 1 && (wasText || value.IsNumber(item)) {
+		before, wasText := value.AsString(item)
+		if after, ok := value.AsString(results[i]); ok && len(c.Args) > 1 && (wasText || value.IsNumber(item)) {
 			if grown += len(after) - len(before); grown > value.MaxText {
 				return nil, value.ErrTextTooLong
 			}

@@ -15,26 +15,26 @@ import (
 
 func textFilters() table {
 	return table{
-		"string safe": unary(toString),
-		"lower":       onText(pystr.Lower),
-		"upper":       onText(pystr.Upper),
-		"capitalize":  onText(pystr.Capitalize),
-		"title":       onText(title),
-		"wordcount":   onText(wordCount),
-		"trim":        define(trim, "chars", nil),
-		"replace":     define(replace, "old new count", nil),
-		"split":       define(split, "sep maxsplit", nil, -1),
-		"quote":       define(func(a *args) (any, error) { return shellwords.Quote(a.optionalText(0)), nil }, ""),
-		"format":      {Do: format},
+		"string":     takingMarks(unary(toString)),
+		"lower":      keepingMarkup(onText(pystr.Lower)),
+		"upper":      keepingMarkup(onText(pystr.Upper)),
+		"capitalize": keepingMarkup(onText(pystr.Capitalize)),
+		"title":      onText(title),
+		"wordcount":  onText(wordCount),
+		"trim":       keepingMarkup(define(trim, "chars", nil)),
+		"replace":    define(replace, "old new count", nil),
+		"split":      define(split, "sep maxsplit", nil, -1),
+		"quote":      handingBack(define(func(a *args) (any, error) { return shellwords.Quote(a.optionalText(0)), nil }, "")),
+		"format":     {Do: format, TakesMarks: true},
 	}
 }
 
-// toString leaves a string as it is, with the mark that a vault gave it.
+// toString leaves a string as it is, with its mark.
 func toString(v any) (any, error) {
-	if _, ok := v.(string); ok {
+	if _, ok := value.AsString(v); ok {
 		return v, nil
 	}
-	return printed(v)
+	return value.Printed(v)
 }
 
 // title starts a word only after white space, a hyphen or an opening bracket, unlike Python's method.
@@ -85,5 +85,5 @@ func format(c *jinja.Call) (any, error) {
 	if err := complete(c.Args[0], operand); err != nil {
 		return nil, err
 	}
-	return pyformat.Percent(value.Str(c.Args[0]), operand)
+	return pyformat.Percent(c.Args[0], operand)
 }

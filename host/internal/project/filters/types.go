@@ -1,7 +1,6 @@
 package filters
 
 import (
-	"errors"
 	"math"
 	"slices"
 
@@ -33,10 +32,8 @@ func typeTests() table {
 		"falsy":           truthTest(false),
 		"filter":          nameTest(jinja.Library.Filter),
 		"test":            nameTest(jinja.Library.Test),
-		"vault_encrypted": is(func(v any) bool { _, ok := value.Ciphertext(v); return ok }),
-		"escaped": unary(func(any) (bool, error) {
-			return false, errors.New("it is not supported, because a string does not record that it was escaped")
-		}),
+		"vault_encrypted": takingMarks(is(func(v any) bool { _, ok := v.(value.Vaulted); return ok })),
+		"escaped":         takingMarks(is(func(v any) bool { _, ok := v.(value.Markup); return ok })),
 	}
 }
 

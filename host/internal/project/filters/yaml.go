@@ -17,8 +17,8 @@ func (o Options) yamlFilters() table {
 	const params = "indent default_flow_style sort_keys width default_style explicit_start explicit_end line_break canonical encoding version tags stream"
 	defaults := []any{true, nil, nil, false, false, nil, false, nil, nil, nil, nil}
 	return table{
-		"to_yaml":       variadic(toYAML, params, append([]any{nil, nil}, defaults...)...),
-		"to_nice_yaml":  positional("indent", variadic(toYAML, params, append([]any{4, false}, defaults...)...)),
+		"to_yaml":       takingMarks(variadic(toYAML, params, append([]any{nil, nil}, defaults...)...)),
+		"to_nice_yaml":  takingMarks(positional("indent", variadic(toYAML, params, append([]any{4, false}, defaults...)...))),
 		"from_yaml":     unary(o.fromYAML),
 		"from_yaml_all": unary(o.fromYAMLAll),
 	}

@@ -48,7 +48,7 @@ func (c *call) candidates(terms []any) ([]string, error) {
 			all = append(all, more...)
 			continue
 		}
-		switch t := term.(type) {
+		switch t := value.Unmarked(term).(type) {
 		case string, *value.Undefined:
 		case *value.Map:
 			c.options, term = t, t.Value("files")
@@ -87,7 +87,7 @@ func combine(paths, files any) ([]string, error) {
 }
 
 func splitNames(v any, separators string) ([]string, error) {
-	switch v := v.(type) {
+	switch v := value.Unmarked(v).(type) {
 	case nil:
 		return nil, nil
 	case *value.Undefined:

@@ -27,7 +27,7 @@ func flatten(items []any) []any {
 func flattenAll(items []any) []any {
 	var flat []any
 	for _, item := range items {
-		if text, _ := item.(string); text == "None" || text == "null" {
+		if text, _ := value.AsString(item); text == "None" || text == "null" {
 			break
 		}
 		if inner, ok := value.Seq(item); ok {
@@ -174,7 +174,7 @@ func subelementsArguments(terms []any) (elements []any, path []string, skipMissi
 			}
 		}
 	}
-	key, isText := terms[1].(string)
+	key, isText := value.AsString(terms[1])
 	if len(terms) == 3 {
 		flags, isMap := value.AsMap(terms[2])
 		skipMissing, _ = value.Boolean(flags.Value("skip_missing"))

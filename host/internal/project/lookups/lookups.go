@@ -68,6 +68,12 @@ var moved = []string{"cartesian", "filetree", "flattened"}
 // takesUndefined holds the lookups that deal with undefined arguments themselves.
 var takesUndefined = []string{"env", "first_found"}
 
+// takesVaulted holds the lookups that hand their arguments back.
+var takesVaulted = []string{
+	"dict", "indexed_items", "items", "list", "nested", "random_choice", "subelements", "together", "vars",
+	community + "cartesian", community + "flattened",
+}
+
 type library struct{ Options }
 
 // New returns all the lookups.
@@ -88,6 +94,7 @@ func (l *library) Lookup(name string) (templar.Lookup, bool) {
 	run, ok := table[name]
 	return templar.Lookup{
 		TakesUndefined: slices.Contains(takesUndefined, name),
+		TakesVaulted:   slices.Contains(takesVaulted, name),
 		Run: func(lc *templar.LookupCall) ([]any, error) {
 			c := &call{Options: l.Options, t: lc.Templar, terms: lc.Terms, options: lc.Options, folder: lc.Folder, pos: lc.Pos}
 			results, err := run(c)
@@ -106,7 +113,7 @@ func (c *call) eachText(run func(term string) ([]any, error)) ([]any, error) {
 		if missing := value.FindUndefined(term); missing != nil {
 			return nil, missing
 		}
-		text, ok := term.(string)
+		text, ok := value.AsString(term)
 		if !ok {
 			return nil, fmt.Errorf("each term must be a string, and one is of the type %s", value.TypeName(term))
 		}

@@ -20,7 +20,10 @@ type Lookups interface {
 type Lookup struct {
 	Run func(*LookupCall) ([]any, error)
 	// TakesUndefined lets terms and options be or hold a *value.Undefined. Otherwise they are final.
+	// Such a lookup may also meet marked strings.
 	TakesUndefined bool
+	// TakesVaulted lets them hold a value.Vaulted, for a lookup that hands them back.
+	TakesVaulted bool
 }
 
 // LookupCall is one use of a lookup.
@@ -57,20 +60,24 @@ func (l Lookup) prepare(c *LookupCall) error {
 		}
 	}
 	for i, term := range c.Terms {
-		c.Terms[i] = plain(term)
+		c.Terms[i] = l.plain(term)
 	}
 	for name, option := range c.Options.All() {
 		if missing := value.FindUndefined(option); missing != nil {
 			return missing
 		}
-		c.Options.Set(name, plain(option))
+		c.Options.Set(name, l.plain(option))
 	}
 	return nil
 }
 
 // plain returns v as plain data. What has no such form, such as a range, stays as it is.
-func plain(v any) any {
-	if final, err := jinja.Finalize(v); err == nil {
+func (l Lookup) plain(v any) any {
+	var keep func(value.Vaulted) any
+	if l.TakesVaulted {
+		keep = func(v value.Vaulted) any { return v }
+	}
+	if final, err := jinja.FinalizeVaulted(v, keep); err == nil {
 		return final
 	}
 	return v
@@ -107,7 +114,7 @@ func (h *host) Lookup(c *jinja.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	wantList, onError := c.Name != "lookup" || value.Truth(call.Options.Value("wantlist")), call.Options.Value("errors")
+	wantList, onError := c.Name != "lookup" || value.Truth(call.Options.Value("wantlist")), value.Unmarked(call.Options.Value("errors"))
 	call.Options.Delete("wantlist")
 	call.Options.Delete("errors")
 	h.t.run.volatile++
@@ -135,7 +142,7 @@ func joinResults(results []any) any {
 	}
 	var texts []string
 	for _, result := range results {
-		if text, ok := result.(string); ok {
+		if text, ok := value.AsString(result); ok {
 			texts = append(texts, text)
 		}
 	}
@@ -145,7 +152,7 @@ func joinResults(results []any) any {
 	return strings.Join(texts, ",")
 }
 
-// Loop returns the final items of with_<name>. folder is files, templates or vars: where the lookup finds files.
+// Loop returns the items of with_<name>, as Keep does. folder is files, templates or vars: where the lookup finds files.
 func (t *Templar) Loop(name string, rawTerms any, folder string, pos diag.Pos) ([]any, error) {
 	t = t.begin()
 	lookup, err := t.findLookup(name, pos)
@@ -158,8 +165,15 @@ func (t *Templar) Loop(name string, rawTerms any, folder string, pos diag.Pos) (
 		if missing, ok := terms.(*value.Undefined); ok {
 			return nil, t.run.explain(pos, missing)
 		}
-	} else if terms, err = t.Resolve(rawTerms); err != nil {
-		return nil, err
+	} else {
+		kept, err := t.Keep(rawTerms)
+		if err != nil {
+			return nil, err
+		}
+		terms = kept
+		if value.IsRaw(kept) {
+			terms = lookup.plain(t.loose(kept))
+		}
 	}
 	call := &LookupCall{Name: name, Terms: []any{terms}, Options: value.NewMap(0), Templar: t, Folder: folder, Pos: pos}
 	if items, ok := value.Seq(terms); ok {
@@ -169,7 +183,7 @@ func (t *Templar) Loop(name string, rawTerms any, folder string, pos diag.Pos) (
 	if err != nil {
 		return nil, t.run.explain(pos, err)
 	}
-	final, err := t.finish(&value.List{Items: results}, pos)
+	final, err := t.finishKeeping(&value.List{Items: results}, pos, sealed)
 	items, _ := value.Seq(final)
 	return items, err
 }

@@ -15,10 +15,22 @@ func (t *Templar) Resolve(raw any) (any, error) {
 	if !value.IsRaw(raw) {
 		return raw, nil
 	}
-	return t.begin().final(raw)
+	return t.begin().final(raw, nil)
 }
 
-func (t *Templar) final(raw any) (any, error) {
+// Keep is Resolve for a value that becomes a variable. What came out of an inline vault is a *value.Encrypted again,
+// so that to_yaml still writes it encrypted. The result is thus raw, though it holds no template: Resolve it to show it.
+func (t *Templar) Keep(raw any) (any, error) {
+	if !value.IsRaw(raw) {
+		return raw, nil
+	}
+	return t.begin().final(raw, sealed)
+}
+
+func sealed(v value.Vaulted) any { return v.Sealed() }
+
+// final resolves raw. keep is as for jinja.FinalizeVaulted, and may be nil.
+func (t *Templar) final(raw any, keep func(value.Vaulted) any) (any, error) {
 	switch raw := raw.(type) {
 	case *value.List:
 		if !value.IsRaw(raw) {
@@ -26,7 +38,7 @@ func (t *Templar) final(raw any) (any, error) {
 		}
 		list := &value.List{Items: make([]any, 0, len(raw.Items))}
 		for _, item := range raw.Items {
-			v, err := t.final(item)
+			v, err := t.final(item, keep)
 			if err != nil {
 				return nil, err
 			}
@@ -36,22 +48,22 @@ func (t *Templar) final(raw any) (any, error) {
 		}
 		return list, nil
 	case *value.Map:
-		return t.finalMap(raw)
+		return t.finalMap(raw, keep)
 	case *value.Template:
-		return t.finish(t.loose(raw), raw.Pos)
+		return t.finishKeeping(t.loose(raw), raw.Pos, keep)
 	case *value.Encrypted:
-		return t.finish(t.loose(raw), raw.Pos)
+		return t.finishKeeping(t.loose(raw), raw.Pos, keep)
 	}
 	return raw, nil
 }
 
-func (t *Templar) finalMap(raw *value.Map) (any, error) {
+func (t *Templar) finalMap(raw *value.Map, keep func(value.Vaulted) any) (any, error) {
 	if !value.IsRaw(raw) {
 		return raw, nil
 	}
 	m := value.NewMap(raw.Len())
 	for key, item := range raw.All() {
-		v, err := t.final(item)
+		v, err := t.final(item, keep)
 		if err != nil {
 			return nil, err
 		}
@@ -68,8 +80,10 @@ func (t *Templar) finalMap(raw *value.Map) (any, error) {
 }
 
 // finish makes a resolved value final. pos is where it was asked for.
-func (t *Templar) finish(v any, pos diag.Pos) (any, error) {
-	v, err := jinja.Finalize(v)
+func (t *Templar) finish(v any, pos diag.Pos) (any, error) { return t.finishKeeping(v, pos, nil) }
+
+func (t *Templar) finishKeeping(v any, pos diag.Pos, keep func(value.Vaulted) any) (any, error) {
+	v, err := jinja.FinalizeVaulted(v, keep)
 	if err != nil {
 		return nil, t.run.explain(pos, err)
 	}
@@ -100,7 +114,7 @@ func (t *Templar) Var(name string) (v any, found bool, err error) {
 }
 
 // Value returns a variable as a template sees it, for a lookup to hand back to one. It may be or hold undefined
-// values, Omit and mappings.
+// values, Omit, marked strings and mappings.
 func (t *Templar) Value(name string) (any, bool) {
 	t = t.begin()
 	raw, ok := t.peek(name)
@@ -137,7 +151,7 @@ func (t *Templar) work(raw any) any {
 		if err != nil {
 			return &value.Undefined{Broken: diag.At(raw.Pos, err)}
 		}
-		return text
+		return value.Vaulted{Text: text, Ciphertext: raw.Ciphertext}
 	case *value.List:
 		items := make([]any, len(raw.Items))
 		for i, item := range raw.Items {

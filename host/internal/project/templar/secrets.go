@@ -43,7 +43,7 @@ func (t *Templar) watchPassword(raw any) {
 
 func (t *Templar) notePassword(v any) {
 	switch v.(type) {
-	case string, int:
+	case string, int, value.Vaulted, value.Markup:
 		if note := t.engine.options.Secret; note != nil {
 			note(value.Str(v))
 		}

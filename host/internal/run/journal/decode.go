@@ -119,7 +119,7 @@ func (d *decoder) scalar(name any, texts []string) (any, error) {
 		n, err := strconv.ParseInt(texts[0], 10, 64)
 		return value.Duration(n), err
 	case "decrypted":
-		return value.Decrypted(texts[0], texts[1]), nil
+		return value.Vaulted{Text: texts[0], Ciphertext: texts[1]}.Sealed(), nil
 	case "joined":
 		return strings.Join(texts, ""), nil
 	case "password":

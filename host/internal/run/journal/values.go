@@ -78,7 +78,9 @@ func (e *encoder) value(v any, depth int) {
 	case float64:
 		e.tagged("float", strconv.FormatFloat(v, 'g', -1, 64))
 	case string:
-		e.marked(v)
+		e.text(v)
+	case *value.Encrypted:
+		e.vaulted(v)
 	case value.Bytes:
 		e.sequence("bytes", []any{string(v)}, depth)
 	case value.Time:
@@ -146,12 +148,16 @@ func (e *encoder) mapping(m *value.Map, depth int) {
 	e.out = append(append(e.out, bytes.Join(pairs, nil)...), ']')
 }
 
-// marked writes a text with the vault that it came from.
-func (e *encoder) marked(text string) {
-	if ciphertext, ok := value.Ciphertext(text); ok && !e.digesting {
-		e.sequence("decrypted", []any{value.Unmarked(text), ciphertext}, 0)
-	} else {
+// vaulted writes the text that a task took from a vault and stored, with that vault.
+func (e *encoder) vaulted(v *value.Encrypted) {
+	text, kept := value.Base(v).(string)
+	switch {
+	case !kept:
+		e.unstorable(v)
+	case e.digesting:
 		e.text(text)
+	default:
+		e.sequence("decrypted", []any{text, v.Ciphertext}, 0)
 	}
 }
 

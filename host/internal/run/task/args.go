@@ -3,14 +3,15 @@ package task
 import (
 	"slices"
 
+	"github.com/playwarden/playwarden/host/internal/action"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
 	"github.com/playwarden/playwarden/host/internal/project/templar"
 )
 
-// resolveArgs works out the task's arguments, over its module's defaults.
-func (it *Item) resolveArgs(module string, lazy []string) (*value.Map, error) {
+// resolveArgs works out the task's arguments, over its module's defaults. kept is as in action.Call.
+func (it *Item) resolveArgs(module string, traits action.Traits) (args, kept *value.Map, err error) {
 	task := it.task()
 	layers := task.Args
 	switch edited := it.job.request.EditedArgs; {
@@ -19,19 +20,30 @@ func (it *Item) resolveArgs(module string, lazy []string) (*value.Map, error) {
 	case task.Defaults != nil && module != "":
 		layers = slices.Concat(task.Defaults.For(module), layers)
 	}
-	return it.mergeArgs(layers, lazy)
+	if !traits.Stores {
+		args, err = it.mergeArgs(layers, traits.Lazy, it.templar.Resolve)
+		return args, nil, err
+	}
+	kept, err = it.mergeArgs(layers, nil, it.templar.Keep)
+	return opened(it.templar, kept), kept, err
+}
+
+// opened returns a list or a map from templar.Keep as plain data.
+func opened[T any](t *templar.Templar, kept T) T {
+	plain, _ := t.Resolve(kept) // It holds no template, and its vaults have been opened before.
+	return plain.(T)
 }
 
 // mergeArgs resolves layers of arguments, of which the last is the strongest. One that is given as omit also sets
 // aside its value in the weaker layers. With an error, it returns those that it had resolved before.
-func (it *Item) mergeArgs(layers []any, lazy []string) (*value.Map, error) {
+func (it *Item) mergeArgs(layers []any, lazy []string, resolve func(any) (any, error)) (*value.Map, error) {
 	if len(layers) == 0 {
 		return value.NewMap(0), nil
 	}
 	var args *value.Map
 	var omitted []string
 	for _, layer := range slices.Backward(layers) {
-		written, err := it.layer(layer)
+		written, err := it.layer(layer, resolve)
 		if args == nil {
 			args = value.NewMap(written.Len())
 		}
@@ -43,7 +55,7 @@ func (it *Item) mergeArgs(layers []any, lazy []string) (*value.Map, error) {
 				continue
 			}
 			if !slices.Contains(lazy, key) {
-				v, err = it.templar.Resolve(v)
+				v, err = resolve(v)
 			}
 			switch {
 			case err != nil:
@@ -59,11 +71,11 @@ func (it *Item) mergeArgs(layers []any, lazy []string) (*value.Map, error) {
 }
 
 // layer returns arguments that may be one template.
-func (it *Item) layer(raw any) (*value.Map, error) {
+func (it *Item) layer(raw any, resolve func(any) (any, error)) (*value.Map, error) {
 	if written, ok := raw.(*value.Map); ok {
 		return written, nil
 	}
-	v, err := it.templar.Resolve(raw)
+	v, err := resolve(raw)
 	if err != nil {
 		return nil, err
 	}

@@ -37,7 +37,7 @@ func (it *Item) newCall(invocation *Invocation, s schedule, outcome *Outcome, tr
 	task := request.Task
 	c := &call{item: it, invocation: invocation, outcome: outcome, try: try}
 	c.Call = action.Call{
-		Env: it.job.runner.Env, Task: c, Name: task.Action, Title: request.Title, Args: invocation.Args, Pos: task.Pos,
+		Env: it.job.runner.Env, Task: c, Name: task.Action, Title: request.Title, Args: invocation.Args, Kept: invocation.Kept, Pos: task.Pos,
 		Host: request.Host.Name, Templar: it.templar, SearchPath: request.TaskVars.SearchPath, Dir: request.Dir,
 		Check: flags.Check, Diff: flags.Diff, NoLog: flags.NoLog, InLoop: it.LoopVars != nil,
 		KeepsFacts: invocation.Delegate == nil || invocation.Delegate.TakesFacts(), Async: s.async, Poll: s.poll,
@@ -112,14 +112,14 @@ func (c *call) Defaults(module string) (*value.Map, error) {
 	if len(layers) == 0 {
 		return nil, nil
 	}
-	return c.item.mergeArgs(layers, nil)
+	return c.item.mergeArgs(layers, nil, c.item.templar.Resolve)
 }
 
 func (c *call) Find(name string) (action.Action, error) { return c.item.job.find(name, c.Pos) }
 
 func (c *call) CallOf(other action.Action, args *value.Map) (*action.Call, error) {
 	layers := append(slices.Clip(c.item.task().Defaults.For(other.Name())), args)
-	merged, err := c.item.mergeArgs(layers, other.Traits().Lazy)
+	merged, err := c.item.mergeArgs(layers, other.Traits().Lazy, c.item.templar.Resolve)
 	otherCall := c.Call
 	otherCall.Name, otherCall.Args = other.Name(), merged
 	return &otherCall, err

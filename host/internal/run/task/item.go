@@ -17,9 +17,10 @@ import (
 // Item holds the variables that a task sees for one item of its loop, or for its one run if it has no loop. They grow
 // as the item runs: by its delegate's connection variables, and by its result so far.
 type Item struct {
-	// Value is the loop's item, and LoopVars the variables that stand for it. LoopVars is nil without a loop.
-	Value    any
-	LoopVars *value.Map
+	// Value is the loop's item, and LoopVars the variables that stand for it, as templar.Keep gives them. LoopVars is
+	// nil without a loop. shownVars is the same as plain data, for the result.
+	Value               any
+	LoopVars, shownVars *value.Map
 
 	job     *job
 	scope   *vars.Scope
@@ -31,8 +32,9 @@ type Item struct {
 // Invocation is an item with all that its action needs worked out. It does not change.
 type Invocation struct {
 	Action action.Action
-	Args   *value.Map
-	Flags  Flags
+	// Args and Kept are those of action.Call.
+	Args, Kept *value.Map
+	Flags      Flags
 	// Delegate is nil unless the task has delegate_to.
 	Delegate *Delegate
 }
@@ -49,7 +51,7 @@ func (it *Item) keywords() Keywords { return Keywords{templar: it.templar} }
 func (it *Item) recall(ctx context.Context) *Outcome {
 	for _, observer := range it.job.request.Observers {
 		if outcome := observer.Recall(ctx, it); outcome != nil {
-			outcome.Values.Update(it.LoopVars)
+			outcome.Values.Update(it.shownVars)
 			it.publish(outcome)
 			return outcome
 		}
@@ -114,7 +116,8 @@ func (it *Item) prepare(outcome *Outcome) (*Invocation, error) {
 	}
 	traits := found.Traits()
 	outcome.Module, outcome.terse = found.Name(), traits.Terse
-	outcome.Args, err = it.resolveArgs(found.Name(), traits.Lazy)
+	args, kept, err := it.resolveArgs(found.Name(), traits)
+	outcome.Args = args
 	it.noteArgs(outcome.Args, traits)
 	if err != nil {
 		return nil, err
@@ -123,7 +126,7 @@ func (it *Item) prepare(outcome *Outcome) (*Invocation, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Invocation{Action: found, Args: outcome.Args, Flags: flags, Delegate: outcome.Delegate}, nil
+	return &Invocation{Action: found, Args: args, Kept: kept, Flags: flags, Delegate: outcome.Delegate}, nil
 }
 
 func (it *Item) flags() (Flags, error) {

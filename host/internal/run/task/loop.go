@@ -48,7 +48,8 @@ func (j *job) runItems(ctx context.Context, scope *vars.Scope, items *value.List
 	scope = scope.With(local)
 	passwordsVary := hasTemplatedPassword(scope)
 	var outcomes []*Outcome
-	for i, v := range items.Items {
+	shown := opened(scope.Templar(), items)
+	for i, v := range shown.Items {
 		if i > 0 {
 			wait := control.pause
 			if outcomes[i-1].Recalled {
@@ -61,7 +62,10 @@ func (j *job) runItems(ctx context.Context, scope *vars.Scope, items *value.List
 		loopVars := control.variables(items, i)
 		local.Update(loopVars)
 		item := j.newItem(scope, local)
-		item.Value, item.LoopVars = v, loopVars
+		item.Value, item.LoopVars, item.shownVars = v, loopVars, loopVars
+		if value.IsRaw(items) {
+			item.shownVars = control.variables(shown, i)
+		}
 		item.noteValue()
 		if passwordsVary {
 			unwatched(scope).NotePasswords()
@@ -90,7 +94,7 @@ func (it *Item) runInLoop(ctx context.Context) (outcome *Outcome, stop bool) {
 	if outcome.Delegate != nil {
 		outcome.Delegate.variables = nil
 	}
-	outcome.Values.Update(it.LoopVars)
+	outcome.Values.Update(it.shownVars)
 	it.publish(outcome)
 	it.label(outcome)
 	stop = it.breaks(outcome)
@@ -102,13 +106,14 @@ func (it *Item) runInLoop(ctx context.Context) (outcome *Outcome, stop bool) {
 	return outcome, stop
 }
 
+// loopItems returns the items as templar.Keep does.
 func loopItems(task *playbook.Task, t *templar.Templar) (*value.List, error) {
 	loop := task.Loop
 	if loop.Lookup != "" {
 		items, err := t.Loop(loop.Lookup, loop.Raw, lookupFolder(task), loop.Pos)
 		return value.NewList(items...), err
 	}
-	v, err := t.Resolve(loop.Raw)
+	v, err := t.Keep(loop.Raw)
 	if err != nil {
 		return nil, err
 	}

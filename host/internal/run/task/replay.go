@@ -83,7 +83,7 @@ func (it *Item) FindPasswords(index int) {
 	if task.Loop != nil {
 		items, err := loopItems(task, t)
 		if err == nil && index >= 0 && index < len(items.Items) {
-			known.AddVariablesIn(items)
+			known.AddVariablesIn(opened(t, items))
 			control, _ := it.loopControl() // It worked when the task ran.
 			t = it.scope.With(control.variables(items, index)).Templar()
 		}

@@ -26,7 +26,8 @@ func kindOf(v any) string {
 	if _, ok := v.(value.Mapping); ok {
 		return "object"
 	}
-	return cmp.Or(kinds[value.TypeName(v)], value.TypeName(v))
+	name := value.TypeName(value.Unmarked(v))
+	return cmp.Or(kinds[name], name)
 }
 
 const ordered, orderedArray = "number|string", "[number]|[string]"
@@ -94,6 +95,7 @@ func (s *search) call(name string, args []any) any {
 			}
 			return s.fail(fmt.Errorf("argument %d of %s must be of the type %s, not %s", i+1, name, wanted, kindOf(arg)))
 		}
+		args[i] = value.Unmarked(arg)
 	}
 	return f.do(s, args)
 }
