@@ -125,8 +125,8 @@ func TestValuesComeBackAsTheyWere(t *testing.T) {
 			t.Errorf("%s is stored as %s, and comes back as %s", value.Repr(v), stored, value.Repr(got))
 		}
 	}
-	stored := j.Encode(value.Vaulted{Text: "text", Ciphertext: "sealed"}.Sealed())
-	if sealed, ok := j.Decode(stored, nil).(*value.Encrypted); !ok || sealed.Ciphertext != "sealed" || !value.Equal(sealed, "text") {
+	kept := j.Encode(value.Vaulted{Text: "text", Ciphertext: "sealed"}.Sealed())
+	if sealed, ok := j.Decode(kept, nil).(*value.Encrypted); !ok || sealed.Ciphertext != "sealed" || !value.Equal(sealed, "text") {
 		t.Error("a text from a vault lost its mark")
 	}
 	if got := j.Decode(j.Encode(value.Trust("{{ 1 }}", diag.Pos{})), nil); value.FindUndefined(got) == nil {
