@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/tetratelabs/wazero"
@@ -53,9 +54,14 @@ func (p *Program) load(ctx context.Context) error {
 	}
 	p.compile.Do(func() {
 		go func() {
-			defer close(p.loaded)
-			if p.executable = p.cached(); p.executable == nil {
+			p.executable = p.cached()
+			missing := p.executable == nil
+			if missing {
 				p.executable, p.err = p.fromSource()
+			}
+			close(p.loaded)
+			if missing && p.source.Trusted {
+				p.sandbox.ahead.Do(p.sandbox.compileAhead)
 			}
 		}()
 	})
@@ -67,6 +73,26 @@ func (p *Program) load(ctx context.Context) error {
 	case <-time.After(longestLoad):
 		return fmt.Errorf("it has not compiled within %s", longestLoad)
 	}
+}
+
+// compileAhead compiles, in the background, the other programs that the run expects, while it waits for its hosts.
+// Only a run that had to compile something does this, so one that never reaches a program wastes that work once.
+// Only trusted programs are taken, since compiling another cannot be stopped when the run ends.
+func (s *Sandbox) compileAhead() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.life.Err() != nil {
+		return
+	}
+	programs := slices.Clone(s.programs)
+	s.warming.Go(func() {
+		for _, p := range programs {
+			if p.source.Trusted && p.expected.Load() && s.life.Err() == nil {
+				// Close stops the compiler, and waits here for it to clear up. An error is kept for Start.
+				_ = p.standIn().load(context.Background())
+			}
+		}
+	})
 }
 
 // cacheEntry returns nil if there is no cache.
@@ -137,7 +163,8 @@ func (s Source) withWorkers(ctx context.Context) context.Context {
 	if !s.Trusted {
 		return ctx
 	}
-	return experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0))
+	// With one worker, wazero does not stop when the context ends.
+	return experimental.WithCompilationWorkers(ctx, max(2, runtime.GOMAXPROCS(0)))
 }
 
 // fromSource compiles the program. Any trouble with the cache only costs time.
@@ -157,6 +184,9 @@ func (p *Program) fromSource() (*executable, error) {
 		if e != nil {
 			return e, nil
 		}
+	}
+	if ctx.Err() != nil {
+		return nil, errClosed
 	}
 	return compile(ctx, "", code, binary)
 }

@@ -62,6 +62,7 @@ type Sandbox struct {
 	mu       sync.Mutex
 	programs []*Program
 	warming  sync.WaitGroup
+	ahead    sync.Once
 }
 
 // New returns a sandbox. It does no work until a program is used.
