@@ -12,6 +12,9 @@ func simplify(code []instruction) []instruction {
 	out := make([]instruction, 0, len(code))
 	for at := range code {
 		out = append(out, code[at])
+		if endsWith(out, op(opExtend), op(opI64IsZero)) {
+			out = append(out[:len(out)-2], op(opI32IsZero)) // A case below may take this further.
+		}
 		switch n := len(out); {
 		case endsWith(out, op(opExtend), op(opWrap)):
 			out = out[:n-2]
@@ -21,6 +24,12 @@ func simplify(code []instruction) []instruction {
 			out = append(out[:n-2], with(opI64Const, 0), op(opI64Unequal))
 		case n > 1 && out[n-1].Op == opI32IsZero && opposite[out[n-2].Op] != 0:
 			out = append(out[:n-2], op(opposite[out[n-2].Op]))
+		case endsWith(out, op(opI32IsZero), op(opI32IsZero), with(opBrIf, anyArg)):
+			out = append(out[:n-3], code[at])
+		case endsWith(out, raiseSP...) && endsWith(out[:n-len(raiseSP)], raiseSP...):
+			second := n - len(raiseSP)
+			out[second-len(raiseSP)+1].Arg += out[second+1].Arg
+			out = out[:second]
 		case endsWith(out, getSP, op(opExtend), with(opI64Const, anyArg), op(opI64Add), op(opWrap)):
 			offset, user := out[n-3].Arg, accessAt(code, at)
 			if user >= 0 && offset >= 0 && offset+code[user].Arg < math.MaxInt32 {

@@ -31,8 +31,15 @@ func (b *body) emit() []instruction {
 	whole, innermost := b.nest()
 	e := &emitter{body: b, innermost: innermost}
 	e.begin(opBlock, label{nil, unwinding})
+	for _, callee := range slices.Backward(b.aborts) {
+		e.begin(opBlock, abortLabel(callee))
+	}
 	e.scope(whole)
 	e.add(op(opUnreachable))
+	for _, callee := range b.aborts {
+		e.end()
+		e.sharedAbort(callee)
+	}
 	e.end()
 	e.add(with(opI32Const, 1), op(opEnd))
 	return e.code
@@ -133,6 +140,8 @@ func (e *emitter) segment(index int) {
 			e.jump(opBrIf, index, int(i.Arg))
 		case i.Op == opUnwindIf:
 			e.branch(opBrIf, label{nil, unwinding})
+		case i.Op == opAbortIf:
+			e.branch(opBrIf, abortLabel(i.Arg))
 		case i.Op == opEnd:
 			e.end()
 		case opens(i.Op):

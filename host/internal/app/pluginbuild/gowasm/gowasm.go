@@ -5,6 +5,7 @@
 // the function's head. It also works out addresses in 64 bits, so that each needs a bounds check of its own.
 //
 //	segments.go   recovers the segments and their jumps
+//	aborts.go     lets the checks for nil share one call
 //	loops.go      finds the loops, and who enters them
 //	emit.go       writes the jumps as plain branches
 //	addresses.go  lets the accesses to a stack frame share a bounds check
@@ -55,12 +56,13 @@ func tidy(f *wasmfile.Function) {
 		return
 	}
 	if body := cut(f.Code[len(loadSP):]); body != nil {
+		body.shareAborts(f)
 		f.Code = body.emit()
 	}
 	f.Code = shareChecks(f, simplify(f.Code))
 }
 
-//go:embed gowasm.go opcodes.go segments.go loops.go emit.go addresses.go
+//go:embed gowasm.go opcodes.go segments.go aborts.go loops.go emit.go addresses.go
 var sources embed.FS
 
 // Revision returns a text that changes whenever Tidy does.

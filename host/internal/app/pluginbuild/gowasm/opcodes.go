@@ -44,6 +44,7 @@ const (
 	opI32NotBelow  = 0x4f
 	opI64IsZero    = 0x50
 	opI64Unequal   = 0x52
+	opI32Add       = 0x6a
 	opI32Sub       = 0x6b
 	opI64Add       = 0x7c
 	opWrap         = 0xa7
@@ -51,6 +52,7 @@ const (
 
 	blockEmpty = 0x40
 	typeI32    = 0x7f
+	typeI64    = 0x7e
 )
 
 // What Go keeps where.
@@ -78,6 +80,8 @@ var (
 	afterCall = append(slices.Clone(loadSP), op(opUnwindIf))
 	// pushReturn begins each call.
 	pushReturn = []instruction{getSP, with(opI32Const, returnSlot), op(opI32Sub), with(opLocalTee, localSP)}
+	// raiseSP gives a frame, or a return slot, back.
+	raiseSP = []instruction{getSP, with(opI32Const, anyArg), op(opI32Add), with(opLocalTee, localSP), with(opGlobalSet, globalSP)}
 	// abort begins the calls of morestack and sigpanic, which never come back to the place that they left.
 	abort = slices.Concat([]instruction{op(opIf)}, pushReturn, []instruction{
 		with(opGlobalSet, globalSP), getSP, with(opI64Const, anyArg), op(opI64Store), with(opI32Const, 0), with(opCall, anyArg),

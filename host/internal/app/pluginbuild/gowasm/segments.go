@@ -9,6 +9,8 @@ const (
 	opJumpIf = 0xf1
 	// opUnwindIf leaves the function for Go's scheduler.
 	opUnwindIf = 0xf2
+	// opAbortIf goes to the shared call of the function Arg.
+	opAbortIf = 0xf3
 )
 
 // segment is code that is entered only at its start.
@@ -33,6 +35,9 @@ type body struct {
 	segments         []*segment
 	unwinds, jumping bool
 	table            []uint32
+	// aborts holds the functions whose calls are shared, and localAddress is the local with their return address.
+	aborts       []int64
+	localAddress int64
 }
 
 // cut returns nil for code of another shape.
@@ -141,9 +146,16 @@ func (b *body) markResumed() {
 		if matches(s.code, pushReturn...) {
 			s.resumed = true
 		}
-		if index+1 < len(b.segments) && endsWith(s.code, afterCall...) {
-			s.code = append(s.code[:len(s.code)-len(afterCall)], op(opUnwindIf))
-			b.segments[index+1].resumed = true
+		if index+1 == len(b.segments) || !endsWith(s.code, afterCall...) {
+			continue
+		}
+		s.code = s.code[:len(s.code)-len(afterCall)]
+		if next := b.segments[index+1]; matches(next.code, op(opUnreachable)) {
+			// Go knows that the call, such as one that panics, never comes back. All that it can do is unwind.
+			s.code = append(s.code, op(opReturn))
+		} else {
+			s.code = append(s.code, op(opUnwindIf))
+			next.resumed = true
 		}
 	}
 }

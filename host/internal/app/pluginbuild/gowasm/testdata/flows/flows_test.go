@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"iter"
 	"runtime"
+	"runtime/debug"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -129,5 +131,33 @@ func TestFlows(t *testing.T) {
 				t.Errorf("flow %d gave %d, want %d", i, sum, test.want)
 			}
 		}
+	}
+}
+
+//go:noinline
+func dereference(a, b, c *int, list []int, lines *[4]int) int {
+	_, _, line, _ := runtime.Caller(0)
+	*lines = [4]int{line + 2, line + 3, line + 4, line + 5}
+	sum := churn(*a)
+	sum += churn(*b)
+	sum += churn(*c)
+	return sum + list[2]
+}
+
+// The checks of one function share a call, and each must still be known by its own line.
+func TestEachFailedCheckHasItsLine(t *testing.T) {
+	for failing := range 4 {
+		var lines [4]int
+		pointers := []*int{new(int), new(int), new(int), nil}
+		pointers[failing] = nil
+		func() {
+			defer func() {
+				want := fmt.Sprintf("flows_test.go:%d ", lines[failing])
+				if fault, stack := recover(), string(debug.Stack()); fault == nil || !strings.Contains(stack, want) {
+					t.Errorf("got %v, and no %s in\n%s", fault, want, stack)
+				}
+			}()
+			dereference(pointers[0], pointers[1], pointers[2], nil, &lines)
+		}()
 	}
 }
