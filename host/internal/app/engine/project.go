@@ -108,7 +108,11 @@ func Open(o ProjectOptions) (*Project, error) {
 	if p.ExtraVars, err = p.extraVars(o.ExtraVars); err != nil {
 		return nil, err
 	}
-	p.Registry = plugin.NewRegistry(plugin.Options{Log: o.Log.Named("plugin"), Warn: p.warn})
+	limits, err := pluginLimits(c)
+	if err != nil {
+		return nil, err
+	}
+	p.Registry = plugin.NewRegistry(plugin.Options{Limits: limits, Log: o.Log.Named("plugin"), Warn: p.warn})
 	p.Actions.Registry = p.Registry
 	p.addEarlyFolders()
 	if err := p.addPluginPaths(); err != nil {
