@@ -16,7 +16,7 @@ import (
 
 // restlessPaths change without any module's doing, or belong to the engines.
 var restlessPaths = []string{
-	"/var/log", "/var/cache", "/var/lib/systemd", "/tmp/systemd-private-*", "/var/tmp/systemd-private-*",
+	"/var/log", "/var/cache", "/var/lib/systemd", "/var/lib/PackageKit", "/tmp/systemd-private-*", "/var/tmp/systemd-private-*",
 	"/root/.ansible", "/home/*/.ansible", "/tmp/ansible*", "/var/tmp/ansible*",
 	"/root/.cache", "/home/*/.cache", "/tmp/*playwarden*", "/var/tmp/*playwarden*",
 }
