@@ -92,8 +92,12 @@ func checkCase(t *testing.T, path string) {
 
 // need looks for a program where a case does, which is not on the test's own PATH.
 func need(t *testing.T, name string) {
-	if name == "account" {
+	switch name {
+	case "account":
 		testneed.Account(t)
+		return
+	case "root":
+		testneed.Root(t)
 		return
 	}
 	for _, dir := range filepath.SplitList(casePath) {

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -73,7 +72,7 @@ func recordCase(t *testing.T, c *systemCase, reference *labHost) {
 
 // readAnswers returns the reference's answers by the steps' ids.
 func (c *systemCase) readAnswers() (map[string]answer, error) {
-	if _, missing := os.Stat(c.answersPath()); c.oursOnly || missing != nil {
+	if c.oursOnly {
 		return nil, nil
 	}
 	var steps []recordedStep
