@@ -8,6 +8,7 @@ import (
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/action/pymodule"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/project/argspec"
 	"github.com/playwarden/playwarden/host/internal/project/collection"
@@ -73,7 +74,7 @@ func (r *Resolver) AddFolder(dir string) error {
 
 // AddCollection makes the plugins known of the collection that a full name belongs to, if it is installed.
 func (r *Resolver) AddCollection(name string) error {
-	owner, _, ok := collection.Split(name)
+	owner, _, ok := fqcn.Split(name)
 	if !ok {
 		return nil
 	}

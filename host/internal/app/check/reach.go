@@ -70,6 +70,7 @@ func (r *reach) task(task *playbook.Task, certain bool) {
 		return
 	case task.Kind == playbook.Meta && task.MetaAction() == "end_role":
 		r.endedRoles = append(r.endedRoles, task.Role)
+		return
 	case task.Kind == playbook.Gather && !r.gathers():
 	case certain && err == nil && unconditional(task) && !r.inEndedRole(task):
 		r.tasks = append(r.tasks, task)

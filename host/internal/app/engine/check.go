@@ -26,7 +26,11 @@ func (p *Project) Survey(paths []string, o RunOptions) (*check.Report, error) {
 		s.Stoppers(problems)
 	} else {
 		// Where hosts are out of sight, any play may have some.
-		s.Stoppers(check.Preflight(r.surveyOptions(), r.plan(r.Inventory.Empty() || len(passed) > 0)).Err())
+		unseen := r.Inventory.Empty() || len(passed) > 0
+		if !unseen {
+			s.Stoppers(r.selectHosts())
+		}
+		s.Stoppers(check.Preflight(r.surveyOptions(), r.plan(unseen)).Err())
 	}
 	if err := r.survey(s, paths); err != nil {
 		return nil, err

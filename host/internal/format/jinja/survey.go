@@ -1,6 +1,8 @@
 package jinja
 
 import (
+	"strings"
+
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 )
@@ -74,7 +76,8 @@ func (p *parser) noteMissing() {
 	for i := 1; i+1 < len(p.tokens); i++ {
 		before, t := p.tokens[i-1], p.tokens[i]
 		isCall := p.tokens[i+1].is("(") && !before.is(".") && !before.is("|") && !before.is("macro")
-		if t.is("lipsum") && isCall || t.is("autoescape") && before.kind == tokenBlockStart {
+		escapes := t.is("autoescape") && before.kind == tokenBlockStart && !strings.EqualFold(p.tokens[i+1].text, "false")
+		if t.is("lipsum") && isCall || escapes {
 			p.note(Use{Kind: UsesMissing, Name: Expr{&constExpr{t.text}}}, t.at)
 		}
 	}
@@ -89,9 +92,6 @@ func (p *parser) noteApply(e *applyExpr) {
 		kind = UsesTest
 	}
 	p.note(Use{Kind: kind, Name: Expr{&constExpr{e.name}}}, e.at)
-	if e.test && fqcn.Short(e.name) == "escaped" {
-		p.note(Use{Kind: UsesMissing, Name: Expr{&constExpr{"escaped"}}}, e.at)
-	}
 	if applier, ok := appliers[fqcn.Short(e.name)]; ok && !e.test && applier.argument < len(e.args.positional) {
 		p.note(Use{Kind: applier.kind, Name: Expr{e.args.positional[applier.argument]}, Conditional: true}, e.at)
 	}

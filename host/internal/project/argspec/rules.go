@@ -1,7 +1,6 @@
 package argspec
 
 import (
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -127,9 +126,6 @@ func spellBoolean(v any, choices []any) any {
 	return v
 }
 
-// ErrUnsupported is the cause of an error about a parameter that a plugin refuses.
-var ErrUnsupported = errors.New("not supported")
-
 // Refused reports the unsupported options that raw arguments set, so that a run can stop before it changes anything.
 // A template may yet give the default or omit, so it is left to Validate.
 func Refused(spec *abi.Plugin, rawArgs *value.Map) error {
@@ -156,7 +152,7 @@ func refuse(problems *diag.List, plugin, prefix string, options []abi.Option, ar
 }
 
 func unsupported(at place, plugin, name string, option *abi.Option) *diag.Error {
-	return at.errorf("the parameter %q of %s is %w", name, plugin, ErrUnsupported).WithHint("%s", option.Unsupported)
+	return at.errorf("the parameter %q of %s is not supported", name, plugin).WithHint("%s", option.Unsupported)
 }
 
 // isDefault reports whether v asks for no more than leaving the option out would.

@@ -17,9 +17,6 @@ import (
 
 const folder = "ansible_collections"
 
-// Split is fqcn.Split.
-func Split(name string) (collection, rest string, ok bool) { return fqcn.Split(name) }
-
 // Finder searches folders for collections. It is safe for concurrent use.
 type Finder struct {
 	// Core, if set, gives the user's ansible-core. With BesideCore, the packages beside it are searched last.

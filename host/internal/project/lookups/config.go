@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 )
@@ -34,7 +35,7 @@ var settingVariables = map[string][]string{
 
 func configLookup(c *call) ([]any, error) {
 	onMissing := c.choice("on_missing", "error", "skip", "warn")
-	plugin := strings.TrimPrefix(c.text("plugin_name", ""), "ansible.builtin.")
+	plugin := fqcn.Short(c.text("plugin_name", ""))
 	if (plugin == "") != (c.text("plugin_type", "") == "") {
 		return nil, errors.New("plugin_type and plugin_name go together")
 	}

@@ -6,7 +6,7 @@ const (
 	// maxDepth bounds how deeply imports, includes and roles nest. Recursive includes are a common way to retry.
 	maxDepth = 1000
 	// maxParts bounds the tasks, roles and imports of one load, and so its memory.
-	maxParts = 1_000_000
+	maxParts = 500_000
 	// maxUses bounds how often one load expands the same file or role. Files that each import the next twice soon
 	// make millions of tasks, and this stops them long before maxParts does.
 	maxUses = 20_000

@@ -66,7 +66,7 @@ func (l *loading) findRole(use roleUse, ctx *Context) *roleFiles {
 		}
 	}
 	dirs := l.roleDirs(ctx)
-	name := strings.TrimPrefix(use.name, "ansible.legacy.")
+	name := strings.TrimPrefix(use.name, fqcn.Legacy+".")
 	for _, dir := range dirs {
 		if path := absolute(dir, os.ExpandEnv(name)); isDir(path) {
 			return &roleFiles{Name: name, Path: realPath(path)}

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/playwarden/playwarden/host/internal/base/atomicfile"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/format/vault"
 )
@@ -114,16 +115,13 @@ func (f *file) replace(records [][]byte) error {
 	if err != nil {
 		return err
 	}
-	fresh, err := os.CreateTemp(filepath.Dir(path), ".playwarden-*")
+	// The new file is locked before it has its name, so that no other run can take it in between.
+	fresh, err := atomicfile.ReplaceOpen(atomicfile.Anywhere{}, path, 0o600, func(fresh *os.File) error {
+		_, err := fresh.Write(data)
+		return errors.Join(err, syscall.Flock(int(fresh.Fd()), syscall.LOCK_EX))
+	})
 	if err != nil {
 		return err
-	}
-	_, err = fresh.Write(data)
-	if err = errors.Join(err, syscall.Flock(int(fresh.Fd()), syscall.LOCK_EX), fresh.Sync()); err == nil {
-		err = os.Rename(fresh.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, fresh.Close(), os.Remove(fresh.Name()))
 	}
 	f.os.Close()
 	f.os, f.framing, f.size = fresh, next, int64(len(data))

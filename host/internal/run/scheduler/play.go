@@ -7,6 +7,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
@@ -31,6 +32,8 @@ type play struct {
 	roster    *roster
 
 	strategy *plugin.Plugin
+	// strategyErr says why the strategy that the play names cannot be run. That matters only if the play is to run.
+	strategyErr error
 	// forks is how many tasks run at once, and disruptions how many of them may take a host out of service.
 	forks, disruptions int
 	// gather says whether the play opens with gathering facts. maxFail is max_fail_percentage, or negative.
@@ -73,6 +76,9 @@ func (s *Scheduler) runPlay(ctx context.Context, source *playbook.Play) (stopped
 
 func (p *play) runBatches(ctx context.Context, batches [][]*member) (stopped bool, err error) {
 	skipped := !p.findStart()
+	if !skipped && p.strategyErr != nil {
+		return false, p.strategyErr
+	}
 	for _, members := range batches {
 		p.scheduler.emit(abi.Event{Type: abi.EventPlayStart, Play: &p.about})
 		if skipped {
@@ -155,7 +161,11 @@ func (p *play) prepare() (sizes []any, err error) {
 func (p *play) chooseStrategy(name string) (err error) {
 	settings := p.scheduler.Env.Config
 	name = cmp.Or(name, config.Strategy.Get(settings))
-	p.strategy, err = FindStrategy(p.scheduler.Actions, name, p.source.Own.ValuePos("strategy"))
+	p.strategy, p.strategyErr = FindStrategy(p.scheduler.Actions, name, p.source.Own.ValuePos("strategy"))
+	if p.strategyErr != nil {
+		// It stands in only to describe a play that will not run.
+		p.strategy, err = FindStrategy(p.scheduler.Actions, fqcn.Builtin+".linear", diag.Pos{})
+	}
 	if err != nil {
 		return err
 	}

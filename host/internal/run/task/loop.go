@@ -2,6 +2,7 @@ package task
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -136,11 +137,12 @@ func lookupFolder(task *playbook.Task) string {
 	return "files"
 }
 
-// withoutItems ends a task whose items cannot be had. An undefined list is no failure if the task's condition is false.
+// withoutItems ends a task whose items cannot be had. A list that is undefined, or that needs a plugin which may not
+// run, is no failure if the task's condition is false.
 func (it *Item) withoutItems(err error) *Outcome {
 	outcome := &Outcome{}
 	outcome.Flags, _ = it.flags() // They may use the loop's variable.
-	if templar.IsUndefined(err) {
+	if templar.IsUndefined(err) || errors.Is(err, templar.ErrRefused) {
 		outcome.Values, _ = it.skip() // So may the condition, and then the loop's error is the one to report.
 	}
 	if outcome.Values == nil {
