@@ -34,37 +34,24 @@ type Plan struct {
 // Preflight returns a problem for each thing that cannot be run and that the run is bound to reach. What it may never
 // reach must not stop it, since roles often hold tasks for other systems and for features that are off.
 func Preflight(o Options, plan *Plan) diag.List {
-	p := &preflight{Options: o, Plan: plan, waiting: plan.StartAt != ""}
-	var problems diag.List
-	for _, play := range plan.Plays {
-		problems.Add(p.play(play).Err())
-	}
-	return problems
+	return (&preflight{Options: o, Plan: plan}).run()
 }
 
-// Lint is for a command that runs nothing, such as --syntax-check. Of the tasks' own refusals, it returns those that a
-// run is bound to reach, and warns of the others.
+// Lint is Preflight for a command that runs nothing, such as --syntax-check. It looks only at the tasks' own refusals,
+// and warns of those that it does not return.
 func Lint(o Options, plan *Plan) diag.List {
-	var problems diag.List
+	problems := (&preflight{Options: o, Plan: plan, onlyTasks: true}).run()
+	all := slices.Clip(problems)
 	for _, play := range plan.Plays {
-		all := slices.Concat(slices.Collect(play.Body.Tasks(false)), play.Handlers)
-		all = slices.DeleteFunc(all, func(task *playbook.Task) bool { return task.Refusal() == nil })
-		if len(all) == 0 {
-			continue
+		for task := range play.Body.Tasks(false) {
+			all.Add(task.Refusal())
 		}
-		bound := &reach{Plan: plan, play: play, mayEnd: endsIn(o, play)}
-		bound.block(play.Body, true)
-		for _, task := range all {
-			if runsOnce(task) && slices.Contains(bound.tasks, task) {
-				problems.Add(task.Refusal())
-				continue
-			}
-			var refusals diag.List
-			refusals.Add(task.Refusal())
-			for _, refusal := range refusals {
-				o.Loading.Warn.At(refusal.Pos, "%s, so this task fails if it is reached", refusal.Msg)
-			}
+		for _, handler := range play.Handlers {
+			all.Add(handler.Refusal())
 		}
+	}
+	for _, refusal := range all[len(problems):] {
+		o.Loading.Warn.At(refusal.Pos, "%s, so this task fails if it is reached", refusal.Msg)
 	}
 	return problems
 }
@@ -72,11 +59,22 @@ func Lint(o Options, plan *Plan) diag.List {
 type preflight struct {
 	Options
 	*Plan
+	// onlyTasks leaves out all but the tasks' own refusals.
+	onlyTasks bool
 	// waiting is set until the play that holds the task which --start-at-task names.
 	waiting bool
 	// regrouped is set once a play may have changed the groups, and steered once one may have set a variable that
 	// says how hosts are reached.
 	regrouped, steered bool
+}
+
+func (p *preflight) run() diag.List {
+	p.waiting = p.StartAt != ""
+	var problems diag.List
+	for _, play := range p.Plays {
+		problems.Add(p.play(play).Err())
+	}
+	return problems
 }
 
 func (p *preflight) play(play *playbook.Play) diag.List {
@@ -119,12 +117,15 @@ func mayLoseHosts(play *playbook.Play) bool {
 // problems returns what is wrong with a play and some of its tasks. Without hosts, it assumes that no variable helps.
 func (p *preflight) problems(play *playbook.Play, tasks []*playbook.Task, hosts []string) diag.List {
 	var problems diag.List
-	problems.Add(p.strategy(play))
-	for _, task := range tasks {
-		if !runsOnce(task) {
-			continue
-		}
+	calls := slices.DeleteFunc(slices.Clone(tasks), func(task *playbook.Task) bool { return !runsOnce(task) })
+	for _, task := range calls {
 		problems.Add(task.Refusal())
+	}
+	if p.onlyTasks {
+		return problems
+	}
+	problems.Add(p.strategy(play))
+	for _, task := range calls {
 		if module, ok := task.Module.(actions.Wasm); ok {
 			problems.Add(module.Plugin.Refusal(task.Pos))
 		}

@@ -84,7 +84,7 @@ func (r *Run) refusePython(paths []string) error {
 func (r *Run) refuseUpFront() error {
 	var problems diag.List
 	if r.Listing {
-		problems = check.Lint(r.surveyOptions(), r.plan(true))
+		problems = check.Lint(r.surveyOptions(), r.plan(r.Inventory.Empty()))
 	} else if r.empty == "" {
 		problems = check.Preflight(r.surveyOptions(), r.plan(false))
 	}

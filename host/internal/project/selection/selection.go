@@ -69,6 +69,9 @@ func (s *Selector) Play(play *playbook.Play, t *templar.Templar) (hosts []*inven
 
 // Peek returns the names of a play's hosts, and says nothing: the play reports what is wrong with them when it starts.
 func (s *Selector) Peek(play *playbook.Play, t *templar.Templar) []string {
+	if play.Setting("hosts") == nil {
+		return nil
+	}
 	quiet := *s
 	quiet.quiet = true
 	hosts, _, _ := quiet.Play(play, t)
