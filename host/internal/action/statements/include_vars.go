@@ -11,6 +11,7 @@ import (
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/action"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/homedir"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/format/datafile"
@@ -132,7 +133,7 @@ func (c *call) varsFolder() ([]string, error) {
 }
 
 func (c *call) varsRoot() string {
-	dir := datafile.ExpandHome(c.text("dir"))
+	dir := homedir.Expand(c.text("dir"))
 	switch {
 	case filepath.IsAbs(dir):
 		return dir

@@ -115,6 +115,3 @@ func tidy(path string, info fs.FileInfo) string {
 	}
 	return path
 }
-
-// ExpandHome is homedir.Expand.
-func ExpandHome(path string) string { return homedir.Expand(path) }
