@@ -35,6 +35,13 @@ func TestChroot(t *testing.T) {
 	// Becoming root takes no sudo, since the chroot is entered as root.
 	wantWorkingTarget(t, must(p.Target(Keywords{Host: root, Connection: "community.general.chroot", Become: new(true)}, nil)), root)
 	wantUnreachable(t, pingError(t, must(p.Target(Keywords{Host: root + "/absent", Connection: "chroot"}, nil))), "No such file")
+
+	// One that debootstrap has made has devices, but no /proc.
+	shell(t, "mkdir %s/dev; cp -a /dev/null %[1]s/dev", root)
+	dir := t.TempDir()
+	shell(t, "mkdir -p %s%s; mount --bind %[2]s %[1]s%[2]s", root, dir)
+	t.Cleanup(func() { shell(t, "umount -l %s%s", root, dir) })
+	testJob(t, must(p.Target(Keywords{Host: root, Connection: "chroot"}, nil)), dir)
 }
 
 func TestPodman(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/playwarden/playwarden/abi"
@@ -50,7 +51,8 @@ func TestOpenSSHLogsInOnce(t *testing.T) {
 func TestWhichClientLogsIn(t *testing.T) {
 	s := newServer(t, "TrustedUserCAKeys DIR/ca.pub")
 	odd := newServer(t, "KexAlgorithms sntrup761x25519-sha512@openssh.com")
-	s.write("wrapper", "#!/bin/sh\nexec ssh \"$@\"")
+	s.write("wrapper", `#!/bin/bash
+for word; do [[ $word == --own ]] || args+=("$word"); done; exec ssh "${args[@]}"`)
 	s.write("bash-only", fmt.Sprintf("#!/bin/bash\nexec 3<>/dev/tcp/$1/%d; cat <&3 & exec cat >&3", s.port))
 	shell(t, `cd %s; chmod +x wrapper bash-only; : >empty; mkdir 'a b'; cp known 'a b'; cp %s/client odd-client; cat %[2]s/known >>known
 		for key in ca signed; do ssh-keygen -q -t ed25519 -N '' -f $key; done; ssh-keygen -q -s ca -I id -n %s signed.pub`, s.dir, odd.dir, s.user)
@@ -74,7 +76,7 @@ func TestWhichClientLogsIn(t *testing.T) {
 		{config: "MACs umac-64@openssh.com", openSSH: true},
 		{config: "Match final", args: `-o 'UserKnownHostsFile "DIR/a b/known"'`, openSSH: true},
 		{args: "-o IgnoreUnknown=Colour -o Colour=red", openSSH: true},
-		{vars: vars{"ansible_ssh_executable": "DIR/wrapper"}, openSSH: true},
+		{args: "--own", vars: vars{"ansible_ssh_executable": "DIR/wrapper"}, openSSH: true},
 		{vars: vars{"ansible_ssh_pkcs11_provider": "/absent.so"}, openSSH: true},
 		{vars: vars{"ansible_port": odd.port, "ansible_user": odd.user, "ansible_private_key_file": "DIR/odd-client"}, openSSH: true},
 		{config: fmt.Sprintf("Host 127.0.0.1\nProxyJump %s@localhost:%d\nHost localhost\nIdentityFile DIR/odd-client", odd.user, odd.port), openSSH: true},
@@ -142,6 +144,32 @@ func TestARefusedPasswordIsSentOnce(t *testing.T) {
 			s.wantLogged("Failed keyboard-interactive", 1)
 			s.wantLogged("Failed password", 0)
 		})
+	}
+}
+
+func TestATokensPINIsTriedOnce(t *testing.T) {
+	s := newServer(t)
+	testneed.Program(t, "softhsm2-util")
+	const provider = "/usr/lib/softhsm/libsofthsm2.so"
+	s.write("token.conf", "directories.tokendir = DIR/tokens")
+	t.Setenv("SOFTHSM2_CONF", s.dir+"/token.conf")
+	shell(t, `cd %s; mkdir tokens; openssl genpkey -algorithm rsa -out key.pem; softhsm2-util --init-token --free --label t --pin 12345 --so-pin 99999
+		softhsm2-util --import key.pem --token t --label k --id 01 --pin 12345; ssh-keygen -D %s >authorized`, s.dir, provider)
+	for pin, want := range map[string][2]int32{"12345": {3, 0}, "54321": {0, 2}} {
+		r := newRun(s, vars{"ansible_ssh_pkcs11_provider": provider, "ansible_password": pin})
+		var reached, spared atomic.Int32
+		together(t, 3, func(i int) error {
+			err := pingError(t, r.task(vars{"ansible_host": fmt.Sprint("127.0.1.", i+1)}))
+			if err == nil {
+				reached.Add(1)
+			} else if strings.Contains(err.Error(), "no accepted answer") {
+				spared.Add(1)
+			}
+			return nil
+		})
+		if got := [2]int32{reached.Load(), spared.Load()}; got != want {
+			t.Errorf("with the PIN %s, %d hosts were reached and %d did not try it", pin, got[0], got[1])
+		}
 	}
 }
 

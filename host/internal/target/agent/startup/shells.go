@@ -36,6 +36,8 @@ type shellFiles struct {
 	seen   map[string]bool
 	// variables holds HOME, and what the files have assigned so far.
 	variables map[string]string
+	// watchesPrograms says that the folders of PATH have been added.
+	watchesPrograms bool
 }
 
 func newShellFiles(root string, into *checks) *shellFiles {
@@ -104,11 +106,29 @@ func (s *shellFiles) watch(path string, isScript bool) {
 
 var (
 	withoutQuotes = strings.NewReplacer(`"`, "", "'", "", `\`, "")
-	assignment    = regexp.MustCompile(`^(?:export\s+)?(\w+)=([^\s;]+)`)
+	// usesPrograms matches lines such as eval "$(pyenv init -)" and command -v go.
+	usesPrograms = regexp.MustCompile("(?m)^[^#\n]*(\\$\\(|`|\\b(eval|command|type|which|hash)\\s)")
+	assignment   = regexp.MustCompile(`^(?:export\s+)?(\w+)=([^\s;]+)`)
 )
+
+// watchPrograms notices a program being installed, upgraded or removed.
+func (s *shellFiles) watchPrograms() {
+	if s.watchesPrograms {
+		return
+	}
+	s.watchesPrograms = true
+	for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
+		if filepath.IsAbs(folder) {
+			s.checks.content(folder)
+		}
+	}
+}
 
 func (s *shellFiles) search(script string) {
 	text, _ := os.ReadFile(script) // One that is closed to this user names nothing.
+	if usesPrograms.Match(text) {
+		s.watchPrograms()
+	}
 	for line := range strings.Lines(withoutQuotes.Replace(string(text))) {
 		line = strings.TrimSpace(line)
 		if strings.HasPrefix(line, "#") {

@@ -38,6 +38,8 @@ func TestWhatOutdatesAnAgent(t *testing.T) {
 		{sudo, "app/.profile", "export A=1", ""},
 		{sudoLogin, "app/.profile", "export A=1", Process},
 		{sudoLogin, "app/bin/program", "", Process},
+		{sudoLogin, "programs/pyenv", "", Process},
+		{plain, "programs/pyenv", "", ""},
 		{sudoLogin, "etc/profile.d/new.sh", "", Process},
 	} {
 		root := t.TempDir()
@@ -53,6 +55,8 @@ func TestWhatOutdatesAnAgent(t *testing.T) {
 		add("app/.bashrc", "export TOOL=\"$HOME/.tool\"\n[ -s \"$TOOL/env\" ] && \\. \"$TOOL/env\"\n# . ~/commented\nfor f in ~/.bashrc.d/*.sh; do . $f; done")
 		add("app/.tool/env", "source .tool/more")
 		add("app/.profile", `if [ -d "$HOME/bin" ]; then PATH="$HOME/bin:$PATH"; fi`)
+		add("app/.profile", `eval "$(pyenv init -)"`)
+		t.Setenv("PATH", root+"/programs")
 		for _, path := range []string{"etc/sudoers.d/old", "etc/security/limits.d/old.conf", "etc/pam.d/sudo"} {
 			add(path, "")
 		}

@@ -85,7 +85,9 @@ func (p program) Dial(ctx context.Context, _ *Shared, e Endpoint) (*Connection, 
 	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, time.Second
 	printed, err := cmd.CombinedOutput()
 	if err != nil {
-		return nil, fmt.Errorf("cannot reach %s with %s: %s", e.Host, cmd.Args[0], cmp.Or(printable.Line(string(printed)), cmp.Or(ctx.Err(), err).Error()))
+		const kept = 1 << 10 // The cause comes last.
+		cause := printable.Line(string(printed[max(len(printed)-kept, 0):]))
+		return nil, fmt.Errorf("cannot reach %s with %s: %s", e.Host, cmd.Args[0], cmp.Or(cause, cmp.Or(ctx.Err(), err).Error()))
 	}
 	return &Connection{Transport: p, User: e.User, Files: filesOfProgram}, nil
 }

@@ -145,5 +145,5 @@ func (d sshDialer) arguments(c *config.Config, e Endpoint) ([]string, error) {
 	}
 	own = append(own, "-o", fmt.Sprintf("ConnectTimeout=%d", e.Timeout/time.Second))
 	args := slices.Concat(given[0], own, given[1], given[2])
-	return args, sshconfig.CheckArgs(args)
+	return args, sshconfig.CheckArgs(d.executable, args)
 }

@@ -34,7 +34,11 @@ type commandLine struct {
 }
 
 // CheckArgs refuses arguments for ssh with which no client can run a task.
-func CheckArgs(args []string) error {
+// A wrapper may have flags of its own, and is the judge of them.
+func CheckArgs(executable string, args []string) error {
+	if !isStock(executable) {
+		return nil
+	}
 	line, err := parseArgs(args)
 	if err != nil {
 		return err

@@ -45,6 +45,9 @@ var unsafeName = regexp.MustCompile("^-|[\\x00-\\x1f'\"`;&<>|(){}]|\\$.")
 // Resolve returns the configuration that "ssh ARGS DESTINATION" would have.
 func Resolve(ctx context.Context, executable string, args []string, destination string) (*Host, error) {
 	line, err := parseArgs(args)
+	if err != nil && !isStock(executable) {
+		line, err = parseArgs(nil)
+	}
 	if err != nil {
 		return nil, err
 	}
