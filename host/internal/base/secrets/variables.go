@@ -12,7 +12,14 @@ var Variables = []string{
 	"ansible_private_key", "ansible_ssh_private_key", "ansible_private_key_passphrase", "ansible_ssh_private_key_passphrase",
 	// These are of connections and become methods that are not built in, whose hosts may be in the same inventory.
 	"ansible_winrm_pass", "ansible_winrm_password", "ansible_httpapi_pass", "ansible_httpapi_password",
-	"ansible_doas_pass", "ansible_runas_pass",
+	"ansible_runas_pass",
+}
+
+// DeclareVariable adds a connection's or become method's own name to Variables, while the program is initialised.
+func DeclareVariable(name string) {
+	if !slices.Contains(Variables, name) {
+		Variables = append(Variables, name)
+	}
 }
 
 // IsVariable reports whether a name is among Variables.

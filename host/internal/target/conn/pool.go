@@ -101,6 +101,9 @@ func NewPool(o Options) *Pool {
 	}
 	dialer := &sshdial.Dialer{Context: p.ctx, Terminal: o.Terminal, Log: o.Log, Warn: o.Warn, Secret: p.noteSecret}
 	p.shared = &connector.Shared{Config: o.Config, SSH: dialer}
+	for _, secret := range option.ConfiguredSecrets(o.Config) {
+		p.noteSecret(secret)
+	}
 	return p
 }
 

@@ -2,10 +2,13 @@ package conn
 
 import (
 	"errors"
+	"slices"
 	"testing"
 	"time"
 
+	"github.com/playwarden/playwarden/host/internal/base/secrets"
 	"github.com/playwarden/playwarden/host/internal/base/value"
+	"github.com/playwarden/playwarden/host/internal/format/config"
 )
 
 func TestPrecedence(t *testing.T) {
@@ -46,13 +49,32 @@ func TestPrecedence(t *testing.T) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
 	}
-	if len(secrets) != 2 {
+	if !slices.Contains(secrets, "flag") || !slices.Contains(secrets, "1234") {
 		t.Errorf("the secrets are %q", secrets)
 	}
 	key := func(v vars) any { return must(p.Target(keywords, v.lookup)).Key() }
 	if base := key(nil); base != key(vars{"ansible_host": "web"}) || base == key(vars{"ansible_become_user": "x"}) || base == key(vars{"ansible_port": 9}) {
 		t.Error("keys do not follow the connection and the become user")
 	}
+}
+
+func TestAMethodGetsTheUsualSettings(t *testing.T) {
+	var known []string
+	c := settings(t, map[string]string{"ANSIBLE_BECOME_USER": "general", "ANSIBLE_DOAS_USER": "own", "ANSIBLE_DOAS_PASS": "hidden"})
+	p := newPool(t, Options{Config: c, Secret: func(text string) { known = append(known, text) }})
+	if !slices.Equal(known, []string{"hidden"}) || !secrets.IsVariable("ansible_doas_pass") || !secrets.IsVariable("ansible_kubectl_token") {
+		t.Errorf("before any task, the secrets are %q and their variables %q", known, secrets.Variables)
+	}
+	wantUser := func(want string) {
+		t.Helper()
+		b := must(p.Target(Keywords{Become: new(true), BecomeMethod: "doas"}, nil)).launch.become
+		if b.User != want || b.Password != "hidden" {
+			t.Errorf("got %s with %q, want %s", b.User, b.Password, want)
+		}
+	}
+	wantUser("own")
+	config.BecomeUser.Set(c, "flag")
+	wantUser("flag")
 }
 
 func TestRefusals(t *testing.T) {

@@ -40,19 +40,18 @@ type methodSettings struct{ user, exe, flags, password option.Setting }
 var methods = map[string]*method{}
 
 func register(m *method) {
-	declare := func(sources string) *option.Option {
-		return option.New(strings.NewReplacer("{name}", m.name, "{NAME}", strings.ToUpper(m.name)).Replace(sources))
-	}
+	named := strings.NewReplacer("{name}", m.name, "{NAME}", strings.ToUpper(m.name)).Replace
+	declare := func(sources string) *option.Option { return option.New(named(sources)) }
 	m.variables.user = declare("ansible_become_user ansible_{name}_user")
 	m.variables.exe = declare("ansible_become_exe ansible_{name}_exe")
 	m.variables.flags = declare("ansible_become_flags ansible_{name}_flags")
-	m.variables.password = declare("ansible_become_password ansible_become_pass ansible_{name}_pass")
+	m.variables.password = option.NewSecret(named("ansible_become_password ansible_become_pass ansible_{name}_pass"))
 	if m.settings == (methodSettings{}) {
 		m.settings = methodSettings{
 			user:     userSetting{setting{declare("ANSIBLE_BECOME_USER ANSIBLE_{NAME}_USER privilege_escalation.become_user {name}_become_plugin.user"), ""}},
 			exe:      setting{declare("ANSIBLE_BECOME_EXE ANSIBLE_{NAME}_EXE privilege_escalation.become_exe {name}_become_plugin.executable"), ""},
 			flags:    setting{declare("ANSIBLE_BECOME_FLAGS ANSIBLE_{NAME}_FLAGS privilege_escalation.become_flags {name}_become_plugin.flags"), m.defaultFlags},
-			password: setting{declare("ANSIBLE_BECOME_PASS ANSIBLE_{NAME}_PASS {name}_become_plugin.password"), ""},
+			password: setting{option.NewSecret(named("ANSIBLE_BECOME_PASS ANSIBLE_{NAME}_PASS {name}_become_plugin.password")), ""},
 		}
 	}
 	methods[m.name] = m

@@ -23,8 +23,8 @@ var (
 	kubectlConfig    = option.New("ansible_kubectl_kubeconfig ansible_kubectl_config K8S_AUTH_KUBECONFIG")
 	kubectlVerify    = option.New("ansible_kubectl_verify_ssl ansible_kubectl_validate_certs K8S_AUTH_VERIFY_SSL")
 	kubectlUsername  = option.New("ansible_kubectl_username ansible_kubectl_user K8S_AUTH_USERNAME")
-	kubectlPassword  = option.New("ansible_kubectl_password K8S_AUTH_PASSWORD")
-	kubectlToken     = option.New("ansible_kubectl_token ansible_kubectl_api_key K8S_AUTH_TOKEN K8S_AUTH_API_KEY")
+	kubectlPassword  = option.NewSecret("ansible_kubectl_password K8S_AUTH_PASSWORD")
+	kubectlToken     = option.NewSecret("ansible_kubectl_token ansible_kubectl_api_key K8S_AUTH_TOKEN K8S_AUTH_API_KEY")
 
 	kubectlFlags = []struct {
 		name   string

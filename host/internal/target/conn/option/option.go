@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/playwarden/playwarden/host/internal/base/secrets"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 )
 
@@ -35,6 +36,28 @@ func New(sources string) *Option {
 		}
 	}
 	return o
+}
+
+var secretOptions []*Option
+
+// NewSecret is New for a password or a token, which is then masked even where no task has used it yet.
+func NewSecret(sources string) *Option {
+	o := New(sources)
+	for _, name := range o.variables {
+		secrets.DeclareVariable(name)
+	}
+	secretOptions = append(secretOptions, o)
+	return o
+}
+
+// ConfiguredSecrets returns those that the environment and ansible.cfg give.
+func ConfiguredSecrets(c *config.Config) (texts []string) {
+	for _, o := range secretOptions {
+		if _, text := o.Configured(c); text != "" {
+			texts = append(texts, text)
+		}
+	}
+	return texts
 }
 
 // IsVariable reports whether a host's variable sets any option.
