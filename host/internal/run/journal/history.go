@@ -31,7 +31,7 @@ func readHistory(records [][]byte) (*history, error) {
 	for i, text := range records {
 		var r record
 		if json.Unmarshal(text, &r) != nil || (i == 0 && r.Run == nil) || h.add(&r) != nil {
-			return nil, damaged(i + 2)
+			return nil, format.Damaged(i + 2)
 		}
 	}
 	h.closeRun()

@@ -18,6 +18,7 @@ import (
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/secrets"
+	"github.com/playwarden/playwarden/host/internal/format/recordfile"
 	"github.com/playwarden/playwarden/host/internal/format/vault"
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
 )
@@ -47,7 +48,7 @@ const CheckFlag = "--check"
 type Journal struct {
 	Options
 	*history
-	file *file
+	file *recordfile.File
 	// tags has the function that gives each password its tag.
 	tags sync.Map
 	// sources has a *source for each path that a task used.
@@ -66,18 +67,20 @@ type Journal struct {
 
 // Open locks a journal for a run. It refuses to resume if anything has changed that the finished steps rest on.
 func Open(o Options) (*Journal, error) {
-	f, err := openFile(o.Path, o.Keyring, !o.Resume)
+	var records [][]byte
+	f, err := format.Open(o.Path, o.Keyring, !o.Resume, collect(&records))
 	if err != nil {
 		return nil, keepFile(err, o.Resume)
 	}
+	f.Encrypt()
 	j := &Journal{Options: o, file: f, sites: map[site]*Entry{}}
-	if j.history, err = readHistory(f.records); err == nil && o.Resume {
+	if j.history, err = readHistory(records); err == nil && o.Resume {
 		err = j.resume()
 	} else if err == nil {
 		err = j.begin()
 	}
 	if err != nil {
-		_ = f.close()
+		_ = f.Close()
 		if _, several := errors.AsType[diag.List](err); !several {
 			err = diag.At(diag.In(o.Path), err)
 		}
@@ -88,7 +91,7 @@ func Open(o Options) (*Journal, error) {
 }
 
 func keepFile(err error, resume bool) error {
-	if problem := diag.At(diag.Pos{}, err); !resume && errors.Is(err, errForeign) {
+	if problem := diag.At(diag.Pos{}, err); !resume && errors.Is(err, recordfile.ErrForeign) {
 		return problem.WithHint("--journal replaces only the journal of a complete run; name another file")
 	}
 	return err
@@ -99,12 +102,12 @@ func (j *Journal) begin() error {
 		return diag.Errorf(diag.Pos{}, "this is the journal of a run that is not complete").
 			WithHint("continue it with --resume, or remove it to start anew")
 	}
-	j.file.records = nil
+	j.file.Discard()
 	j.history, _ = readHistory(nil)
 	j.salt = rand.Text()
 	j.hold(record{Run: &runRecord{Salt: j.salt, Time: now(), Flags: j.Flags}})
 	j.adopt(&unit{Entries: j.outlinePlays(j.Plays)})
-	return j.file.append()
+	return j.file.Append()
 }
 
 func now() string { return time.Now().UTC().Format(time.RFC3339) }
@@ -151,7 +154,7 @@ func marshal(r record) []byte {
 	return text
 }
 
-func (j *Journal) hold(r record) { j.file.hold(marshal(r)) }
+func (j *Journal) hold(r record) { j.file.Hold(marshal(r)) }
 
 // write appends a record, after the secrets that have become known, so that no value is there without them.
 func (j *Journal) write(r record) error {
@@ -164,7 +167,7 @@ func (j *Journal) write(r record) error {
 	}
 	j.kept = len(added)
 	j.keeping.Unlock()
-	return j.file.append(marshal(r))
+	return j.file.Append(marshal(r))
 }
 
 // Start records that an item is about to run, and returns once that is on the disk.
@@ -172,7 +175,7 @@ func (j *Journal) Start(at Place, key string, once bool) error {
 	if err := j.write(record{Start: &Item{Place: at, Key: key, Once: once}}); err != nil {
 		return err
 	}
-	return j.file.sync()
+	return j.file.Sync()
 }
 
 // Item records an item's outcome.
@@ -201,10 +204,10 @@ func (j *Journal) Finished() (steps int) {
 
 // Close ends the run's record, and frees the file. complete says that nothing is left to resume.
 func (j *Journal) Close(complete bool) (err error) {
-	if written, _ := j.file.state(); written > 0 || complete && !j.complete {
+	if written, _ := j.file.State(); written > 0 || complete && !j.complete {
 		if err = j.write(record{End: &endRecord{Complete: complete}}); err == nil {
-			err = j.file.sync()
+			err = j.file.Sync()
 		}
 	}
-	return cmp.Or(err, j.file.close())
+	return cmp.Or(err, j.file.Close())
 }

@@ -1,6 +1,23 @@
 package journal
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/playwarden/playwarden/host/internal/format/recordfile"
+)
+
+var format = &recordfile.Kind{
+	Magic: "playwarden-journal", Version: "1", Article: "a", Noun: "journal",
+	IfDamaged: "it is not known what was done", IfUnwritable: "nothing more is started",
+	DamagedHint: "use a copy that is whole, or start anew with another file",
+}
+
+func collect(records *[][]byte) recordfile.Visit {
+	return func(record []byte, _ recordfile.Position) error {
+		*records = append(*records, record)
+		return nil
+	}
+}
 
 // record is one line. Exactly one field is set. The names in JSON are the format: see docs/journal.md.
 type record struct {

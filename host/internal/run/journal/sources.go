@@ -104,7 +104,7 @@ func (j *Journal) digestOfFiles(files []sourceFile) string {
 // checkSources refuses a change to a file that a settled step read. Two cases give only a warning: a step that may be
 // edited reads the file too, or it changed before the journal's last write, perhaps by the run's own doing.
 func (r *review) checkSources() {
-	journal, err := r.file.os.Stat()
+	journal, err := r.file.Stat()
 	if err != nil {
 		r.problems.Add(err)
 		return

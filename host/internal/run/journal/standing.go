@@ -33,19 +33,21 @@ const StateUnknown = "outcome unknown"
 
 // Summarise reads a journal, which a run may be writing.
 func Summarise(path string, keyring *vault.Keyring) (*Summary, error) {
-	data, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, diag.Errorf(diag.In(path), "the journal cannot be read: %w", errors.Unwrap(err))
 	}
+	defer file.Close()
 	var h *history
-	c, err := parse(data, keyring)
+	var records [][]byte
+	c, err := format.Read(file, keyring, collect(&records))
 	if err == nil {
-		h, err = readHistory(c.records)
+		h, err = readHistory(records)
 	}
 	if err != nil {
 		return nil, diag.At(diag.In(path), err)
 	}
-	s := &Summary{Runs: h.runs, Complete: h.complete, Encrypted: c.framing != nil && c.framing.cipher != nil}
+	s := &Summary{Runs: h.runs, Complete: h.complete, Encrypted: c.Encrypted()}
 	hosts, stopped := map[string]*Standing{}, map[string]bool{}
 	for _, play := range cmp.Or(h.units[unitName{}], &unit{}).Entries {
 		for _, name := range slices.Concat(cmp.Or(h.plays[play.ID], &playRecord{}).Batches...) {

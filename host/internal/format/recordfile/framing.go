@@ -1,4 +1,4 @@
-package journal
+package recordfile
 
 import (
 	"bytes"
@@ -18,34 +18,23 @@ import (
 	"github.com/playwarden/playwarden/host/internal/format/vault"
 )
 
-const (
-	magic   = "playwarden-journal"
-	version = "1"
-	// The third word of the first line.
-	plain, encrypted = "plain", "encrypted"
-)
+// The third word of the first line.
+const plain, encrypted = "plain", "encrypted"
 
 var base64Strict = base64.StdEncoding.Strict()
 
 // framing turns records into lines and back. Each line's check covers its place too, so a lost line is noticed.
 type framing struct {
-	// cipher is nil for a plain journal.
+	// cipher is nil for a plain file.
 	cipher cipher.AEAD
 	sum    uint32
 	count  uint64
 }
 
-// contents is what a file holds, up to its last whole line.
-type contents struct {
-	framing *framing
-	records [][]byte
-	size    int64
-}
-
-// newFraming returns the framing of a new journal, and its first line. Each password locks one share of the key, so
-// that the journal tells nobody what their own passwords would not.
-func newFraming(keyring *vault.Keyring) (*framing, []byte, error) {
-	words, key := []string{magic, version, plain}, sha256.New()
+// newFraming returns the framing of a new file, and its first line. Each password locks one share of the key, so
+// that the file tells nobody what their own passwords would not.
+func (k *Kind) newFraming(keyring *vault.Keyring) (*framing, []byte, error) {
+	words, key := []string{k.Magic, k.Version, plain}, sha256.New()
 	for _, secret := range keyring.Secrets() {
 		share := []byte(rand.Text())
 		locked, err := vault.Encrypt(share, secret.Password, secret.ID, nil)
@@ -69,65 +58,33 @@ func framingOf(header []byte, kind string, key []byte) (f *framing, err error) {
 	return f, err
 }
 
-var errForeign = errors.New("this file is not a journal")
-
-func readHeader(line []byte, keyring *vault.Keyring) (*framing, error) {
+func (k *Kind) readHeader(line []byte, keyring *vault.Keyring) (*framing, error) {
 	words := strings.Split(string(line), " ")
 	switch {
-	case len(words) < 2 || words[0] != magic:
-		return nil, errForeign
-	case words[1] != version:
-		return nil, diag.Errorf(diag.Pos{}, "this journal has version %.20q, and this Playwarden reads version %s", words[1], version).
+	case len(words) < 2 || words[0] != k.Magic:
+		return nil, foreignError{k}
+	case words[1] != k.Version:
+		return nil, diag.Errorf(diag.Pos{}, "this %s has version %.20q, and this Playwarden reads version %s", k.Noun, words[1], k.Version).
 			WithHint("use the release that wrote it, or a later one")
 	case len(words) < 3 || words[2] != plain && words[2] != encrypted || (words[2] == plain) != (len(words) == 3):
-		return nil, damaged(1)
+		return nil, k.Damaged(1)
 	}
 	key := sha256.New()
 	for _, word := range words[3:] {
 		locked, err := base64Strict.DecodeString(word)
 		if err != nil {
-			return nil, damaged(1)
+			return nil, k.Damaged(1)
 		}
 		share, err := keyring.Decrypt(locked)
 		if errors.Is(err, vault.ErrLocked) {
-			return nil, diag.Errorf(diag.Pos{}, "the journal is encrypted: %w", err).
+			return nil, diag.Errorf(diag.Pos{}, "the %s is encrypted: %w", k.Noun, err).
 				WithHint("give each vault password that the recorded run had")
 		} else if err != nil {
-			return nil, damaged(1)
+			return nil, k.Damaged(1)
 		}
 		key.Write(share)
 	}
 	return framingOf(line, words[2], key.Sum(nil))
-}
-
-func damaged(line int) error {
-	return diag.Errorf(diag.Pos{}, "the journal is damaged in line %d, so it is not known what was done", line).
-		WithHint("use a copy that is whole, or start anew with another file")
-}
-
-// parse reads a file. A last line without its end was torn, and is left out: nothing is started before its line is whole.
-func parse(data []byte, keyring *vault.Keyring) (c contents, err error) {
-	header, rest, whole := bytes.Cut(data, []byte("\n"))
-	if !whole {
-		if n := min(len(header), len(magic)); string(header[:n]) != magic[:n] {
-			return c, errForeign
-		}
-		return c, nil
-	}
-	if c.framing, err = readHeader(header, keyring); err != nil {
-		return c, err
-	}
-	c.size = int64(len(header)) + 1
-	for line := range bytes.Lines(rest) {
-		record, ok := c.framing.open(line[:len(line)-1])
-		// A good line with another byte for its end was damaged, not torn.
-		if ended := line[len(line)-1] == '\n'; ended != ok {
-			return c, damaged(len(c.records) + 2)
-		} else if ok {
-			c.records, c.size = append(c.records, record), c.size+int64(len(line))
-		}
-	}
-	return c, nil
 }
 
 // place is what an encrypted line is authenticated with.
