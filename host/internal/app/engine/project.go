@@ -29,6 +29,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/project/inventory"
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
 	"github.com/playwarden/playwarden/host/internal/project/templar"
+	"github.com/playwarden/playwarden/host/internal/target/conn/option"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/kinds"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/lockfile"
@@ -68,10 +69,11 @@ type Project struct {
 	// Dir is the playbook's folder for a command that has no playbook, or empty.
 	Dir string
 
-	options ProjectOptions
-	warn    diag.Warn
-	plugins *pyplugin.Plugins
-	library *pyplugin.Library
+	options    ProjectOptions
+	warn       diag.Warn
+	plugins    *pyplugin.Plugins
+	ownPlugins option.OwnPlugins
+	library    *pyplugin.Library
 	// extraParts holds the variables of each -e.
 	extraParts []*value.Map
 	// running is the context of Execute, once that has begun.

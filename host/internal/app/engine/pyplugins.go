@@ -7,9 +7,11 @@ import (
 
 	"github.com/playwarden/playwarden/host/internal/action/actions"
 	"github.com/playwarden/playwarden/host/internal/action/pyplugin"
+	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/project/filters"
 	"github.com/playwarden/playwarden/host/internal/project/inventory"
 	"github.com/playwarden/playwarden/host/internal/project/lookups"
+	"github.com/playwarden/playwarden/host/internal/target/conn/option"
 )
 
 // openLibrary joins the built-in filters, tests and lookups to the project's Python plugins.
@@ -38,16 +40,21 @@ func (p *Project) addEarlyFolders() {
 	for _, dir := range dirs {
 		p.Actions.Collections.AddPlaybookDir(dir)
 		p.plugins.AddFolder(dir)
+		p.ownPlugins.AddFolder(dir)
 	}
+	p.ownPlugins.AddDirs("connection", config.ConnectionPluginPath.Get(p.Config)...)
+	p.ownPlugins.AddDirs("become", config.BecomePluginPath.Get(p.Config)...)
 }
 
 // folders is the loader's view of the modules. It tells the Python plugins of each folder too.
 type folders struct {
 	*actions.Resolver
 	plugins *pyplugin.Plugins
+	own     *option.OwnPlugins
 }
 
 func (f folders) AddFolder(dir string) error {
 	f.plugins.AddFolder(dir)
+	f.own.AddFolder(dir)
 	return f.Resolver.AddFolder(dir)
 }

@@ -99,7 +99,7 @@ func (p *Project) NewRun(o RunOptions) (*Run, error) {
 	})
 	p.Actions.Listing = o.Listing
 	r.loader = playbook.NewLoader(playbook.Options{
-		Files: p.Loader, Modules: folders{p.Actions, p.plugins}, Collections: p.Actions.Collections,
+		Files: p.Loader, Modules: folders{p.Actions, p.plugins, &p.ownPlugins}, Collections: p.Actions.Collections,
 		Templar: r.contextTemplar, Warn: p.warn, RoleFound: p.Registry.NoteRole,
 		HasLookup: func(name string) bool { _, ok := p.library.Lookup(name); return ok },
 		RolesPath: config.RolesPath.Get(c), MergeHashes: p.mergesHashes(), PrivateRoleVars: config.PrivateRoleVars.Get(c),
@@ -141,7 +141,7 @@ func (r *Run) Execute(ctx context.Context) (outcome scheduler.Outcome, err error
 	defer func() { err = cmp.Or(err, stream.CloseWith(err)) }()
 	pool := conn.NewPool(conn.Options{
 		Config: r.Config, Agent: builtin.Agent, Terminal: r.Terminal, Log: r.options.Log.Named("conn"), Warn: r.warn,
-		Secret: r.options.Reporter.secrets.AddPassword, Defaults: r.Connection,
+		Secret: r.options.Reporter.secrets.AddPassword, Defaults: r.Connection, Own: &r.ownPlugins,
 	})
 	defer pool.Close()
 	defer context.AfterFunc(ctx, r.plugins.Close)()

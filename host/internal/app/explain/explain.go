@@ -196,7 +196,7 @@ func (w *walk) include(task *playbook.Task) error {
 	}
 	w.open[key] = true
 	defer delete(w.open, key)
-	for _, role := range loaded.Public {
+	for _, role := range loaded.Roles {
 		w.vars.Expose(role)
 	}
 	return w.tasks(slices.Concat(slices.Collect(loaded.Body.Tasks(false)), loaded.Handlers))

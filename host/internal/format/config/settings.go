@@ -58,13 +58,15 @@ var (
 
 // Where roles, collections and plugins are.
 var (
-	AnsibleHome        = path("ANSIBLE_HOME", "ANSIBLE_HOME home", "~/.ansible")
-	CallbackPluginPath = pluginPath("DEFAULT_CALLBACK_PLUGIN_PATH", "ANSIBLE_CALLBACK_PLUGINS callback_plugins", "callback")
-	CollectionsPaths   = pathspec("COLLECTIONS_PATHS", "ANSIBLE_COLLECTIONS_PATH collections_path", homeMark+"/collections:/usr/share/ansible/collections")
-	ModulePath         = pluginPath("DEFAULT_MODULE_PATH", "ANSIBLE_LIBRARY library", "modules")
-	RolesPath          = pathspec("DEFAULT_ROLES_PATH", "ANSIBLE_ROLES_PATH roles_path", homeMark+"/roles:/usr/share/ansible/roles:/etc/ansible/roles")
-	StrategyPluginPath = pluginPath("DEFAULT_STRATEGY_PLUGIN_PATH", "ANSIBLE_STRATEGY_PLUGINS strategy_plugins", "strategy")
-	VarsPluginPath     = pluginPath("DEFAULT_VARS_PLUGIN_PATH", "ANSIBLE_VARS_PLUGINS vars_plugins", "vars")
+	AnsibleHome          = path("ANSIBLE_HOME", "ANSIBLE_HOME home", "~/.ansible")
+	BecomePluginPath     = pluginPath("BECOME_PLUGIN_PATH", "ANSIBLE_BECOME_PLUGINS become_plugins", "become")
+	ConnectionPluginPath = pluginPath("DEFAULT_CONNECTION_PLUGIN_PATH", "ANSIBLE_CONNECTION_PLUGINS connection_plugins", "connection")
+	CallbackPluginPath   = pluginPath("DEFAULT_CALLBACK_PLUGIN_PATH", "ANSIBLE_CALLBACK_PLUGINS callback_plugins", "callback")
+	CollectionsPaths     = pathspec("COLLECTIONS_PATHS", "ANSIBLE_COLLECTIONS_PATH collections_path", homeMark+"/collections:/usr/share/ansible/collections")
+	ModulePath           = pluginPath("DEFAULT_MODULE_PATH", "ANSIBLE_LIBRARY library", "modules")
+	RolesPath            = pathspec("DEFAULT_ROLES_PATH", "ANSIBLE_ROLES_PATH roles_path", homeMark+"/roles:/usr/share/ansible/roles:/etc/ansible/roles")
+	StrategyPluginPath   = pluginPath("DEFAULT_STRATEGY_PLUGIN_PATH", "ANSIBLE_STRATEGY_PLUGINS strategy_plugins", "strategy")
+	VarsPluginPath       = pluginPath("DEFAULT_VARS_PLUGIN_PATH", "ANSIBLE_VARS_PLUGINS vars_plugins", "vars")
 )
 
 // Output. A callback's manifest names its own options.

@@ -13,18 +13,22 @@ type Inclusion struct {
 	// Label is the file's path, or the role's name.
 	Label string
 	Body  *Block
-	// Handlers join the play's, and Public roles show their variables to it.
+	// Handlers and Roles join the play's.
 	Handlers []*Task
-	Public   []*Role
+	Roles    []IncludedRole
+}
+
+// IncludedRole is a role that an include brought in. A public one shows its variables to the whole play.
+type IncludedRole struct {
+	Role   *Role
+	Public bool
 }
 
 // Include loads what an include names. Args holds its final arguments, and loopVars the variables of its loop.
 func (l *Loader) Include(task *Task, args, loopVars *value.Map) (*Inclusion, error) {
 	inclusion := &Inclusion{}
 	state := &loading{Loader: l, exposed: func(role *Role, public bool) {
-		if public {
-			inclusion.Public = append(inclusion.Public, role)
-		}
+		inclusion.Roles = append(inclusion.Roles, IncludedRole{role, public})
 	}}
 	ctx := task.includedFrom.clone()
 	ctx.Collections = task.Collections

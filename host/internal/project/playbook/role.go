@@ -68,16 +68,24 @@ type Exposed struct {
 	// Public lists the roles that Defaults and Vars were made of.
 	Public []*Role
 	merge  bool
+	// grown says that With made it.
+	grown bool
 }
 
-// With returns a copy that has one more role.
-func (e *Exposed) With(role *Role) *Exposed {
-	if last := len(e.Roles) - 1; last >= 0 && e.Roles[last].roleFiles == role.roleFiles {
-		return e
+// With returns a copy that has one more role. Only the latest such copy may be given another, since they share a list.
+func (e *Exposed) With(included IncludedRole) *Exposed {
+	more := *e
+	if !e.grown {
+		more.Roles, more.grown = slices.Clip(e.Roles), true
 	}
-	more := &Exposed{Defaults: e.Defaults.Clone(), Vars: e.Vars.Clone(), Roles: slices.Clip(e.Roles), Public: slices.Clip(e.Public), merge: e.merge}
-	more.add(role, true)
-	return more
+	// A role that is included in a loop has nothing new to show.
+	last := len(e.Public) - 1
+	shows := included.Public && (last < 0 || e.Public[last].roleFiles != included.Role.roleFiles)
+	if shows {
+		more.Defaults, more.Vars, more.Public = e.Defaults.Clone(), e.Vars.Clone(), slices.Clip(e.Public)
+	}
+	more.add(included.Role, shows)
+	return &more
 }
 
 func (e *Exposed) add(role *Role, public bool) {

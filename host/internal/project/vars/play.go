@@ -54,7 +54,7 @@ func (s *Store) Play(play *playbook.Play) *Play {
 func (p *Play) Answer(name string, v any) { p.vars = combine(p.vars, value.MapOf(name, v), false) }
 
 // Expose shows an included role's variables to the rest of the batch.
-func (p *Play) Expose(role *playbook.Role) {
+func (p *Play) Expose(role playbook.IncludedRole) {
 	p.roles.Store(&playRoles{Exposed: p.roles.Load().With(role)})
 }
 

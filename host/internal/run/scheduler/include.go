@@ -97,7 +97,7 @@ func (b *Batch) load(s *Step, item *task.Outcome) (*inclusion, error) {
 	}
 	b.history.Included(s, item, loaded)
 	b.Handlers.Add(loaded.Handlers)
-	for _, role := range loaded.Public {
+	for _, role := range loaded.Roles {
 		b.play.vars.Expose(role)
 	}
 	return &inclusion{step: b.child(s, len(s.children), loaded.Body), label: loaded.Label}, nil

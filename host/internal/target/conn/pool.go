@@ -38,6 +38,8 @@ type Options struct {
 	// Secret is told each password and private key before it is used.
 	Secret   func(string)
 	Defaults Defaults
+	// Own, if set, has the project's own connection and become plugins.
+	Own *option.OwnPlugins
 }
 
 // Defaults are the command line's passwords. They beat settings, and lose to variables.

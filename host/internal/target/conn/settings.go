@@ -53,7 +53,7 @@ var shellTypes = []string{"", "sh", "csh", "fish"}
 // Each task needs a Target of its own: agents and connections are checked for staleness once for each.
 func (p *Pool) Target(k Keywords, vars func(name string) (v any, found bool, err error)) (*Target, error) {
 	c := p.options.Config
-	s := &option.Source{Keywords: k, Passwords: p.options.Defaults, Config: c, Variable: vars, NoteSecret: p.shared.SSH.Secret}
+	s := &option.Source{Keywords: k, Passwords: p.options.Defaults, Config: c, Variable: vars, NoteSecret: p.shared.SSH.Secret, Own: p.options.Own}
 	route := connector.Resolve(s)
 	if err := s.Err(); err != nil {
 		return nil, err

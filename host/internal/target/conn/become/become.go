@@ -38,7 +38,9 @@ func Resolve(s *option.Source) Become {
 	if !s.Boolean(wantedOption, wanted) {
 		return Become{}
 	}
-	m, err := find(cmp.Or(s.Text(methodOption, ""), s.PluginKeyword("become_method", s.BecomeMethod, config.BecomeMethod)))
+	name := cmp.Or(s.Text(methodOption, ""), s.PluginKeyword("become_method", s.BecomeMethod, config.BecomeMethod))
+	s.Fail(s.Own.Refusal("become", name))
+	m, err := find(name)
 	if err != nil {
 		s.Fail(err)
 		return Become{}

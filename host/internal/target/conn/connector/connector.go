@@ -65,6 +65,7 @@ var (
 // Resolve returns how a task reaches its host. Errors go to the source.
 func Resolve(s *option.Source) Route {
 	name := s.Text(connectionOption, s.PluginKeyword("connection", s.Connection, config.Transport))
+	s.Fail(s.Own.Refusal("connection", name))
 	s.Fail(Check(name))
 	if s.Err() != nil {
 		return Route{}

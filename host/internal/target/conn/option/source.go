@@ -23,6 +23,7 @@ type Source struct {
 	Variable func(name string) (v any, found bool, err error)
 	// NoteSecret is told each password and private key.
 	NoteSecret func(string)
+	Own        *OwnPlugins
 
 	err error
 }
