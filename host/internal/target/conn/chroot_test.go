@@ -52,7 +52,7 @@ func TestPodman(t *testing.T) {
 	shell(t, "mount -t tmpfs tmpfs /var/lib; mkdir -m 1777 %s/tmp", root)
 	t.Cleanup(func() { shell(t, "umount -l /var/lib") })
 	const flags = "--runtime runc --storage-driver vfs --cgroup-manager cgroupfs --events-backend none"
-	run := fmt.Sprintf("podman %s run -d --name box --cgroups disabled --network none --ulimit nofile=1024:1024 --ulimit nproc=1024:1024 --rootfs %s sleep 600", flags, root)
+	run := fmt.Sprintf("podman %s run -d --name box --network none --ulimit nofile=1024:1024 --ulimit nproc=1024:1024 --rootfs %s sleep 600", flags, root)
 	remove := fmt.Sprintf("podman %s rm -f -t 0 box", flags)
 	shell(t, "%s", run)
 	t.Cleanup(func() { shell(t, "%s", remove) })
