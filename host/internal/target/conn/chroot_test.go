@@ -5,6 +5,8 @@ package conn
 import (
 	"fmt"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"testing"
 
 	"github.com/playwarden/playwarden/abi"
@@ -52,7 +54,14 @@ func TestPodman(t *testing.T) {
 	shell(t, "mount -t tmpfs tmpfs /var/lib; mkdir -m 1777 %s/tmp", root)
 	t.Cleanup(func() { shell(t, "umount -l /var/lib") })
 	const flags = "--runtime runc --storage-driver vfs --cgroup-manager cgroupfs --events-backend none"
-	run := fmt.Sprintf("podman %s run -d --name box --network none --ulimit nofile=1024:1024 --ulimit nproc=1024:1024 --rootfs %s sleep 600", flags, root)
+	cgroup := "playwarden-test-" + filepath.Base(root)
+	t.Cleanup(func() {
+		eventually(t, "the cgroups have gone", func() bool {
+			return exec.Command("find", "/sys/fs/cgroup", "-depth", "-type", "d", "-path", "*/"+cgroup+"*", "-delete").Run() == nil
+		})
+	})
+	run := fmt.Sprintf("podman %s run -d --name box --cgroup-parent /%s --network none --ulimit nofile=1024:1024 --ulimit nproc=1024:1024 --rootfs %s sleep 600",
+		flags, cgroup, root)
 	remove := fmt.Sprintf("podman %s rm -f -t 0 box", flags)
 	shell(t, "%s", run)
 	t.Cleanup(func() { shell(t, "%s", remove) })
