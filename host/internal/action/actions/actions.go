@@ -4,6 +4,7 @@ package actions
 
 import (
 	"cmp"
+	"sync"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/action/pymodule"
@@ -23,10 +24,17 @@ type Resolver struct {
 	Warn        diag.Warn
 	// Listing turns the refusal of a module into a warning, for commands that run nothing.
 	Listing bool
+
+	// manuals holds a *manual for the path of each Python module that a built-in one has had to ask about.
+	manuals sync.Map
 }
 
 // Wasm is a module that runs in the sandbox.
-type Wasm struct{ Plugin *plugin.Plugin }
+type Wasm struct {
+	Plugin *plugin.Plugin
+	// resolver finds the Python module that a built-in one falls back on.
+	resolver *Resolver
+}
 
 // Name returns the name with its collection, so that two collections' modules never share their module_defaults.
 func (w Wasm) Name() string { return w.Plugin.FullName() }
@@ -34,14 +42,18 @@ func (w Wasm) Name() string { return w.Plugin.FullName() }
 // FreeForm reports whether the module takes a command line.
 func (w Wasm) FreeForm() bool { return w.Plugin.Spec.Module.FreeForm != "" }
 
-// Check refuses the parameters that the module does not support.
+// Check refuses the parameters that the module does not support, unless its Python counterpart runs in its place.
 func (w Wasm) Check(args *value.Map, pos diag.Pos) error {
+	fallback := w.Fallback(args, pos)
+	if fallback.Action != nil {
+		return nil
+	}
 	var problems diag.List
 	problems.Add(argspec.Refused(w.Plugin.Spec, args))
 	for _, problem := range problems {
 		problem.Pos = problem.Pos.Or(pos)
 	}
-	return problems.Err()
+	return fallback.Explain(problems.Err())
 }
 
 // Python is a Python module, a script or a binary.

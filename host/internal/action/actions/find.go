@@ -71,7 +71,7 @@ func (r *Resolver) byShortName(found Wasm, name string) playbook.Module {
 	if kinds.Of(abi.KindModule).Reserves(name) {
 		return nil
 	}
-	return Wasm{r.Registry.As(found.Plugin, name)}
+	return Wasm{r.Registry.As(found.Plugin, name), r}
 }
 
 func (s *search) find(name string) (playbook.Module, error) {
@@ -102,7 +102,7 @@ func (s *search) wasm(name string) (found *plugin.Plugin, passedOver bool) {
 func (s *search) inProject(name string) (playbook.Module, error) {
 	found, passedOver := s.wasm(name)
 	if found != nil && !found.Builtin && !passedOver {
-		return Wasm{found}, nil
+		return Wasm{found, s.Resolver}, nil
 	}
 	if file := s.Library.OwnAction(name); file != "" {
 		return s.needsAction(name, file), nil
@@ -130,7 +130,7 @@ func (s *search) inBuiltin(name string) (playbook.Module, error) {
 	found, passedOver := s.wasm(full)
 	switch {
 	case found != nil && !passedOver:
-		return Wasm{found}, nil
+		return Wasm{found, s.Resolver}, nil
 	case found != nil && !strings.HasPrefix(found.FullName(), fqcn.Builtin+"."):
 		return s.find(found.FullName())
 	}
@@ -159,7 +159,7 @@ func (s *search) inCollection(owner, name string) (playbook.Module, error) {
 		return nil, err
 	}
 	if found, passedOver := s.wasm(full); found != nil && !passedOver {
-		return Wasm{found}, nil
+		return Wasm{found, s.Resolver}, nil
 	}
 	c := s.Collections.Find(owner)
 	if c == nil {

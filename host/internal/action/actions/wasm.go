@@ -27,7 +27,7 @@ func (w Wasm) Traits() action.Traits {
 // Warm starts compiling the module.
 func (w Wasm) Warm(action.Finder) { w.Plugin.Warm() }
 
-// Run calls the module, or the one that its manifest puts in its place.
+// Run calls the module, or in its place the one that its manifest names, or the Python one that has a parameter it lacks.
 func (w Wasm) Run(ctx context.Context, call *action.Call) (action.Outcome, error) {
 	facts, err := namedFacts(call, w.Plugin.Spec.Module.Facts)
 	if err != nil {
@@ -36,15 +36,20 @@ func (w Wasm) Run(ctx context.Context, call *action.Call) (action.Outcome, error
 	if other := w.replacement(call.Args, facts); other != "" {
 		return w.runReplacement(ctx, call, other)
 	}
+	fallback := w.Fallback(call.Args, call.Pos)
+	if fallback.Action != nil {
+		call.Env.Log.Debug("a Python module runs in place of the built-in one", "module", w.Name(), "parameter", fallback.Parameter)
+		return fallback.Action.Run(ctx, call)
+	}
 	moduleCall, err := w.newCall(call, facts)
 	if err != nil {
 		return action.Outcome{}, err
 	}
 	values, err := w.call(ctx, call, moduleCall)
 	if complaint, ok := errors.AsType[*modcall.ArgumentError](err); ok {
-		err = &action.Failure{Err: complaint.Err}
+		return outcomeOf(values), &action.Failure{Err: fallback.Explain(complaint.Err)}
 	}
-	return outcomeOf(values), err
+	return outcomeOf(values), fallback.Explain(err)
 }
 
 func (w Wasm) call(ctx context.Context, call *action.Call, moduleCall *modcall.Call) (*value.Map, error) {

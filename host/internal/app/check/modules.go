@@ -146,8 +146,15 @@ func (at *site) parameters(module actions.Wasm, layer any, pos diag.Pos) {
 	for name, raw := range args.Named() {
 		full, here := fqcn.Short(module.Name())+"."+name, args.KeyPos(name).Or(pos)
 		option := argspec.Lookup(spec.Options, name)
+		fallback := module.PossibleFallback(value.MapOf(name, raw), here)
 		switch {
 		case name == keyvalue.Rest || value.HasMarkup(name):
+		case fallback.Action != nil:
+			at.add(Finding{
+				Status: PythonOnTarget, Kind: "parameter", Name: full, File: fallback.Path,
+				Reason: "where the built-in module lacks this parameter or its value, the Python module runs",
+				Advice: "keep ansible-core on the controller, and Python with the module's libraries on the target",
+			}, here)
 		case option == nil && mayBeOmitted(raw):
 			at.gap(here, fmt.Sprintf("%s has no parameter %q, so the task works only while its value is omit", module.Name(), name), "")
 		case option == nil:
@@ -155,8 +162,8 @@ func (at *site) parameters(module actions.Wasm, layer any, pos diag.Pos) {
 			for _, option := range spec.Options {
 				known = append(known, option.Name)
 			}
-			at.verdict("parameter", full, diag.Errorf(here, "the module has no such parameter").
-				WithHint(`"playwarden doc %s" lists them`, module.Name()).Suggest(name, known), here)
+			at.verdict("parameter", full, fallback.Explain(diag.Errorf(here, "the module has no such parameter").
+				WithHint(`"playwarden doc %s" lists them`, module.Name()).Suggest(name, known)), here)
 		case option.Unsupported != "" && value.IsRaw(raw):
 			at.gap(here, fmt.Sprintf("the parameter %q of %s works only with its default, and its value is a template", name, module.Name()),
 				option.Unsupported)
