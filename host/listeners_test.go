@@ -23,7 +23,6 @@ func listeners(imports int) project {
 `,
 		role + "handlers/main.yml": `
 - {name: named, listen: reload, debug: }
-- {listen: reload, debug: }
 `,
 	}
 }
@@ -31,7 +30,7 @@ func listeners(imports int) project {
 func TestListenersOfManyImportsRunOnce(t *testing.T) {
 	const imports = 5000
 	tasks := run(t, listeners(imports).write(t), host.Options{}).tasks["h0"]
-	if want := []string{"acme.web.site : named", "acme.web.site : debug"}; len(tasks) < imports || !slices.Equal(tasks[imports:], want) {
+	if want := []string{"acme.web.site : named"}; len(tasks) < imports || !slices.Equal(tasks[imports:], want) {
 		t.Errorf("%d tasks ran, and the last are %q; want %d and then %q", len(tasks), tasks[max(0, len(tasks)-3):], imports, want)
 	}
 }

@@ -51,6 +51,39 @@ func TestEachHostFollowsTheOneHostModel(t *testing.T) {
 	}
 }
 
+// Wherever a strategy has its hosts, a run_once task runs once, and each host gets its result on passing it.
+func TestRunOnceUnderAnyOrderOfStarts(t *testing.T) {
+	random, err := pluginbuild.Compile(t.Context(), "testdata/random")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, strategy := range []string{"random", "lockstep", "rolling"} {
+		for seed := range *seeds {
+			const hosts = 12
+			got := run(t, project{"hosts": localHosts(hosts), "strategy_plugins/random.wasm": string(random), "site.yml": fmt.Sprintf(`
+- hosts: all
+  gather_facts: false
+  strategy: %s
+  vars: {random_seed: %d, rolling_window: 5}
+  tasks:
+    - {debug: {msg: "{{ inventory_hostname }}"}, register: r}
+    - assert: {that: r.msg == inventory_hostname, quiet: true}
+    - {name: once, debug: {msg: shared}, register: r, run_once: true}
+    - {name: after, assert: {that: r.msg == 'shared', quiet: true}}
+`, strategy, seed)}.write(t), host.Options{})
+			counts := map[string]int{}
+			for _, tasks := range got.tasks {
+				for _, name := range tasks {
+					counts[name]++
+				}
+			}
+			if got.Failed || counts["once"] != 1 || counts["after"] != hosts {
+				t.Errorf("%s with the seed %d ran %v", strategy, seed, counts)
+			}
+		}
+	}
+}
+
 func TestRollingKeepsItsWindowAndStopsAtTheFailureLimit(t *testing.T) {
 	dir := project{"hosts": localHosts(10), "site.yml": `
 - hosts: all

@@ -72,6 +72,8 @@ func TraitsOf(module playbook.Module) Traits {
 type Outcome struct {
 	// Values is what is shown and registered. Its keys changed, failed and skipped say how it went.
 	Values *value.Map
+	// Kept, if set, holds those keys of Values that have text from a vault, in the form for variables: see Call.Kept.
+	Kept *value.Map
 	// Show says that showing the values is the action's purpose, and Secret hides them as no_log does.
 	Show, Secret bool
 	// Repeat says that a resumed run gets the effects back by running the action again. The journal then leaves out

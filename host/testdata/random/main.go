@@ -12,23 +12,26 @@ import (
 var dice *rand.Rand
 
 func init() {
-	strategy.Register("random", func(b *strategy.Batch) {
-		if dice == nil {
-			text, _ := b.Option("random_seed")
-			seed, _ := strconv.ParseUint(text, 10, 64)
-			dice = rand.New(rand.NewPCG(seed, 0))
+	strategy.Register("random", random)
+	strategy.Register("lockstep", random)
+}
+
+func random(b *strategy.Batch) {
+	if dice == nil {
+		text, _ := b.Option("random_seed")
+		seed, _ := strconv.ParseUint(text, 10, 64)
+		dice = rand.New(rand.NewPCG(seed, 0))
+	}
+	for b.Running() == 0 || dice.IntN(4) > 0 {
+		waiting := slices.DeleteFunc(slices.Clone(b.Hosts), func(h *strategy.Host) bool { return h.State() != strategy.Waiting })
+		if len(waiting) == 0 {
+			return
 		}
-		for b.Running() == 0 || dice.IntN(4) > 0 {
-			waiting := slices.DeleteFunc(slices.Clone(b.Hosts), func(h *strategy.Host) bool { return h.State() != strategy.Waiting })
-			if len(waiting) == 0 {
-				return
-			}
-			first := waiting[dice.IntN(len(waiting))]
-			b.Wave(slices.DeleteFunc(waiting, func(h *strategy.Host) bool {
-				return h != first && (h.Step != first.Step || dice.IntN(2) == 0)
-			}))
-		}
-	})
+		first := waiting[dice.IntN(len(waiting))]
+		b.Wave(slices.DeleteFunc(waiting, func(h *strategy.Host) bool {
+			return h != first && (h.Step != first.Step || dice.IntN(2) == 0)
+		}))
+	}
 }
 
 func main() {}

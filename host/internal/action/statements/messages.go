@@ -21,7 +21,10 @@ var debug = &Statement{
 
 func runDebug(_ context.Context, c *call) (action.Outcome, error) {
 	message, hasMessage := c.Args.Get("msg")
-	message, err := c.Templar.Resolve(message)
+	kept, err := c.Templar.Keep(message)
+	if err == nil {
+		message, err = c.Templar.Resolve(kept)
+	}
 	if err != nil {
 		return action.Outcome{}, err
 	}
@@ -39,7 +42,7 @@ func runDebug(_ context.Context, c *call) (action.Outcome, error) {
 	if !hasMessage {
 		message = "Hello world!"
 	}
-	return action.Outcome{Values: value.MapOf("msg", message), Show: true}, nil
+	return action.Outcome{Values: value.MapOf("msg", message), Kept: keptAs("msg", kept), Show: true}, nil
 }
 
 func showVariable(c *call, expression any) (action.Outcome, error) {

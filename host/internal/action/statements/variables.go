@@ -24,8 +24,19 @@ var setFact = &Statement{
 			return action.Outcome{}, err
 		}
 		shown, err := c.Templar.Resolve(set)
-		return action.Outcome{Values: value.MapOf("ansible_facts", shown), Effects: action.Effects{Set: set, Cacheable: c.flag("cacheable")}}, err
+		return action.Outcome{
+			Values: value.MapOf("ansible_facts", shown), Kept: keptAs("ansible_facts", set),
+			Effects: action.Effects{Set: set, Cacheable: c.flag("cacheable")},
+		}, err
 	},
+}
+
+// keptAs returns an outcome's Kept for one key, which is nil unless the value has text from a vault.
+func keptAs(key string, kept any) *value.Map {
+	if !value.IsRaw(kept) {
+		return nil
+	}
+	return value.MapOf(key, kept)
 }
 
 // keptVars returns c.vars in the form in which they are stored, in which text from a vault is still known as such.

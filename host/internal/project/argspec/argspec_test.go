@@ -137,7 +137,14 @@ func TestFromAnsible(t *testing.T) {
 	if got := argspec.Problems(err); !slices.Equal(got, want) || result.Args.Value("port") != 80 {
 		t.Errorf("got %q and %s", got, value.Repr(result.Args))
 	}
-	if _, err := argspec.FromAnsible(value.MapOf("a", value.MapOf("type", "string"))); err == nil {
-		t.Error("an unknown type was accepted")
+	// An unknown type does harm only once its option is set.
+	misspelt, err := argspec.FromAnsible(value.MapOf("a", value.MapOf("type", "string")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, unset := argspec.Validate("web", misspelt, value.NewMap(0), diag.Pos{})
+	_, set := argspec.Validate("web", misspelt, value.MapOf("a", "x"), diag.Pos{})
+	if unset != nil || set == nil {
+		t.Errorf("an unknown type gave %v when unset, and %v when set", unset, set)
 	}
 }

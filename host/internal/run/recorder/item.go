@@ -40,7 +40,7 @@ func (j *jobRecorder) encode(outcome *task.Outcome, key string, index int) *jour
 		}
 		item.Notify = store.Encode(names)
 	}
-	values := outcome.Values
+	values := outcome.Registered()
 	switch {
 	case effects.Include != nil:
 		item.Include, item.LoopVars = store.EncodeLocal(effects.Include), store.EncodeLocal(outcome.LoopVars)

@@ -45,7 +45,7 @@ func register(source *playbook.Task, result *task.Result, audience []*member) {
 	if source.Register == "" {
 		return
 	}
-	registered := value.MapOf(source.Register, task.Without(result.Outcome.Values, "invocation"))
+	registered := value.MapOf(source.Register, task.Without(result.Outcome.Registered(), "invocation"))
 	for _, m := range audience {
 		m.host.SetVars(registered)
 	}

@@ -3,6 +3,7 @@ package task
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -96,6 +97,10 @@ func (it *Item) runInLoop(ctx context.Context) (outcome *Outcome, stop bool) {
 		outcome.Delegate.variables = nil
 	}
 	outcome.Values.Update(it.shownVars)
+	if it.shownVars != it.LoopVars {
+		outcome.Kept = outcome.Kept.Clone()
+		outcome.Kept.Update(it.LoopVars)
+	}
 	it.publish(outcome)
 	it.label(outcome)
 	stop = it.breaks(outcome)
@@ -244,6 +249,13 @@ func summarise(items []*Outcome) *Outcome {
 	}
 	summary := &Outcome{Looped: true, Flags: flags, Excused: !failed}
 	summary.Values = value.MapOf("results", results, "skipped", skipped, "msg", "All items completed", "changed", changed)
+	if slices.ContainsFunc(items, func(item *Outcome) bool { return item.Kept != nil }) {
+		kept := value.NewList()
+		for _, item := range items {
+			kept.Append(item.Registered())
+		}
+		summary.Kept = value.MapOf("results", kept)
+	}
 	// A failure that nothing ignores must not hide behind an unreachable item that is ignored.
 	summary.Unreachable = unreachable && (!failed || flags.IgnoreErrors || !flags.IgnoreUnreachable)
 	if summary.Unreachable {

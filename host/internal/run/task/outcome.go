@@ -68,6 +68,16 @@ func (o *Outcome) Fail(err error, pos diag.Pos) {
 	}
 }
 
+// Registered returns the values in the form for a variable, in which text from a vault is still known as such.
+func (o *Outcome) Registered() *value.Map {
+	if o.Kept == nil {
+		return o.Values
+	}
+	values := o.Values.Clone()
+	values.Update(o.Kept)
+	return values
+}
+
 // HasFailed reports whether the outcome is a failure, even an ignored one.
 func (o *Outcome) HasFailed() bool { return !o.Excused && value.Truth(o.Values.Value("failed")) }
 

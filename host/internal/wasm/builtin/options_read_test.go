@@ -21,7 +21,7 @@ import (
 var unread = map[string]string{
 	"package": passedOn, "service": passedOn, "deb822_repository": writtenOut, "yum_repository": writtenOut,
 
-	"fetch.dest": byEngine, "gather_facts.parallel": byEngine, "synchronize.rsync_opts": byEngine,
+	"fetch.dest": byEngine, "synchronize.rsync_opts": byEngine,
 
 	"apt.auto_install_module_deps": forPython, "apt_repository.install_python_apt": forPython, "dnf5.auto_install_module_deps": forPython,
 
