@@ -43,6 +43,8 @@ const (
 	EventError   EventType = "error"
 	// EventRecap ends a playbook: Recap.
 	EventRecap EventType = "recap"
+	// EventPlan follows the last playbook of "playwarden plan": Result, which holds what --json prints.
+	EventPlan EventType = "plan"
 	// EventRunEnd comes last.
 	EventRunEnd EventType = "run_end"
 )

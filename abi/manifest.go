@@ -140,6 +140,11 @@ type ModuleSpec struct {
 	// CheckMode says that the module predicts its changes. Without it, the engine skips the module in check mode.
 	CheckMode bool `json:"check_mode,omitempty"`
 	DiffMode  bool `json:"diff_mode,omitempty"`
+	// Overlay lets a plan run the module outside check mode, with its writes kept in an overlay, although it can do more
+	// than read and write. Each Exec and HTTP that lacks Looks then fails with CodeWithheld.
+	Overlay bool `json:"overlay,omitempty"`
+	// Manages says what the module's option "name" names, so that a plan can list it.
+	Manages Managed `json:"manages,omitempty"`
 	// FreeForm names the option that gets the text of a task such as "command: ls -l".
 	FreeForm string `json:"free_form,omitempty"`
 	// Facts names the target's facts that the module gets, without the ansible_ prefix. Three come from the target's
@@ -178,6 +183,17 @@ type ModuleSpec struct {
 	ReplacedBy *Replacement `json:"replaced_by,omitempty"`
 	Returns    []Return     `json:"returns,omitempty"`
 }
+
+// Managed is a kind of thing that a module manages.
+type Managed string
+
+// The kinds. Files in a plan may belong to a user or a group that a module would make.
+const (
+	ManagesPackage Managed = "package"
+	ManagesService Managed = "service"
+	ManagesUser    Managed = "user"
+	ManagesGroup   Managed = "group"
+)
 
 // ShellUse says which option gets the target's shell, if that is not /bin/sh and the task gives the option no value.
 type ShellUse struct {

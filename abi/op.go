@@ -104,6 +104,8 @@ const (
 	CodeUnreachable Code = "unreachable"
 	// CodeUnknown answers an operation that this engine does not have.
 	CodeUnknown Code = "unknown"
+	// CodeWithheld answers a program or a request that a plan has not carried out, since it might change something.
+	CodeWithheld Code = "withheld"
 	// CodeSkipped answers an operation after one that failed.
 	CodeSkipped Code = "skipped"
 )

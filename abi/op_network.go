@@ -10,6 +10,8 @@ type HTTP struct {
 	// Method defaults to GET.
 	Method  string   `json:"method,omitempty"`
 	Headers []Header `json:"headers,omitempty"`
+	// Looks is as in Exec. It does not count together with Beside.
+	Looks bool `json:"looks,omitempty"`
 	// The request's body is Data, a Handle, or the target's file From, which needs CapRead.
 	Data   []byte `json:"data,omitempty"`
 	Handle int    `json:"handle,omitempty"`

@@ -20,6 +20,8 @@ type Exec struct {
 	// interrupt or a lost connection it gets no signal and runs on, with its output discarded, and there is no Exit.
 	// It cannot be combined with Terminal.
 	NeverKill bool `json:"never_kill,omitempty"`
+	// Looks says that the program changes nothing. A plan withholds any other from a module on its overlay.
+	Looks bool `json:"looks,omitempty"`
 	// Live says that the output is the task's purpose, and may be shown as it comes. Leave it off for a program that
 	// the module runs for its own ends, since that may print secrets. It has no effect with Job or Terminal.
 	Live bool `json:"live,omitempty"`

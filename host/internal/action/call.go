@@ -38,6 +38,8 @@ type Call struct {
 	Dir, RolePath string
 
 	Check, Diff, NoLog bool
+	// Planning says that the call is part of a plan, and must change nothing even if the action ignores Check.
+	Planning bool
 	// InLoop says that the call is for an item, and Repeated that a resumed run makes it again: see Outcome.Repeat.
 	InLoop, Repeated bool
 	// KeepsFacts says that the outcome's facts go to the target, and not to a host that delegates to it.

@@ -67,6 +67,7 @@ type report struct {
 	hosts      map[string]*reportedHost
 	hostNames  []string
 	recap      callback.Value
+	plan       callback.Value
 
 	// steps holds numbers, each after a comma. batches has how many steps came before each batch.
 	steps     []byte
@@ -113,6 +114,10 @@ func (r *report) handle(e *abi.Event) error {
 		}
 	case abi.EventRecap:
 		r.recap = r.totals(e.Recap)
+	case abi.EventPlan:
+		if r.hasRoom(len(e.Result), notesBudget, e) {
+			r.plan = callback.Value(strings.Clone(string(e.Result)))
+		}
 	case abi.EventRunEnd:
 		return savePage(r.data(e))
 	}
@@ -235,6 +240,7 @@ func (r *report) data(end *abi.Event) callback.Value {
 	return object{}.text("title", cmp.Or(strings.Join(r.playbooks, ", "), "Ad hoc command")).flag("check", r.check).
 		with("began", whole(r.began/1000)).with("took", whole((end.Time-r.began)/1000)).with("leftOut", whole(r.leftOut)).
 		with("hosts", array(r.hostNames)).with("tasks", array(r.tasks.values)).with("batches", array(r.batches)).
-		text("stopped", clip(end.Message)).with("recap", r.recap).with("complaints", array(r.complaints.values)).with("notes", array(r.notes.values)).
+		text("stopped", clip(end.Message)).with("recap", r.recap).with("plan", r.plan).
+		with("complaints", array(r.complaints.values)).with("notes", array(r.notes.values)).
 		with("steps", array([]string{strings.TrimPrefix(string(r.steps), ",")})).json()
 }

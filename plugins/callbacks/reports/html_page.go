@@ -26,6 +26,8 @@ var (
 	chartsScript string
 	//go:embed page/notes.js
 	notesScript string
+	//go:embed page/plan.js
+	planScript string
 	//go:embed page/main.js
 	mainScript string
 )
@@ -33,7 +35,7 @@ var (
 // pageScript joins the script's modules into one. Each import is a line of its own, and names nothing else.
 func pageScript() string {
 	var script strings.Builder
-	for line := range strings.Lines(dataScript + elementsScript + sheetScript + chartsScript + notesScript + mainScript) {
+	for line := range strings.Lines(dataScript + elementsScript + sheetScript + chartsScript + notesScript + planScript + mainScript) {
 		if !strings.HasPrefix(line, "import ") {
 			script.WriteString(line)
 		}

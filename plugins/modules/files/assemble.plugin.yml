@@ -39,6 +39,7 @@ options:
   - include: ../shared/writing.yml
   - include: ../shared/attributes.yml
 module:
+  overlay: true
   edits: ["{dest}"]
   keeps_service: true
   check_mode: true

@@ -53,6 +53,7 @@ options:
 mutually_exclusive:
   - [insertbefore, insertafter]
 module:
+  overlay: true
   edits: ["{path}"]
   keeps_service: true
   check_mode: true

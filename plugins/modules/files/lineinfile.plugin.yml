@@ -46,6 +46,7 @@ mutually_exclusive:
   - [regexp, search_string]
   - [backrefs, search_string]
 module:
+  overlay: true
   edits: ["{path}"]
   keeps_service: true
   check_mode: true

@@ -25,6 +25,7 @@ options:
   - include: ../shared/writing.yml
   - include: ../shared/attributes.yml
 module:
+  overlay: true
   edits: ["{path}"]
   keeps_service: true
   check_mode: true

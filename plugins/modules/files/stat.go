@@ -32,7 +32,7 @@ func stat(c *module.Call, a statArgs) (*module.Result, error) {
 	var mime *abi.Reply
 	if a.GetMime {
 		argv := []string{"file", "--brief", "--mime-type", "--mime-encoding", "--", a.Path}
-		mime = b.Try(abi.Op{Exec: &abi.Exec{Argv: argv, Removes: globEscaper.Replace(a.Path)}})
+		mime = b.Try(abi.Op{Exec: &abi.Exec{Argv: argv, Looks: true, Removes: globEscaper.Replace(a.Path)}})
 	}
 	if err := b.Send(); err != nil {
 		return nil, err

@@ -44,6 +44,7 @@ options:
     default: false
     description: Tell the parts of the SELinux label.
 module:
+  overlay: true
   only_looks: true
   check_mode: true
   returns:

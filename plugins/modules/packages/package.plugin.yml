@@ -74,6 +74,7 @@ options:
   - {name: update_cache_extra_args, type: raw, description: For pacman.}
   - {name: upgrade_extra_args, type: raw, description: For pacman.}
 module:
+  manages: package
   check_mode: true
   diff_mode: true
   facts: [package_use, pkg_mgr]

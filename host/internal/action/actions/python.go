@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/playwarden/playwarden/host/internal/action"
+	"github.com/playwarden/playwarden/host/internal/action/modcall"
 	"github.com/playwarden/playwarden/host/internal/action/pymodule"
 	"github.com/playwarden/playwarden/host/internal/base/secrets"
 	"github.com/playwarden/playwarden/host/internal/base/value"
@@ -22,6 +23,14 @@ func (p Python) Run(ctx context.Context, call *action.Call) (action.Outcome, err
 		return action.Outcome{}, err
 	}
 	moduleCall.Fact = call.Task.TargetFact
+	_, err = modcall.Enter(ctx, modcall.Entry{Call: moduleCall, Args: call.Args})
+	if err != nil {
+		return action.Outcome{}, err
+	}
+	// Only module_utils stops a module that knows nothing of check mode.
+	if call.Planning && p.Style != pymodule.Python {
+		return outcomeOf(value.MapOf("changed", false, "skipped", true, "msg", "a plan does not run a module that is a script or a binary")), nil
+	}
 	pythonCall := &pymodule.Call{
 		Call: moduleCall, Module: p.Module, Action: call.Name, NoLog: call.NoLog, Var: call.Task.TargetVar, KeepsFacts: call.KeepsFacts,
 	}

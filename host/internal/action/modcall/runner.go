@@ -131,6 +131,8 @@ type callState struct {
 	progress *progress
 	// hasTurn says that this call, or one that handed over to it, has its turn at what it edits.
 	hasTurn bool
+	// leftCheckMode says that a Planner has taken this module, and not those that it hands over to, out of check mode.
+	leftCheckMode bool
 	// reached says that the target has answered a module that reboots it.
 	reached bool
 
@@ -164,6 +166,9 @@ func (r *Runner) open(ctx context.Context, call *Call, from *callState) (*callSt
 		return nil, err
 	}
 	if err := s.validate(); err != nil {
+		return nil, err
+	}
+	if err := s.enter(ctx); err != nil {
 		return nil, err
 	}
 	if s.skips() {

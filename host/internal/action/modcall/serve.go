@@ -235,7 +235,7 @@ func (s *callState) handOver(ctx context.Context, op *abi.HandOver) (abi.Reply, 
 		return abi.Reply{}, s.overstep("gave %s arguments that are not a JSON object", op.Module)
 	}
 	call := *s.Call
-	call.Plugin = other
+	call.Plugin, call.Check = other, s.Check || s.leftCheckMode
 	if call.Args, err = s.Defaults[other.FullName()].under(args, other.Spec.Options); err != nil {
 		return abi.Reply{}, err
 	}

@@ -77,6 +77,7 @@ type Template struct {
 	newline  string
 
 	mutates, volatile bool
+	dependence        Dependence
 }
 
 // Source is what Parse reads.

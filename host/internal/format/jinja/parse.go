@@ -70,6 +70,7 @@ func (p *parser) survey() {
 			continue
 		}
 		p.volatile = p.volatile || volatileNames[fqcn.Last(t.text)]
+		p.noteDependence(i)
 		if mutators[t.text] && (t.kind == tokenString || i > 0 && p.tokens[i-1].text == ".") {
 			p.mutates = true
 		}

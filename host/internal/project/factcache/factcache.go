@@ -31,10 +31,17 @@ type Cache struct {
 	dir, prefix string
 	// life is how long a file counts. Zero is for ever.
 	life time.Duration
+	// readOnly makes Save and Delete do nothing.
+	readOnly bool
 }
 
 // Open returns the cache that the settings ask for, or nil for the memory cache.
-func Open(c *config.Config) (*Cache, error) {
+func Open(c *config.Config) (*Cache, error) { return open(c, false) }
+
+// OpenReadOnly is Open for a command that must change nothing.
+func OpenReadOnly(c *config.Config) (*Cache, error) { return open(c, true) }
+
+func open(c *config.Config, readOnly bool) (*Cache, error) {
 	switch name := config.CachePlugin.Get(c); fqcn.Short(name) {
 	case "memory":
 		return nil, nil
@@ -44,10 +51,13 @@ func Open(c *config.Config) (*Cache, error) {
 	}
 	cache := &Cache{
 		dir: config.CachePluginConnection.Get(c), prefix: config.CachePluginPrefix.Get(c),
-		life: time.Duration(config.CachePluginTimeout.Get(c)) * time.Second,
+		life: time.Duration(config.CachePluginTimeout.Get(c)) * time.Second, readOnly: readOnly,
 	}
 	if cache.dir == "" {
 		return nil, errors.New("the jsonfile fact cache needs a folder; set fact_caching_connection")
+	}
+	if readOnly {
+		return cache, nil
 	}
 	if err := os.MkdirAll(cache.dir, 0o755); err != nil {
 		return nil, fmt.Errorf("the fact cache's folder: %w", err)
@@ -120,7 +130,7 @@ func untag(v any) any {
 
 // Save replaces a host's facts, atomically.
 func (c *Cache) Save(host string, facts *value.Map) error {
-	if c == nil {
+	if c == nil || c.readOnly {
 		return nil
 	}
 	payload, err := value.AppendJSON(nil, facts, value.JSONOptions{ASCII: true})
@@ -136,7 +146,7 @@ func (c *Cache) Save(host string, facts *value.Map) error {
 
 // Delete forgets a host's facts.
 func (c *Cache) Delete(host string) error {
-	if c == nil {
+	if c == nil || c.readOnly {
 		return nil
 	}
 	for _, format := range []string{version, ""} {

@@ -25,6 +25,8 @@ type Options struct {
 	Warn      diag.Warn
 	// Running, if set, gives the context of the run that is under way, or nil before one.
 	Running func() context.Context
+	// ReadOnly keeps the lookup password from storing what it makes up.
+	ReadOnly bool
 }
 
 var table = map[string]func(*call) ([]any, error){

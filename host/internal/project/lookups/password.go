@@ -14,6 +14,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/base/atomicfile"
 	"github.com/playwarden/playwarden/host/internal/base/bounded"
 	"github.com/playwarden/playwarden/host/internal/project/passhash"
+	"github.com/playwarden/playwarden/host/internal/project/templar"
 	"github.com/playwarden/playwarden/internal/python/pystr"
 )
 
@@ -60,9 +61,15 @@ func password(c *call) ([]any, error) {
 		if c.err != nil {
 			return nil, c.err
 		}
-		s, err := r.obtain(path)
+		s, madeUp, err := r.complete(path)
+		if madeUp && c.options.Value("seed") == nil {
+			c.t.NoteUnsteady(templar.Chance)
+		}
+		if madeUp && err == nil && path != os.DevNull && !c.ReadOnly {
+			s, err = r.store(path)
+		}
 		if path != os.DevNull {
-			c.t.NoteRead(path) // only now, since obtain may have written the file
+			c.t.NoteRead(path) // only now, since store may have written the file
 		}
 		if err != nil || r.scheme == "" {
 			return []any{s.password}, err
@@ -113,12 +120,8 @@ func (c *call) passwordCharacters() string {
 	return strings.NewReplacer(`"`, "", `'`, "").Replace(characters.String())
 }
 
-// obtain returns what path holds, after adding what is missing. Hosts and runs that race all get the same answer.
-func (r passwordRequest) obtain(path string) (stored, error) {
-	s, changed, err := r.complete(path)
-	if err != nil || !changed || path == os.DevNull {
-		return s, err
-	}
+// store returns what path holds, after adding what is missing. Hosts and runs that race all get the same answer.
+func (r passwordRequest) store(path string) (s stored, err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return s, err
 	}
@@ -130,7 +133,8 @@ func (r passwordRequest) obtain(path string) (stored, error) {
 	if err := unix.Flock(int(dir.Fd()), unix.LOCK_EX); err != nil {
 		return s, fmt.Errorf("cannot lock %s: %w", dir.Name(), err)
 	}
-	if s, changed, err = r.complete(path); err != nil || !changed {
+	s, changed, err := r.complete(path)
+	if err != nil || !changed {
 		return s, err
 	}
 	return s, atomicfile.Write(path, []byte(s.String()+"\n"), 0o600)

@@ -79,7 +79,11 @@ func (t *Templar) load(kind jinja.Kind, path string, syntax jinja.Syntax) (*jinj
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the template: %w", err)
 	}
-	return t.engine.parse(source{kind: kind, text: string(text), path: path, syntax: syntax})
+	parsed, err := t.engine.parse(source{kind: kind, text: string(text), path: path, syntax: syntax})
+	if err == nil {
+		t.noteDependence(parsed) // One that is included is not rendered by itself.
+	}
+	return parsed, err
 }
 
 // Load finds a file for include, import or extends.

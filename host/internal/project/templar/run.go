@@ -113,6 +113,7 @@ func (t *Templar) render(parsed *jinja.Template, h *host) (any, error) {
 	if err := r.admit(h); err != nil {
 		return nil, err
 	}
+	t.noteDependence(parsed)
 	if parsed.Volatile() {
 		r.volatile++
 	}

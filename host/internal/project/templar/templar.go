@@ -91,6 +91,8 @@ type Templar struct {
 	// run is the evaluation under way. It is nil in the Templar that For returns.
 	run    *run
 	onRead func(path string)
+	// witness may be nil.
+	witness Witness
 }
 
 // For returns a Templar that reads its variables from scope, which may be nil.

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/project/playbook"
 	"github.com/playwarden/playwarden/host/internal/run/events"
 	"github.com/playwarden/playwarden/host/internal/run/task"
 )
@@ -22,6 +23,15 @@ type Job struct {
 	// turn is how the job is told that it may take its host out of service, if it has to wait for that.
 	turn    chan bool
 	hasTurn bool
+}
+
+// HandlersOf returns the handlers that a notification from the job reaches. Call it on the batch's goroutine.
+func (j *Job) HandlersOf(notification string) (found []*playbook.Task) {
+	handlers := j.Cursor.batch.Handlers
+	for _, place := range handlers.Find(notification) {
+		found = append(found, handlers.At(place))
+	}
+	return found
 }
 
 func (b *Batch) newRequest(c *Cursor, s *Step) task.Request {

@@ -4,6 +4,7 @@ import (
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
+	"github.com/playwarden/playwarden/host/internal/project/templar"
 	"github.com/playwarden/playwarden/host/internal/run/events"
 	"github.com/playwarden/playwarden/host/internal/run/task"
 )
@@ -60,9 +61,17 @@ func (b *Batch) judgeMeta(w *Wave, c *Cursor) (bool, error) {
 	if err != nil && when != nil {
 		return false, err
 	}
-	return b.history.JudgeMeta(w, c, scope, func() (bool, error) {
-		holds, _, err := task.Holds(scope.Templar(), when)
+	judge := func(t *templar.Templar) (bool, error) {
+		holds, _, err := task.Holds(t, when)
 		return holds, err
+	}
+	return b.history.JudgeMeta(w, c, scope, func() (bool, error) {
+		for _, observer := range b.scheduler.Observers {
+			if ofMeta, ok := observer.(MetaObserver); ok {
+				return ofMeta.JudgeMeta(w, c, scope, judge)
+			}
+		}
+		return judge(scope.Templar())
 	})
 }
 

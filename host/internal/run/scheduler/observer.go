@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
+	"github.com/playwarden/playwarden/host/internal/project/templar"
 	"github.com/playwarden/playwarden/host/internal/project/vars"
 	"github.com/playwarden/playwarden/host/internal/run/task"
 )
@@ -14,6 +15,12 @@ type Observer interface {
 	Observe(job *Job) task.Observer
 	// Applied is told of a job whose result has been taken in.
 	Applied(job *Job)
+}
+
+// MetaObserver is an Observer that also has a say in the conditions of meta tasks.
+type MetaObserver interface {
+	// JudgeMeta returns whether the condition holds. judge works that out with a templar of the scope.
+	JudgeMeta(w *Wave, c *Cursor, scope *vars.Scope, judge func(*templar.Templar) (bool, error)) (bool, error)
 }
 
 // History records a run, and leads a resumed one through what an earlier one did. A host that is replayed takes part

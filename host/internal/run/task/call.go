@@ -39,7 +39,7 @@ func (it *Item) newCall(invocation *Invocation, s schedule, outcome *Outcome, tr
 	c.Call = action.Call{
 		Env: it.job.runner.Env, Task: c, Name: task.Action, Title: request.Title, Args: invocation.Args, Kept: invocation.Kept, Pos: task.Pos,
 		Host: request.Host.Name, Templar: it.templar, SearchPath: request.TaskVars.SearchPath, Dir: request.Dir,
-		Check: flags.Check, Diff: flags.Diff, NoLog: flags.NoLog, InLoop: it.LoopVars != nil,
+		Check: flags.Check || invocation.Held, Planning: invocation.Held, Diff: flags.Diff, NoLog: flags.NoLog, InLoop: it.LoopVars != nil,
 		KeepsFacts: invocation.Delegate == nil || invocation.Delegate.TakesFacts(), Async: s.async, Poll: s.poll,
 	}
 	if task.Chosen != nil {

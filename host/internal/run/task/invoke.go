@@ -43,6 +43,9 @@ func (it *Item) schedule() (schedule, error) {
 	if s.delay < 0 {
 		s.delay = time.Second
 	}
+	if it.job.runner.Planning { // What a task would wait for does not happen in a plan.
+		s.async, s.retries = 0, min(s.retries, 1)
+	}
 	if s.async > 0 {
 		s.poll = value.IntOr(k.own(task, "poll"), config.PollInterval.Get(settings))
 	}
@@ -81,7 +84,7 @@ func (it *Item) invoke(ctx context.Context, invocation *Invocation, outcome *Out
 // awaitTurn waits until an action may take its host out of service. The login does not wait.
 func (it *Item) awaitTurn(ctx context.Context, invocation *Invocation) error {
 	j := it.job
-	if j.request.Turn == nil || j.hasTurn || invocation.Flags.Check || !invocation.Action.Traits().Disrupts() {
+	if j.request.Turn == nil || j.hasTurn || invocation.Flags.Check || invocation.Held || !invocation.Action.Traits().Disrupts() {
 		return nil
 	}
 	target, err := it.target(invocation.Delegate)
@@ -108,6 +111,7 @@ func (it *Item) retry(ctx context.Context, invocation *Invocation, s schedule, o
 	request := it.job.request
 	for try := 1; ; try++ {
 		final := it.try(ctx, it.newCall(invocation, s, outcome, try), s.timeout, outcome)
+		it.job.noteTried(outcome)
 		if final {
 			return nil
 		}
@@ -246,7 +250,7 @@ func (it *Item) satisfied(outcome *Outcome) (bool, error) {
 // pause waits before a loop's next item or a task's next try. Those are new work, so any interrupt is an error.
 func (j *job) pause(ctx context.Context, d time.Duration) error {
 	env := j.runner.Env
-	if d > 0 {
+	if d > 0 && !j.runner.Planning {
 		select {
 		case <-time.After(d):
 		case <-ctx.Done():

@@ -35,6 +35,8 @@ type Invocation struct {
 	// Args and Kept are those of action.Call.
 	Args, Kept *value.Map
 	Flags      Flags
+	// Held says that the action gets check mode because the run is a plan. Flags are still those of a real run.
+	Held bool
 	// Delegate is nil unless the task has delegate_to.
 	Delegate *Delegate
 }
@@ -126,7 +128,8 @@ func (it *Item) prepare(outcome *Outcome) (*Invocation, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Invocation{Action: found, Args: args, Kept: kept, Flags: flags, Delegate: outcome.Delegate}, nil
+	held := it.job.runner.Planning && !runsInPlan(it.task(), found)
+	return &Invocation{Action: found, Args: args, Kept: kept, Flags: flags, Held: held, Delegate: outcome.Delegate}, nil
 }
 
 func (it *Item) flags() (Flags, error) {

@@ -9,7 +9,7 @@ import (
 
 // Observer follows one task on one host, and may answer for it. Its methods are called in this order, on the task's
 // goroutine. Embed Unobserved to implement only some. One that is a modcall.Observer too also stands between
-// the task's modules and their operations.
+// the task's modules and their operations, and one that is a templar.Witness hears what its templates rest on.
 type Observer interface {
 	// Begin is given the host's scope, before anything is worked out in it. The debugger may begin a task again.
 	Begin(scope *vars.Scope)
@@ -23,6 +23,19 @@ type Observer interface {
 	// EndItem is given the outcome of each loop item that was not recalled, and End the whole result.
 	EndItem(ctx context.Context, outcome *Outcome)
 	End(ctx context.Context, result *Result)
+}
+
+// TryObserver is an Observer that is also given what each try of an action gave, before changed_when and failed_when.
+type TryObserver interface {
+	Tried(outcome *Outcome)
+}
+
+func (j *job) noteTried(outcome *Outcome) {
+	for _, observer := range j.request.Observers {
+		if ofTries, ok := observer.(TryObserver); ok {
+			ofTries.Tried(outcome)
+		}
+	}
 }
 
 // Unobserved is the Observer that does nothing.

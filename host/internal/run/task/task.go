@@ -36,6 +36,8 @@ type Runner struct {
 	// Password is the login password that the command line gave.
 	Password    string
 	Check, Diff bool
+	// Planning runs each action in check mode whatever its task says, with neither async nor waits. See Invocation.Held.
+	Planning bool
 }
 
 // Request asks for a task to be run on a host. Running it does not change it.
@@ -148,7 +150,13 @@ func (j *job) templar(scope *vars.Scope) *templar.Templar {
 	if len(j.request.Observers) == 0 {
 		return scope.Templar()
 	}
-	return scope.Templar().OnRead(j.noteRead)
+	t := scope.Templar().OnRead(j.noteRead)
+	for _, observer := range j.request.Observers {
+		if witness, ok := observer.(templar.Witness); ok {
+			t = t.WitnessedBy(witness)
+		}
+	}
+	return t
 }
 
 func (j *job) noteRead(path string) {

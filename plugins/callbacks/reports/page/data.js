@@ -15,6 +15,7 @@
  * @property {string[]} complaints The engine's warnings and errors.
  * @property {number[]} steps For each: host, task, status, start, time taken, a count, and so many notes.
  * @property {number[]} batches How many steps came before each batch.
+ * @property {import("./plan.js").Plan} [plan] Only a plan has one.
  * @property {number[][]} [recap] A host and its totals, in the order of TOTALS. A run that was cut short has none.
  */
 

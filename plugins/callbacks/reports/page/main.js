@@ -4,6 +4,7 @@ import { gridChart, hostTimeline, taskTimeline } from "./charts.js";
 import { filterRun, IGNORED, readRun, SKIPPED, STATUSES, worst } from "./data.js";
 import { byId, counted, duration, make, mark } from "./elements.js";
 import { cards, complaints, details, diffs, failures } from "./notes.js";
+import { planCards } from "./plan.js";
 import { Sheet } from "./sheet.js";
 
 /** @import { Column, Data, Host, Run } from "./data.js" */
@@ -36,7 +37,10 @@ function choose(host, column) {
 
 function showSummary() {
   document.title = `${data.title} - Playwarden`;
-  fill("title", data.title, data.check ? make("small", "", "check mode") : "");
+  const mode = data.plan ? "plan" : data.check ? "check mode" : "";
+  fill("title", data.title, mode && make("small", "", mode));
+  if (data.plan) byId("plan-view", HTMLInputElement).checked = true;
+  else byId("plan-choice", HTMLElement).remove();
   const began = new Date(data.began).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long" });
   const sizes = [counted(whole.hosts.length, "host"), counted(whole.columns.length, "task")];
   fill("about", [began, duration(data.took), ...sizes].join(" · "));
@@ -87,7 +91,9 @@ function show() {
   /** @type {(items: HTMLElement[], otherwise: string) => void} */
   const list = (items, otherwise) =>
     view.replaceChildren(make("div", "list", ...(items.length ? items : [make("p", "empty", otherwise)])));
-  if (name === "failures") {
+  if (name === "plan" && data.plan) {
+    list(planCards(data.plan, hostFilter.value, taskFilter.value), "");
+  } else if (name === "failures") {
     list([...cards(failed, false, choose), ...complaints(data.complaints)], "No failures.");
   } else if (name === "diffs") {
     list(cards(changed, true, choose), "No diffs. A run has them only with --diff.");

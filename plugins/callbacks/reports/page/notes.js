@@ -14,7 +14,7 @@ const FIRST_KEYS = ["msg", "stderr", "stdout"];
  * @param {string} diff
  * @returns {HTMLElement}
  */
-function diffBlock(diff) {
+export function diffBlock(diff) {
   const block = make("pre", "diff");
   for (const line of diff.trimEnd().split("\n")) {
     block.append(
@@ -52,7 +52,7 @@ function noteBlock(note) {
  * @param {(thing: T) => HTMLElement} render
  * @returns {HTMLElement[]}
  */
-function paged(things, atOnce, render) {
+export function paged(things, atOnce, render) {
   const shown = things.slice(0, atOnce).map(render);
   if (things.length <= atOnce) return shown;
   const more = make("button", "more", `${(things.length - atOnce).toLocaleString("en")} more`);

@@ -27,6 +27,7 @@ options:
 required_one_of: [[name, update_cache, upgrade]]
 mutually_exclusive: [[name, upgrade]]
 module:
+  manages: package
   edits: [/lib/apk, /etc/apk]
   check_mode: true
   returns:

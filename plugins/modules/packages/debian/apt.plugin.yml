@@ -73,6 +73,7 @@ options:
     description: Either value works, since nothing beyond apt is needed.
 mutually_exclusive: [[deb, name, upgrade]]
 module:
+  manages: package
   edits: [/var/lib/dpkg, /var/lib/apt]
   check_mode: true
   diff_mode: true

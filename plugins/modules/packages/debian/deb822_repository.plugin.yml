@@ -49,6 +49,7 @@ options:
     default: false
     description: Either value works, since nothing is needed on the target.
 module:
+  overlay: true
   edits: [/etc/apt]
   check_mode: true
   returns:

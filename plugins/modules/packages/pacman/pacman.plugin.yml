@@ -35,6 +35,7 @@ options:
 required_one_of: [[name, update_cache, upgrade]]
 mutually_exclusive: [[name, upgrade]]
 module:
+  manages: package
   edits: [/var/lib/pacman]
   check_mode: true
   diff_mode: true

@@ -34,6 +34,7 @@ options:
 required_one_of: [[name, requirements]]
 mutually_exclusive: [[name, requirements], [executable, virtualenv]]
 module:
+  manages: package
   edits: ["{virtualenv}", /usr/local/lib]
   check_mode: true
   facts: [python_interpreter]

@@ -18,6 +18,7 @@ options:
     description: Which dnf to run on a target that has both.
 mutually_exclusive: [[name, list], [best, nobest]]
 module:
+  manages: package
   edits: [/var/lib/rpm]
   check_mode: true
   diff_mode: true

@@ -14,6 +14,7 @@ options:
     description: Either value works, since nothing beyond dnf5 is needed.
 mutually_exclusive: [[name, list], [best, nobest]]
 module:
+  manages: package
   edits: [/var/lib/rpm]
   check_mode: true
   diff_mode: true

@@ -16,7 +16,7 @@ import (
 func Request(address string, validateCerts bool) abi.HTTP {
 	return abi.HTTP{
 		URL: address, Headers: []abi.Header{{Name: "User-Agent", Value: "ansible-httpget"}}, Insecure: !validateCerts,
-		Redirects: abi.RedirectPost, Netrc: true, Decompress: true, TimeoutMS: 10_000,
+		Redirects: abi.RedirectPost, Netrc: true, Decompress: true, TimeoutMS: 10_000, Looks: true,
 	}
 }
 

@@ -18,6 +18,13 @@ func Exec(argv ...string) *abi.Exec {
 // Op is Exec as an operation, for a batch.
 func Op(argv ...string) abi.Op { return abi.Op{Exec: Exec(argv...)} }
 
+// Look is Op for a program that changes nothing, and that a plan may therefore run.
+func Look(argv ...string) abi.Op {
+	op := Op(argv...)
+	op.Exec.Looks = true
+	return op
+}
+
 // Run runs a program that must succeed.
 func Run(c *module.Call, argv ...string) (*abi.Exit, error) { return Do(c, Exec(argv...)) }
 

@@ -18,6 +18,7 @@ options:
 required_if:
   - {option: non_unique, value: true, requires: [gid]}
 module:
+  manages: group
   edits: [/etc/group, /etc/gshadow]
   check_mode: true
   returns:

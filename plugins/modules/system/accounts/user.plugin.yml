@@ -49,6 +49,7 @@ options:
   - {name: profile, description: Only for Solaris. It means nothing on Linux.}
   - {name: role, description: Only for Solaris. It means nothing on Linux.}
 module:
+  manages: user
   edits: [/etc/passwd, /etc/shadow, /etc/group]
   check_mode: true
   returns:

@@ -24,6 +24,7 @@ options:
   - {name: backup, type: bool, default: false, description: Keep the old crontab in a temporary file.}
 mutually_exclusive: [[insertafter, insertbefore]]
 module:
+  overlay: true
   edits: [/var/spool/cron, "/etc/cron.d/{cron_file}", "{cron_file}"]
   check_mode: true
   diff_mode: true

@@ -83,7 +83,7 @@ func (s *userStore) read() (string, error) {
 			s.command = append(s.command, "-u", s.user)
 		}
 	}
-	reply, err := s.call.Do(program.Op(append(s.command, "-l")...))
+	reply, err := s.call.Do(program.Look(append(s.command, "-l")...))
 	if err != nil {
 		return "", fmt.Errorf("crontab cannot be run, so cron may not be installed: %w", err)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/plugins/modules/shared/program"
 	"github.com/playwarden/playwarden/plugins/modules/shared/textfile"
 	"github.com/playwarden/playwarden/sdk/module"
@@ -30,7 +31,7 @@ func sysctl(c *module.Call, a sysctlArgs) (*module.Result, error) {
 	}
 	b := c.Batch()
 	find := program.Find(b, "sysctl")
-	live := b.Try(program.Op(append([]string{"sysctl", "-e", "-n"}, program.Operand(a.Name)...)...))
+	live := b.Try(program.Look(append([]string{"sysctl", "-e", "-n"}, program.Operand(a.Name)...)...))
 	file, err := textfile.OpenBytes(c, b, textfile.Args{Path: a.File})
 	if err != nil {
 		return nil, err
@@ -115,6 +116,9 @@ func (a *sysctlArgs) run(c *module.Call, failure, action, operand string) error 
 		argv = append(argv, "-e")
 	}
 	reply, err := c.Do(program.Op(slices.Concat(argv, []string{action}, program.Operand(operand))...))
+	if module.Is(err, abi.CodeWithheld) { // A plan can still show the file.
+		return nil
+	}
 	if err == nil && (reply.Exit.Code != 0 || refusedValue(string(reply.Exit.Stderr))) {
 		return program.Failure(failure, reply.Exit)
 	}

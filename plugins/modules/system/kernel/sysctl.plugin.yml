@@ -16,5 +16,6 @@ options:
 required_if:
   - {option: state, value: present, requires: [value]}
 module:
+  overlay: true
   edits: ["{sysctl_file}"]
   check_mode: true

@@ -27,6 +27,7 @@ options:
   - {name: scope, description: Passed on to systemd.}
   - {name: no_block, type: bool, description: Passed on to systemd.}
 module:
+  manages: service
   check_mode: true
   facts: [service_mgr]
   uses: [ansible.builtin.systemd, ansible.builtin.systemd_service, ansible.builtin.sysvinit, ansible.builtin.setup]

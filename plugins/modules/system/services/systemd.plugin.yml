@@ -9,6 +9,7 @@ options:
 required_one_of: [[state, enabled, masked, daemon_reload, daemon_reexec]]
 required_by: {state: [name], enabled: [name], masked: [name]}
 module:
+  manages: service
   check_mode: true
   returns:
     - {name: status, description: The unit's properties before the task changed anything.}

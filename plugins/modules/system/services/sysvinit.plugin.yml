@@ -17,6 +17,7 @@ options:
   - {name: daemonize, type: bool, default: false, description: Do not wait for a daemon that keeps the script's output open.}
 required_one_of: [[state, enabled]]
 module:
+  manages: service
   check_mode: true
   returns:
     - {name: status, description: "For enabled and for the state: changed, and the rc, stdout and stderr of the last command."}

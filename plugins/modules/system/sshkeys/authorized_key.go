@@ -129,7 +129,7 @@ func (a *authorizedArgs) open(c *module.Call) (f *keyFile, err error) {
 func (f *keyFile) lookUp(c *module.Call, user string) (home string, err error) {
 	b := c.Batch()
 	ids := b.Add(abi.Op{IDs: &abi.IDs{User: user}})
-	entry := b.Add(program.Op(append([]string{"getent", "passwd"}, program.Operand(user)...)...))
+	entry := b.Add(program.Look(append([]string{"getent", "passwd"}, program.Operand(user)...)...))
 	if err := b.Send(); err != nil {
 		return "", err
 	}

@@ -24,6 +24,7 @@ options:
   - {name: follow, type: bool, default: false, description: Follow a link at the file or its folder. Otherwise one at the file is replaced.}
   - {name: validate_certs, type: bool, default: true, description: Check the certificate of an https URL.}
 module:
+  overlay: true
   edits: ["{path}", "~{user}/.ssh/authorized_keys"]
   keeps_service: true
   check_mode: true

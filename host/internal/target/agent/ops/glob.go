@@ -38,13 +38,17 @@ func appendMatches(paths []string, dir, prefix, part string) []string {
 		return append(paths, prefix+part)
 	}
 	names, _ := list(under(dir, prefix+".")) // What cannot be listed has no matches.
-	pattern := []rune(part)
 	for _, name := range names {
-		if (name[0] != '.' || part[0] == '.') && match(pattern, []rune(name)) {
+		if MatchesName(part, name) {
 			paths = append(paths, prefix+name)
 		}
 	}
 	return paths
+}
+
+// MatchesName reports whether a part of a Glob's pattern, between two slashes, matches a name. Neither may be empty.
+func MatchesName(part, name string) bool {
+	return (name[0] != '.' || part[0] == '.') && match([]rune(part), []rune(name))
 }
 
 func match(pattern, name []rune) bool {

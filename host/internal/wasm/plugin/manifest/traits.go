@@ -15,6 +15,9 @@ func (c *checker) traits(options map[string]bool) {
 	if module.GathersFacts && !module.OnlyLooks {
 		c.add("gathers_facts needs only_looks")
 	}
+	if !slices.Contains([]abi.Managed{"", abi.ManagesPackage, abi.ManagesService, abi.ManagesUser, abi.ManagesGroup}, module.Manages) {
+		c.add("manages must be package, service, user or group, and is %q", module.Manages)
+	}
 	if shell := module.Shell; shell != nil {
 		c.exist(options, "shell", shell.Option)
 		if shell.If != "" {
