@@ -39,6 +39,7 @@ var targets = []target{
 	{"converge-first", "Times Mitogen's speed", speedOver(mitogen), atLeast, 20},
 	{"commands", "Times Mitogen's speed", speedOver(mitogen), atLeast, 15},
 	{"commands", "Times the login's time (the aim)", timeOver("commands", openSSH), atMost, 2},
+	{"python", "Times Mitogen's speed", speedOver(mitogen), atLeast, 3},
 	{"controller", "Times ansible-core's speed", speedOver(ansibleCore), atLeast, 100},
 	{"hello", "Times ansible-core's speed", speedOver(ansibleCore), atLeast, 5},
 	{"hello-cold", "Times ansible-core's speed", speedOver(ansibleCore), atLeast, 1},

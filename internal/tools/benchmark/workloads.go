@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -18,6 +19,7 @@ var benchmarks = []benchmark{
 	{"controller", false, (*lab).controller},
 	{"commands", true, (*lab).commands},
 	{"converge", true, (*lab).converge},
+	{"python", true, (*lab).python},
 	{"distance", true, (*lab).distance},
 	{"scale", false, (*lab).scale},
 	{"inventory", false, (*lab).inventory},
@@ -97,6 +99,26 @@ func (l *lab) commands() error {
 		return err
 	}
 	return l.repeat(engines, l.usualRuns, l.playing(row{"commands", "`commands.yml`, 1 host"}, p))
+}
+
+// python needs community.general, which the package ansible has.
+func (l *lab) python() error {
+	inventory, err := l.fleetInventory("one", 1)
+	if err != nil {
+		return err
+	}
+	first := play{playbook: l.workload("python"), inventory: inventory, hosts: 1, recap: recap{ok: 5, changed: 3}}
+	if l.ansible != "" {
+		first.variables = []string{"PLAYWARDEN_ANSIBLE_CORE=" + filepath.Join(l.ansible, "ansible")}
+	}
+	again := first
+	again.recap.changed = 0
+	if err := errors.Join(l.wipeAll(), l.warm(first)); err != nil {
+		return err
+	}
+	return l.repeat([]engine{playwarden, ansibleCore, mitogen}, l.usualRuns,
+		l.playing(row{"python-first", "`python.yml`, 1 host, first run"}, first).after(l.wipeAll),
+		l.playing(row{"python", "`python.yml`, 1 host, nothing to change"}, again))
 }
 
 // convergeOn returns the first run of converge.yml and a later one. It leaves the Wasm cache warm, and the hosts empty.

@@ -31,6 +31,9 @@ type bundle struct {
 	byHash   map[string]*source
 	// version is that of the ansible-core that it was made from.
 	version string
+	// kind is equal for bundles that can share a warm interpreter, and preload names what that may import for this one.
+	kind    string
+	preload []string
 }
 
 // bundleKey holds how many folders of module_utils there were, since a role that is included may bring another.
@@ -70,9 +73,12 @@ func (l *Library) bundle(m *Module) (*bundle, error) {
 			"ansible": {source: newSource(fmt.Appendf(nil, "__version__ = %q\n", core.Version)), isPackage: true},
 			coreUtils: emptyPackage,
 		}}
-		b.add(m.pythonName, unit{source: m.source})
 		b.need(coreUtils+".basic", true)
-		return b.finish()
+		common := maps.Clone(b.units)
+		b.add(m.pythonName, unit{source: m.source})
+		made, err := b.finish()
+		made.kind, made.preload = warmth(common, b.units)
+		return made, err
 	})
 }
 

@@ -11,6 +11,8 @@ type importStatement struct {
 	dots   int
 	module string
 	names  []string
+	// late says that it comes after a function or a class, and so may run at any time, or never.
+	late bool
 }
 
 // wantsModuleUtils reports whether the statement marks its file as a Python module.
@@ -26,19 +28,21 @@ func (s importStatement) wantsModuleUtils() bool {
 func scanImports(text string) []importStatement {
 	var found []importStatement
 	var words []string
+	late := false
 	for t := (tokenizer{rest: text}); t.rest != ""; {
 		// An import holds no colon, so one ends the head of "try: import x".
 		if word := t.next(); word != "\n" && word != ";" && word != ":" {
 			words = append(words, word)
 			continue
 		}
-		found, words = append(found, parseImport(words)...), words[:0]
+		late = late || slices.Contains(words, "def") || slices.Contains(words, "class")
+		found, words = append(found, parseImport(words, late)...), words[:0]
 	}
-	return append(found, parseImport(words)...)
+	return append(found, parseImport(words, late)...)
 }
 
 // parseImport returns nothing for the words of any other statement.
-func parseImport(words []string) []importStatement {
+func parseImport(words []string, late bool) []importStatement {
 	keyword := slices.Index(words, "import")
 	if keyword < 0 {
 		return nil
@@ -53,12 +57,12 @@ func parseImport(words []string) []importStatement {
 	if words[0] == "from" {
 		written := strings.Join(words[1:keyword], "")
 		module := strings.TrimLeft(written, ".")
-		return []importStatement{{dots: len(written) - len(module), module: module, names: names}}
+		return []importStatement{{dots: len(written) - len(module), module: module, names: names, late: late}}
 	}
 	var statements []importStatement
 	if keyword == 0 {
 		for _, name := range names {
-			statements = append(statements, importStatement{module: name})
+			statements = append(statements, importStatement{module: name, late: late})
 		}
 	}
 	return statements

@@ -56,6 +56,22 @@ func TestStyles(t *testing.T) {
 	}
 }
 
+func TestWhatIsPreloaded(t *testing.T) {
+	for text, want := range map[string]string{
+		"import csv, requests\ntry:\n  from xml.etree import ElementTree": "[csv xml.etree xml.etree.ElementTree]",
+		"import csv\ndef f():\n  import ssl":                              "[csv]",
+		"import yaml\nfrom . import csv\nprint(sys.path == [])":           "[yaml]",
+		"sys.path.insert(0, 'own')\nimport yaml":                          " bare[]",
+		"sys.path[:0] = ['own']\nimport yaml":                             " bare[]",
+		"import csv\ndef f():\n  install()\n  import pkg_resources":       " bare[]",
+	} {
+		kind, preload := warmth(nil, map[string]unit{"m": {source: newSource([]byte(text))}})
+		if got := fmt.Sprint(strings.TrimPrefix(kind, hashOf(nil)), preload); got != want {
+			t.Errorf("%q gives %q, want %q", text, got, want)
+		}
+	}
+}
+
 func TestResults(t *testing.T) {
 	for output, want := range map[string]string{
 		`{"a": 1}`:                              `{'a': 1, 'changed': False}`,

@@ -11,23 +11,34 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/target/agent/forkserver"
+	"github.com/playwarden/playwarden/host/internal/target/conn"
 )
 
 //go:embed launcher.py
 var launcher string
 
-// request is what the launcher is asked to do.
-type request struct {
+// setup is what the launcher needs to lay out and import a module's files.
+type setup struct {
 	Store string          `json:"store"`
 	Tree  string          `json:"tree"`
 	Files json.RawMessage `json:"files"`
 	// Content holds packed files by their hashes.
 	Content map[string][]byte `json:"content"`
-	Module  string            `json:"module"`
-	// Args is JSON. Without it, the tree is only completed.
-	Args string `json:"args"`
+	// Preload names what a warm interpreter imports before it forks.
+	Preload []string `json:"preload,omitempty"`
+	Module  string   `json:"module"`
 	// Mark starts the line with which the launcher says that it has not run the module. No module can guess it.
 	Mark string `json:"mark"`
+}
+
+// request is what the launcher is asked to do.
+type request struct {
+	setup
+	// kind is that of the warm interpreters that can serve it.
+	kind string
+	// args is JSON. Without it, the tree is only completed.
+	args string
 }
 
 // runPython takes one round trip if the target has the module's files, and two if it has to ask for some. A job
@@ -41,12 +52,12 @@ func (s *moduleRun) runPython(ctx context.Context) (abi.Reply, error) {
 	if err != nil {
 		return abi.Reply{}, err
 	}
-	r := &request{
+	r := &request{kind: files.kind, setup: setup{
 		Store: path.Join(s.scratch, "python-store"), Tree: path.Join(s.scratch, "python-"+files.hash),
-		Files: files.manifest, Content: map[string][]byte{}, Module: s.Module.pythonName, Mark: rand.Text(),
-	}
+		Files: files.manifest, Content: map[string][]byte{}, Preload: files.preload, Module: s.Module.pythonName, Mark: rand.Text(),
+	}}
 	if s.job == nil {
-		r.Args = string(args)
+		r.args = string(args)
 	}
 	for range 3 {
 		reply, err := s.launch(ctx, r, nil)
@@ -60,7 +71,7 @@ func (s *moduleRun) runPython(ctx context.Context) (abi.Reply, error) {
 		line, _, _ = strings.Cut(line, "\n")
 		missing := strings.Fields(line)
 		if len(missing) == 0 && s.job != nil {
-			r.Args, r.Content = string(args), map[string][]byte{}
+			r.args, r.Content = string(args), map[string][]byte{}
 			return s.launch(ctx, r, s.job)
 		}
 		for _, hash := range missing {
@@ -73,16 +84,13 @@ func (s *moduleRun) runPython(ctx context.Context) (abi.Reply, error) {
 }
 
 func (s *moduleRun) launch(ctx context.Context, r *request, job *abi.Job) (abi.Reply, error) {
-	encoded, err := json.Marshal(r)
+	encoded, err := json.Marshal(r.setup)
 	if err != nil {
 		return abi.Reply{}, err
 	}
-	// Go's quoting is Python's too. The request has a line of its own, which no traceback can point at.
-	program := fmt.Appendf(nil, "%s\nREQUEST = %+q\nmain(REQUEST)\n", launcher, encoded)
-	exec := &abi.Exec{
-		Argv: slices.Concat(s.argv, []string{"-"}), Expand: true, Stdin: program, Job: job, NeverKill: s.Module.managesPackages(),
-	}
-	replies, err := s.do(ctx, abi.Op{Exec: exec})
+	exec := &abi.Exec{Argv: slices.Concat(s.argv, []string{"-"}), Expand: true, Job: job, NeverKill: s.Module.managesPackages()}
+	call := &forkserver.Call{Program: launcher, Kind: r.kind, Setup: string(encoded), Input: r.args}
+	replies, err := s.Target.Do(ctx, conn.Batch{Ops: []abi.Op{{Exec: exec}}, Env: s.Env, Python: call})
 	if err != nil {
 		return abi.Reply{}, err
 	}

@@ -22,6 +22,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/base/terminal"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/target/agent/agentfile"
+	"github.com/playwarden/playwarden/host/internal/target/agent/forkserver"
 	"github.com/playwarden/playwarden/host/internal/target/conn/connector"
 	"github.com/playwarden/playwarden/host/internal/target/conn/option"
 	"github.com/playwarden/playwarden/host/internal/target/conn/sshdial"
@@ -61,6 +62,8 @@ type Pool struct {
 	// run tells this run from others on a target, and ledgers holds the local connection's, by remote_tmp.
 	run     string
 	ledgers sync.Map
+	// pythons serves local connections, as an agent's own pool does the others.
+	pythons forkserver.Pool
 
 	shared     *connector.Shared
 	fileBudget int
@@ -112,6 +115,7 @@ func NewPool(o Options) *Pool {
 // Close ends every connection. Each agent then kills what it started, async jobs aside, and exits.
 func (p *Pool) Close() {
 	defer p.closeLedgers()
+	defer p.pythons.Dismiss()
 	p.awaitKills()
 	p.mu.Lock()
 	p.cancel()

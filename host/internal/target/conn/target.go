@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/target/agent/forkserver"
 	"github.com/playwarden/playwarden/host/internal/target/agent/ops"
 )
 
@@ -40,6 +41,8 @@ type Batch struct {
 	Scopes []ops.Scope
 	// Watch, if set, is given the output of each Exec and Raw that is Live, before Do returns.
 	Watch ops.Watcher
+	// Python is as in ops.Batch.
+	Python *forkserver.Call
 }
 
 // Local reports whether the target is the controller.
@@ -92,14 +95,14 @@ func (t *Target) operate(ctx context.Context, list []abi.Op, from Batch) (replie
 		}
 		return from.Content(ops.Handle(list[index]))
 	}}
-	batch.Watch, batch.Run = from.Watch, t.pool.run
+	batch.Watch, batch.Python, batch.Run = from.Watch, from.Python, t.pool.run
 	mayChange := slices.ContainsFunc(list, changes)
 	// A job needs a process that outlives this one, and the agent is the only program that is surely ours.
 	if t.inProcess() && !slices.ContainsFunc(list, func(op abi.Op) bool { return op.Exec != nil && op.Exec.Job != nil }) {
 		if mayChange {
 			t.task.touched.Store(true)
 		}
-		replies = ops.Machine{Scratch: t.localScratch, Ledger: t.localLedger()}.Run(ctx, batch)
+		replies = ops.Machine{Scratch: t.localScratch, Ledger: t.localLedger(), Pythons: &t.pool.pythons}.Run(ctx, batch)
 		return replies, ctx.Err()
 	}
 	if slices.ContainsFunc(list, func(op abi.Op) bool { return op.HTTP != nil }) {

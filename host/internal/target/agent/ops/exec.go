@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/target/agent/forkserver"
 )
 
 // program is a command that is ready to run.
@@ -28,6 +29,8 @@ type program struct {
 	NeverKill bool
 	wire      func(*exec.Cmd)
 	watch     Watcher
+	// fork, if set, may start the program without a new interpreter.
+	fork func(ctx context.Context, path string, stdout, stderr *os.File) *forkserver.Process
 }
 
 func (c *batchRun) exec(op *abi.Exec, reply *abi.Reply) (err error) {
@@ -49,6 +52,7 @@ func (c *batchRun) exec(op *abi.Exec, reply *abi.Reply) (err error) {
 			p.Argv[i] = c.expand(word, p.Env)
 		}
 	}
+	c.useWarmPython(&p)
 	if op.Dir != "" {
 		if err := unix.Access(p.Dir+"/.", unix.X_OK); err != nil {
 			return pathError("chdir", op.Dir, err)
@@ -146,11 +150,18 @@ func (p *program) timeoutError() error {
 	return failure(abi.CodeTimeout, "%s was stopped after %s", p.Argv[0], p.Timeout)
 }
 
-// wait runs the program until it has ended and its outputs are quiet, and returns its exit code. If ctx ends first,
-// it stops the program's session, or else leaves a program that is never killed to run on.
-func (p *program) wait(ctx context.Context, path string, stdout, stderr *output) (int, error) {
+// start returns the program's process id, and a function that waits for its exit code.
+func (p *program) start(ctx context.Context, path string, stdout, stderr *os.File) (pid int, wait func() (int, error), err error) {
+	if p.fork != nil {
+		if forked := p.fork(ctx, path, stdout, stderr); forked != nil {
+			return forked.PID, forked.Wait, nil
+		}
+		if ctx.Err() != nil {
+			return 0, nil, context.Cause(ctx)
+		}
+	}
 	cmd := &exec.Cmd{
-		Path: path, Args: p.Argv, Dir: p.Dir, Env: p.Env, Stdout: stdout.writer, Stderr: stderr.writer,
+		Path: path, Args: p.Argv, Dir: p.Dir, Env: p.Env, Stdout: stdout, Stderr: stderr,
 		SysProcAttr: childAttributes(p.NeverKill), WaitDelay: linger,
 	}
 	if len(p.Stdin) > 0 || unix.Access(os.DevNull, unix.R_OK) != nil { // A chroot may have no /dev/null.
@@ -160,33 +171,48 @@ func (p *program) wait(ctx context.Context, path string, stdout, stderr *output)
 		p.wire(cmd)
 	}
 	if err := cmd.Start(); err != nil {
-		return 0, pathError("run", p.Argv[0], err)
+		return 0, nil, pathError("run", p.Argv[0], err)
+	}
+	return cmd.Process.Pid, func() (int, error) {
+		if err := cmd.Wait(); cmd.ProcessState == nil {
+			return 0, err
+		}
+		return ExitCode(cmd.ProcessState), nil
+	}, nil
+}
+
+// wait runs the program until it has ended and its outputs are quiet, and returns its exit code. If ctx ends first,
+// it stops the program's session, or else leaves a program that is never killed to run on.
+func (p *program) wait(ctx context.Context, path string, stdout, stderr *output) (int, error) {
+	pid, wait, err := p.start(ctx, path, stdout.writer, stderr.writer)
+	if err != nil {
+		return 0, err
 	}
 	stdout.writer.Close()
 	stderr.writer.Close()
+	var code int
 	var waitErr error
 	exited := make(chan struct{})
 	go func() {
 		defer close(exited)
-		waitErr = cmd.Wait()
+		code, waitErr = wait()
 	}()
 	select {
 	case <-exited:
-		if cmd.ProcessState == nil {
-			return 0, waitErr
+		if waitErr == nil && awaitSilence(ctx, stdout, stderr) {
+			return code, nil
 		}
-		if awaitSilence(ctx, stdout, stderr) {
-			return ExitCode(cmd.ProcessState), nil
-		}
+		err = cmp.Or(waitErr, context.Cause(ctx))
 	case <-ctx.Done():
+		err = context.Cause(ctx)
 	}
 	if p.NeverKill {
-		return 0, context.Cause(ctx)
+		return 0, err
 	}
-	StopSession(cmd.Process.Pid)
+	StopSession(pid)
 	<-exited
 	// Even one that caught the signal and exited with zero has not done its work.
-	return cmp.Or(ExitCode(cmd.ProcessState), -int(syscall.SIGTERM)), context.Cause(ctx)
+	return cmp.Or(code, -int(syscall.SIGTERM)), err
 }
 
 // ExitCode returns a process's exit code, or minus the signal that killed it.

@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/target/agent/forkserver"
 	"github.com/playwarden/playwarden/host/internal/target/agent/startup"
 )
 
@@ -37,6 +38,8 @@ type Machine struct {
 	Startup *startup.Watch
 	// Ledger, if set, lets the next run remove the temporary files of this one.
 	Ledger *Ledger
+	// Pythons, if set, keeps interpreters warm for Batch.Python.
+	Pythons *forkserver.Pool
 }
 
 // Batch is a list of operations, with what they share.
@@ -52,6 +55,8 @@ type Batch struct {
 	Run string `json:"run,omitempty"`
 	// Scopes must each cover an operation, or it fails with CodeOutside.
 	Scopes []Scope `json:"scopes,omitempty"`
+	// Python, if set, is what the batch's Exec runs, in place of its Stdin. That must start an interpreter.
+	Python *forkserver.Call `json:"python,omitempty"`
 	// Content opens the content of the handle at an index of Ops. It is asked in rising order.
 	Content func(index int) (io.ReadCloser, error) `json:"-"`
 	// Watch, if set, is given the output of each Exec that is Live.

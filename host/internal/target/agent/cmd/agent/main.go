@@ -21,6 +21,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"github.com/playwarden/playwarden/host/internal/target/agent/forkserver"
 	"github.com/playwarden/playwarden/host/internal/target/agent/ops"
 	"github.com/playwarden/playwarden/host/internal/target/agent/protocol"
 	"github.com/playwarden/playwarden/host/internal/target/agent/startup"
@@ -69,12 +70,15 @@ func serve(ctx context.Context, mark, dir string) error {
 	go ops.Sweep(home)
 	ledger := ops.NewLedger(home)
 	defer ledger.Close()
+	pythons := &forkserver.Pool{}
+	defer pythons.Dismiss()
 	line := newLine()
 	return protocol.Serve(ctx, line, line, ops.Machine{
 		Scratch:    func() (string, error) { return home, ops.PrivateFolder(home) },
 		Supervisor: []string{self, "job"},
 		Startup:    &startup.Watch{Folders: []string{home, dir}},
 		Ledger:     ledger,
+		Pythons:    pythons,
 	})
 }
 
