@@ -102,6 +102,12 @@ type Run struct {
 	Columns int  `json:"columns"`
 	// Zone is the controller's seconds east of UTC.
 	Zone int `json:"zone,omitempty"`
+	// ID is a random UUID, which all the run's callbacks share.
+	ID string `json:"id,omitempty"`
+	// Tags, SkipTags and Limit are what --tags, --skip-tags and --limit, or their settings, select.
+	Tags     []string `json:"tags,omitempty"`
+	SkipTags []string `json:"skip_tags,omitempty"`
+	Limit    string   `json:"limit,omitempty"`
 }
 
 // Play describes a play.
@@ -129,6 +135,8 @@ type Task struct {
 	Handler bool   `json:"handler,omitempty"`
 	Check   bool   `json:"check,omitempty"`
 	NoLog   bool   `json:"no_log,omitempty"`
+	// Tags are its own and those that it inherits, sorted.
+	Tags []string `json:"tags,omitempty"`
 }
 
 // Recap holds a playbook's totals.

@@ -18,6 +18,8 @@ type Plugin struct {
 	Name    string   `json:"name"`
 	Aliases []string `json:"aliases,omitempty"`
 	Kind    Kind     `json:"kind"`
+	// Version is the author's label for this release, such as 1.2.0. It is shown, and never compared.
+	Version string `json:"version,omitempty"`
 
 	Summary     string `json:"summary,omitempty"`
 	Description string `json:"description,omitempty"`
@@ -36,7 +38,8 @@ type Plugin struct {
 // Capability is a kind of effect that a plugin asks for.
 type Capability string
 
-// The capabilities. All but CapController and CapArtifacts act on a module's one target.
+// The capabilities. All but CapController and CapArtifacts act on a module's one target. Other kinds have
+// CapNetwork from the controller.
 const (
 	CapRead    Capability = "read"
 	CapWrite   Capability = "write"
@@ -227,6 +230,15 @@ type StrategySpec struct {
 	Forks int `json:"forks,omitempty"`
 	// FailureLimit says that the strategy acts on the play's failure limit itself.
 	FailureLimit bool `json:"failure_limit,omitempty"`
+	// Variables names the host variables that it is told, and VariablesFrom the options whose values name more. A
+	// variable that holds a secret fails the run.
+	Variables     []string `json:"variables,omitempty"`
+	VariablesFrom []string `json:"variables_from,omitempty"`
+	// Groups names the groups whose members it is told, perhaps with wildcards. GroupsFrom is as VariablesFrom.
+	Groups     []string `json:"groups,omitempty"`
+	GroupsFrom []string `json:"groups_from,omitempty"`
+	// Steps has it told each step's name and tags.
+	Steps bool `json:"steps,omitempty"`
 }
 
 // CallbackSpec is what only a callback's manifest says.

@@ -83,6 +83,9 @@ type Error struct {
 	// Errno is the target's error number, if there was one.
 	Errno   int    `json:"errno,omitempty"`
 	Message string `json:"message"`
+	// Grant is what would have allowed an operation that a narrowed grant does not cover. It is for the user: such
+	// an error ends the plugin's call, so no plugin sees it.
+	Grant string `json:"grant,omitempty"`
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -48,12 +48,14 @@ type Fetch struct {
 }
 
 // Save writes a callback's file at the path that a writable option names, or at the relative path Name under it.
-// The file is private, and is replaced atomically unless Append is set.
+// The file is replaced atomically unless Append is set.
 type Save struct {
 	Option string `json:"option"`
 	Name   string `json:"name,omitempty"`
 	Data   []byte `json:"data"`
 	Append bool   `json:"append,omitempty"`
+	// Mode may have the bits of 0o664. Zero means 0o600, or with Append the mode that the file has.
+	Mode uint32 `json:"mode,omitempty"`
 	// Pickup says that another program deletes the file once it has read it. The run does not end before the last such
 	// file is gone, unless that program stops deleting them.
 	Pickup bool `json:"pickup,omitempty"`

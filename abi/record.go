@@ -18,7 +18,7 @@ const RecordSize = 16
 //	u32 number
 //	    text     the remaining bytes
 //
-// The engine calls a strategy once when a batch begins, and again whenever hosts have moved on.
+// The engine calls a strategy once when a batch begins, and again whenever hosts have moved on or a timer has rung.
 type Record struct {
 	Type    RecordType
 	Outcome Outcome
@@ -32,7 +32,7 @@ type Record struct {
 type RecordType uint8
 
 // Records from the engine. The first call has a RecordBegin, then each RecordOption and RecordHost, and then a
-// RecordReady or RecordDone for each host. Later calls have only the last two.
+// RecordReady or RecordDone for each host. Later calls have only the last two, RecordStep, RecordTag and RecordRing.
 const (
 	// RecordBegin has the plugin's name in Text, and forks in Number.
 	RecordBegin RecordType = 1
@@ -48,6 +48,16 @@ const (
 	// RecordFailureLimit, in the first call, has in Number how many hosts may fail before the play should stop.
 	// It is absent if the play sets no limit.
 	RecordFailureLimit RecordType = 6
+	// RecordVariable follows Host's RecordHost, and has name=value in Text, with the value as JSON.
+	RecordVariable RecordType = 7
+	// RecordGroup follows Host's RecordHost, and has in Text a group that the host is in.
+	RecordGroup RecordType = 8
+	// RecordStep has in Text the name of the step whose id is Number, and each RecordTag after it one of its tags.
+	// They come before the first RecordReady at that step, if the manifest asks for StrategySpec.Steps.
+	RecordStep RecordType = 9
+	RecordTag  RecordType = 10
+	// RecordRing says that the timer whose id is Host has run out.
+	RecordRing RecordType = 11
 )
 
 // Records from the strategy.
@@ -62,6 +72,10 @@ const (
 	RecordDecline RecordType = 67
 	// RecordError says in Text why the strategy cannot go on, such as an option that makes no sense. The run fails.
 	RecordError RecordType = 68
+	// RecordTimer asks for a RecordRing in Number milliseconds. Host is any id, and replaces a timer with the same.
+	RecordTimer RecordType = 69
+	// RecordNotice shows Text to the user, as one line.
+	RecordNotice RecordType = 70
 )
 
 // Outcome is how a step ended, as a strategy sees it.

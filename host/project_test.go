@@ -46,7 +46,9 @@ type record struct {
 	tasks    map[string][]string
 	messages map[string][]string
 	recap    *abi.Recap
-	stderr   string
+	// results has each result that is in tasks, in order.
+	results []abi.Event
+	stderr  string
 }
 
 func run(t testing.TB, dir string, o host.Options) record {
@@ -75,8 +77,10 @@ func tryRun(t testing.TB, dir string, o host.Options) (record, error) {
 		case e.Type != abi.EventResult || e.Status == abi.StatusSkipped || strings.HasPrefix(task.Action, "include_"):
 		case e.Status == abi.StatusFailed:
 			r.tasks[e.Host] = append(r.tasks[e.Host], task.Name+"!")
+			r.results = append(r.results, e)
 		default:
 			r.tasks[e.Host] = append(r.tasks[e.Host], task.Name)
+			r.results = append(r.results, e)
 			var result struct{ Msg string }
 			if e.Show && json.Unmarshal(e.Result, &result) == nil {
 				r.messages[e.Host] = append(r.messages[e.Host], result.Msg)

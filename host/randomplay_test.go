@@ -103,9 +103,13 @@ func asJSON(v any) string {
 // project writes the play as files.
 func (p *randomPlay) project(strategy string) project {
 	p.files["hosts"] = localHosts(len(p.hosts))
+	variables := map[string]any{"random_seed": p.dice.IntN(1000), "rolling_window": 3, "zone": "z{{ inventory_hostname[1:] | int % 3 }}"}
+	if strategy == "rolling by zone" {
+		strategy, variables["rolling_by"], variables["rolling_soak"] = "rolling", "zone", 0.003
+	}
 	p.files["site.yml"] = asJSON([]any{map[string]any{
 		"hosts": "all", "gather_facts": false, "strategy": strategy, "tasks": p.write(p.tasks), "handlers": p.write(p.handlers),
-		"vars": map[string]any{"random_seed": p.dice.IntN(1000), "rolling_window": 3},
+		"vars": variables,
 	}})
 	return p.files
 }

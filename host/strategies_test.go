@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"testing"
+	"time"
 
+	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host"
 	"github.com/playwarden/playwarden/host/internal/app/pluginbuild"
 )
@@ -22,7 +25,7 @@ func TestEachHostFollowsTheOneHostModel(t *testing.T) {
 		t.Fatal(err)
 	}
 	for seed := range *seeds {
-		for _, strategy := range []string{"linear", "free", "host_pinned", "rolling", "random"} {
+		for _, strategy := range []string{"linear", "free", "host_pinned", "rolling", "rolling by zone", "random"} {
 			t.Run(fmt.Sprintf("%s/%d", strategy, seed), func(t *testing.T) {
 				t.Parallel()
 				play := newRandomPlay(seed)
@@ -42,6 +45,9 @@ func TestEachHostFollowsTheOneHostModel(t *testing.T) {
 					if !slices.Equal(trace, want) {
 						t.Fatalf("%s ran\n%q\nand alone it runs\n%q", name, trace, want)
 					}
+				}
+				if strategy == "rolling by zone" {
+					wantZonesInTurn(t, got.results, 3*time.Millisecond)
 				}
 				if got.Failed != anyFailed {
 					t.Errorf("the run's Failed is %v, want %v", got.Failed, anyFailed)
@@ -82,6 +88,36 @@ func TestRunOnceUnderAnyOrderOfStarts(t *testing.T) {
 			}
 		}
 	}
+}
+
+// wantZonesInTurn checks that the hosts, whose zone is their number modulo three, ran one zone after another, with a
+// soak in between.
+func wantZonesInTurn(t *testing.T, results []abi.Event, soak time.Duration) {
+	t.Helper()
+	zone := func(e abi.Event) int {
+		number, _ := strconv.Atoi(e.Host[1:])
+		return number % 3
+	}
+	for i := 1; i < len(results); i++ {
+		before, after := results[i-1], results[i]
+		gap := time.Duration(after.Time-before.Time) * time.Microsecond
+		if zone(after) < zone(before) || zone(after) > zone(before) && gap < soak {
+			t.Fatalf("%s ran %v after %s", after.Host, gap, before.Host)
+		}
+	}
+}
+
+func TestASoakHoldsBackTheNextHostAndTheNextBatch(t *testing.T) {
+	const soak = 100 * time.Millisecond
+	dir := project{"hosts": localHosts(3), "site.yml": `
+- {hosts: all, gather_facts: false, strategy: rolling, serial: 2, vars: {rolling_soak: 0.1}, tasks: [debug: ]}
+- {hosts: h2, gather_facts: false, strategy: rolling, vars: {rolling_soak: 86400}, tasks: [debug: ]}
+`}.write(t)
+	got := run(t, dir, host.Options{})
+	if len(got.results) != 4 {
+		t.Fatalf("the hosts ran %v", got.tasks)
+	}
+	wantZonesInTurn(t, got.results[:3], soak)
 }
 
 func TestRollingKeepsItsWindowAndStopsAtTheFailureLimit(t *testing.T) {

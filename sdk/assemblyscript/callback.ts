@@ -47,11 +47,30 @@ function write(stream: i32, text: string): void {
 
 /**
  * Writes the file that a writable option names, or with a name that file under it. It takes the capability controller,
- * and returns null unless it failed.
+ * and returns null unless it failed. A mode other than 0o600 may have the bits of 0o664.
  */
-export function save(optionName: string, name: string, data: ArrayBuffer, append: bool = false): Problem | null {
+export function save(
+  optionName: string,
+  name: string,
+  data: ArrayBuffer,
+  append: bool = false,
+  mode: i32 = 0,
+): Problem | null {
   const keys = new Json().set("option", optionName).set("name", name).set("data", data).set("append", append);
-  return problemOf(request([new Json().set("save", keys)])[0]);
+  return problemOf(request([new Json().set("save", keys.set("mode", mode))])[0]);
+}
+
+/**
+ * Has the engine make an HTTP request in the background, and warn the user if that fails. The headers are an object of
+ * strings. It takes the capability network, and returns null, or too_large if too many requests are waiting.
+ */
+export function send(method: string, url: string, headers: Json, body: ArrayBuffer): Problem | null {
+  const lines: Json[] = [];
+  for (let i = 0; i < headers.keys.length; i++) {
+    lines.push(new Json().set("name", headers.keys[i]).set("value", headers.items[i]));
+  }
+  const keys = new Json().set("method", method).set("url", url).set("headers", lines).set("data", body);
+  return problemOf(request([new Json().set("http", keys)])[0]);
 }
 
 function receive(event: Json): void {

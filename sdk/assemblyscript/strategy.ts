@@ -8,7 +8,7 @@
 //   });
 //
 // The engine calls a strategy when a batch begins, and again whenever hosts have moved on. Its global variables last
-// for the batch. Leaving hosts waiting while none is running fails the run.
+// for the batch. Leaving hosts waiting while none is running, and no timer is set, fails the run.
 
 import { input, send } from "./engine";
 import { stepOrder } from "./imports";
@@ -24,11 +24,18 @@ enum RecordType {
   Ready = 4,
   Done = 5,
   FailureLimit = 6,
+  Variable = 7,
+  Group = 8,
+  Step = 9,
+  Tag = 10,
+  Ring = 11,
   Start = 64,
   Join = 65,
   Wave = 66,
   Decline = 67,
   Error = 68,
+  Timer = 69,
+  Notice = 70,
 }
 
 export enum State {
@@ -52,6 +59,20 @@ export function compareSteps(a: u32, b: u32): i32 {
   return a === b ? 0 : stepOrder(a, b);
 }
 
+const stepNames = new Map<u32, string>();
+const tagsByStep = new Map<u32, string[]>();
+
+/** Returns a step's name, if the manifest asks for steps. */
+export function stepName(step: u32): string {
+  return stepNames.has(step) ? stepNames.get(step) : "";
+}
+
+/** Returns a step's tags, if the manifest asks for steps. */
+export function stepTags(step: u32): string[] {
+  if (!tagsByStep.has(step)) tagsByStep.set(step, []);
+  return tagsByStep.get(step);
+}
+
 /** One host of a batch. Only read it. */
 export class Host {
   state: State = State.Waiting;
@@ -63,6 +84,9 @@ export class Host {
   entered: bool = false;
   /** Whether it is in the batch's list moved. */
   moved: bool = false;
+  /** Its variables and its groups, among those that the manifest names. */
+  readonly variables: Json = new Json();
+  readonly groups: string[] = [];
 
   constructor(
     readonly name: string,
@@ -84,6 +108,8 @@ export class Batch {
   readonly hosts: Host[] = [];
   /** The hosts that the engine has reported since the last call. At first that is all of them. */
   readonly moved: Host[] = [];
+  /** The ids of the timers that have run out since the last call. */
+  readonly rung: u32[] = [];
   /** How many steps the engine runs at once. */
   forks: i32 = 0;
   /** How many hosts are running a step. */
@@ -144,6 +170,16 @@ export class Batch {
     answer(RecordType.Error, 0, reason);
   }
 
+  /** Has the strategy called after at most a day, with the id in rung. It replaces a timer with that id. */
+  setTimer(id: u32, milliseconds: u32): void {
+    answer(RecordType.Timer, id, "", milliseconds);
+  }
+
+  /** Shows the user a line. */
+  notice(text: string): void {
+    answer(RecordType.Notice, 0, text);
+  }
+
   private launch(type: RecordType, host: Host): void {
     this.count(host, -1);
     host.state = State.Running;
@@ -163,20 +199,30 @@ export class Batch {
   receive(records: DataView, at: i32): i32 {
     const length = records.getInt32(at, true);
     const type = i32(records.getUint8(at + 4));
+    const index = records.getInt32(at + 8, true);
     const number = records.getInt32(at + 12, true);
     const text = length > HEADER ? String.UTF8.decode(records.buffer.slice(at + HEADER, at + length)) : "";
     if (type === RecordType.Begin) {
       this.name = text;
       this.forks = number;
     } else if (type === RecordType.Option) {
-      const equals = text.indexOf("=");
-      this.options.set(text.substring(0, equals), Json.parse(text.substring(equals + 1)));
+      assign(this.options, text);
+    } else if (type === RecordType.Variable) {
+      assign(this.hosts[index].variables, text);
+    } else if (type === RecordType.Group) {
+      this.hosts[index].groups.push(text);
+    } else if (type === RecordType.Step) {
+      stepNames.set(number, text);
+    } else if (type === RecordType.Tag) {
+      stepTags(number).push(text);
+    } else if (type === RecordType.Ring) {
+      this.rung.push(index);
     } else if (type === RecordType.FailureLimit) {
       this.failureLimit = number;
     } else if (type === RecordType.Host) {
       this.hosts.push(new Host(text, this.hosts.length));
     } else if (type === RecordType.Ready || type === RecordType.Done) {
-      const host = this.hosts[records.getInt32(at + 8, true)];
+      const host = this.hosts[index];
       this.count(host, -1);
       host.state = type === RecordType.Ready ? State.Waiting : State.Done;
       host.step = number;
@@ -189,12 +235,19 @@ export class Batch {
   }
 }
 
-function answer(type: RecordType, host: i32, text: string = ""): void {
+/** Adds name=JSON to an object. */
+function assign(object: Json, text: string): void {
+  const equals = text.indexOf("=");
+  object.set(text.substring(0, equals), Json.parse(text.substring(equals + 1)));
+}
+
+function answer(type: RecordType, host: i32, text: string = "", number: u32 = 0): void {
   const bytes = String.UTF8.encode(text);
   const head = new DataView(new ArrayBuffer(HEADER));
   head.setInt32(0, HEADER + bytes.byteLength, true);
   head.setUint8(4, u8(type));
   head.setInt32(8, host, true);
+  head.setUint32(12, number, true);
   send(head.buffer);
   send(bytes);
 }
@@ -217,4 +270,5 @@ export function playwarden_strategy_v1(length: i32): void {
     current.fail(`its code registers no strategy named ${current.name}`);
   }
   while (current.moved.length > 0) current.moved.pop().moved = false;
+  current.rung.length = 0;
 }

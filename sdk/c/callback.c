@@ -37,11 +37,30 @@ void pw_print_error(const char *format, ...) {
 }
 
 const pw_error *pw_save(const char *option, const char *name, pw_bytes data, bool append) {
+    return pw_save_with_mode(option, name, data, append, 0);
+}
+
+const pw_error *pw_save_with_mode(const char *option, const char *name, pw_bytes data, bool append, int mode) {
     pw_json keys = pw_object("option", pw_str(option));
     pw_set(&keys, "name", pw_str(name ? name : ""));
     pw_set(&keys, "append", pw_bool(append));
     pw_set(&keys, "data", pw_base64(data));
+    pw_set(&keys, "mode", pw_int(mode));
     return pw_perform("save", keys, NULL);
+}
+
+const pw_error *pw_send(const char *method, const char *url, pw_json headers, pw_bytes body) {
+    pw_json lines = {0};
+    for (pw_json name, value; pw_next(&headers, &name) && pw_next(&headers, &value);) {
+        pw_json line = pw_object("name", name);
+        pw_set(&line, "value", value);
+        pw_push(&lines, line);
+    }
+    pw_json keys = pw_object("method", pw_str(method));
+    pw_set(&keys, "url", pw_str(url));
+    pw_set(&keys, "headers", lines);
+    pw_set(&keys, "data", pw_base64(body));
+    return pw_perform("http", keys, NULL);
 }
 
 static pw_json keep(pw_json value) { return (pw_json){pw_keep(value.text, value.length), value.length}; }

@@ -128,6 +128,8 @@ typedef struct {
     pw_outcome outcome;
     // Whether it has been started on any step, and whether it is in the batch's list moved.
     bool entered, moved;
+    // An object with its variables, and a list with its groups, among those that the manifest names.
+    pw_json variables, groups;
 } pw_host;
 
 typedef struct {
@@ -145,10 +147,15 @@ typedef struct {
     size_t running, inside, failed;
     // How many hosts may fail: SIZE_MAX if the play sets no limit.
     size_t failure_limit;
+    // The ids of the timers that have run out since the last call.
+    struct {
+        uint32_t *items;
+        size_t count;
+    } rung;
 } pw_batch;
 
 // A strategy is called when a batch begins, and whenever hosts have moved on. Its static variables last for the batch.
-// Leaving hosts waiting while none is running fails the run.
+// Leaving hosts waiting while none is running, and no timer is set, fails the run.
 typedef void pw_strategy(const pw_batch *batch);
 
 // Is negative if step a comes before b, zero if they are the same, and positive otherwise.
@@ -165,6 +172,13 @@ void pw_wave(pw_hosts hosts);
 void pw_decline(pw_host *host);
 // Ends the run with a reason, such as an option that makes no sense.
 void pw_give_up(const char *reason);
+// Return a step's name, and a list of its tags, if the manifest asks for steps.
+const char *pw_step_name(uint32_t step);
+pw_json pw_step_tags(uint32_t step);
+// Has the strategy called after at most a day, with the id in the batch's list rung. It replaces a timer with that id.
+void pw_set_timer(uint32_t id, uint32_t milliseconds);
+// Shows the user a line.
+void pw_notice(const char *text);
 
 // ---- Callbacks
 
@@ -187,6 +201,11 @@ PW_PRINTF(1) void pw_print_error(const char *format, ...);
 // Writes the file that a writable option names, or if name is not NULL that file under it. It takes the capability
 // controller, and returns NULL unless it failed.
 const pw_error *pw_save(const char *option, const char *name, pw_bytes data, bool append);
+// Is pw_save with another mode than 0600. It may have the bits of 0664.
+const pw_error *pw_save_with_mode(const char *option, const char *name, pw_bytes data, bool append, int mode);
+// Has the engine make an HTTP request in the background, and warn the user if that fails. The headers are an object of
+// strings. It takes the capability network, and returns NULL, or "too_large" if too many requests are waiting.
+const pw_error *pw_send(const char *method, const char *url, pw_json headers, pw_bytes body);
 
 // ---- Registering, outside any function, under the name in the manifest: PW_MODULE("hello", run)
 

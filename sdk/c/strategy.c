@@ -1,9 +1,11 @@
 // Strategies.
 #include "engine.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-enum { BEGIN = 1, OPTION, HOST, READY, DONE, FAILURE_LIMIT, START = 64, JOIN, WAVE, DECLINE, ERROR };
+enum { BEGIN = 1, OPTION, HOST, READY, DONE, FAILURE_LIMIT, VARIABLE, GROUP, STEP, TAG, RING };
+enum { START = 64, JOIN, WAVE, DECLINE, ERROR, TIMER, NOTICE };
 
 // A record without its text. Wasm is little-endian, as the ABI is.
 typedef struct {
@@ -18,6 +20,15 @@ typedef struct {
     uint32_t index;
 } numbered_host;
 
+typedef struct label {
+    uint32_t step;
+    const char *name;
+    pw_json tags;
+    struct label *previous;
+} label;
+
+// The steps' names and tags, the latest first.
+static label *labels;
 static pw_batch batch = {.failure_limit = SIZE_MAX};
 static const char *strategy_name = "";
 // Where to look for a host that has not entered the play.
@@ -90,12 +101,54 @@ void pw_decline(pw_host *host) {
 
 void pw_give_up(const char *reason) { send(ERROR, NULL, reason); }
 
-static void append(pw_hosts *list, pw_host *host) {
-    // The capacity is the next power of two.
-    if ((list->count & (list->count - 1)) == 0) {
-        list->items = pw_resize(list->items, (list->count ? 2 * list->count : 1) * sizeof(pw_host *));
+void pw_notice(const char *text) { send(NOTICE, NULL, text); }
+
+void pw_set_timer(uint32_t id, uint32_t milliseconds) {
+    record head = {.length = sizeof head, .type = TIMER, .host = id, .number = milliseconds};
+    pw_engine_output(&head, sizeof head);
+}
+
+static label label_of(uint32_t step) {
+    const label *found = labels;
+    while (found && found->step != step) {
+        found = found->previous;
     }
+    return found ? *found : (label){.name = ""};
+}
+
+const char *pw_step_name(uint32_t step) { return label_of(step).name; }
+
+pw_json pw_step_tags(uint32_t step) { return label_of(step).tags; }
+
+// Returns a list with room for one more item. The capacity is the next power of two.
+static void *grow(void *items, size_t count, size_t size) {
+    return (count & (count - 1)) == 0 ? pw_resize(items, (count ? 2 * count : 1) * size) : items;
+}
+
+static void append(pw_hosts *list, pw_host *host) {
+    list->items = grow(list->items, list->count, sizeof(pw_host *));
     list->items[list->count++] = host;
+}
+
+// Gives a value that outlasts the call its new text.
+static void replace(pw_json *kept, pw_json fresh) {
+    free((void *)kept->text);
+    *kept = (pw_json){pw_keep(fresh.text, fresh.length), fresh.length};
+}
+
+// Adds name=JSON to an object that outlasts the call.
+static void assign(pw_json *kept, const char *text, size_t length) {
+    int key = (int)strcspn(text, "=");
+    pw_json object = *kept;
+    pw_set(&object, pw_format("%.*s", key, text), (pw_json){text + key + 1, length - key - 1});
+    replace(kept, object);
+}
+
+// Adds a string to a list that outlasts the call.
+static void push(pw_json *kept, const char *text, size_t length) {
+    pw_json list = *kept;
+    pw_push(&list, pw_text((pw_bytes){text, length}));
+    replace(kept, list);
 }
 
 static void report(record head) {
@@ -117,9 +170,7 @@ static void receive(record head, const char *text) {
         strategy_name = pw_keep(text, length);
         batch.forks = head.number;
     } else if (head.type == OPTION) {
-        int key = (int)strcspn(text, "=");
-        pw_set(&batch.options, pw_format("%.*s", key, text), (pw_json){text + key + 1, length - key - 1});
-        batch.options.text = pw_keep(batch.options.text, batch.options.length);
+        assign(&batch.options, text, length);
     } else if (head.type == FAILURE_LIMIT) {
         batch.failure_limit = head.number;
     } else if (head.type == HOST) {
@@ -128,6 +179,19 @@ static void receive(record head, const char *text) {
         append(&batch.hosts, &fresh->host);
     } else if (head.type == READY || head.type == DONE) {
         report(head);
+    } else if (head.type == VARIABLE) {
+        assign(&batch.hosts.items[head.host]->variables, text, length);
+    } else if (head.type == GROUP) {
+        push(&batch.hosts.items[head.host]->groups, text, length);
+    } else if (head.type == STEP) {
+        label *fresh = pw_resize(NULL, sizeof *fresh);
+        *fresh = (label){.step = head.number, .name = pw_keep(text, length), .previous = labels};
+        labels = fresh;
+    } else if (head.type == TAG) {
+        push(&labels->tags, text, length);
+    } else if (head.type == RING) {
+        batch.rung.items = grow(batch.rung.items, batch.rung.count, sizeof(uint32_t));
+        batch.rung.items[batch.rung.count++] = head.host;
     }
 }
 
@@ -147,5 +211,6 @@ PW_ENTRY("playwarden_strategy_v1") void pw_serve_strategy(size_t length) {
     while (batch.moved.count > 0) {
         batch.moved.items[--batch.moved.count]->moved = false;
     }
+    batch.rung.count = 0;
     pw_release();
 }

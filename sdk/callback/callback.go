@@ -20,9 +20,7 @@
 package callback
 
 import (
-	"encoding/base64"
 	"errors"
-	"strconv"
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
@@ -101,18 +99,4 @@ func flush() {
 		guest.Print(stream, pending)
 		pending = pending[:0]
 	}
-}
-
-// Save writes a file at or under the path that one of the callback's options names. The manifest must ask for
-// abi.CapController, and mark that option as writable. An error is an *abi.Error.
-func Save(file abi.Save) error {
-	request := `{"ops":[{"save":{"option":` + string(Quote(file.Option)) + `,"name":` + string(Quote(file.Name)) +
-		`,"append":` + strconv.FormatBool(file.Append) + `,"pickup":` + strconv.FormatBool(file.Pickup) +
-		`,"data":"` + base64.StdEncoding.EncodeToString(file.Data) + `"}}]}`
-	for reply := range Value(guest.Call([]byte(request))).Get("replies").Items() {
-		if problem := reply.Get("error"); problem.IsObject() {
-			return &abi.Error{Code: abi.Code(problem.Get("code").Text()), Errno: problem.Get("errno").Int(), Message: problem.Get("message").Text()}
-		}
-	}
-	return nil
 }

@@ -68,6 +68,10 @@ func decodeRun(v Value) *abi.Run {
 		Color:     v.Get("color").Bool(),
 		Columns:   v.Get("columns").Int(),
 		Zone:      v.Get("zone").Int(),
+		ID:        v.Get("id").Text(),
+		Tags:      texts(v.Get("tags")),
+		SkipTags:  texts(v.Get("skip_tags")),
+		Limit:     v.Get("limit").Text(),
 	}
 }
 
@@ -93,6 +97,7 @@ func decodeTask(v Value) *abi.Task {
 		Handler: v.Get("handler").Bool(),
 		Check:   v.Get("check").Bool(),
 		NoLog:   v.Get("no_log").Bool(),
+		Tags:    texts(v.Get("tags")),
 	}
 }
 

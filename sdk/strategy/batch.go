@@ -1,7 +1,9 @@
 package strategy
 
 import (
+	"math"
 	"strings"
+	"time"
 
 	"github.com/playwarden/playwarden/abi"
 )
@@ -14,9 +16,12 @@ type Batch struct {
 	Moved []*Host
 	// Forks is how many steps the engine runs at once.
 	Forks int
+	// Rung holds the ids of the timers that have run out since the last call.
+	Rung []uint32
 
 	name         string
 	options      map[string]string
+	steps        map[Step]*stepLabel
 	limited      bool
 	failureLimit int
 
@@ -30,6 +35,7 @@ type Batch struct {
 func newBatch(begin abi.Record) *Batch {
 	return &Batch{
 		Forks: int(begin.Number), name: begin.Text, options: map[string]string{}, waiting: queue{byStep: map[Step]*group{}},
+		steps: map[Step]*stepLabel{},
 	}
 }
 
@@ -47,6 +53,17 @@ func (b *Batch) apply(r abi.Record) {
 		b.report(r, Waiting)
 	case abi.RecordDone:
 		b.report(r, Done)
+	case abi.RecordVariable:
+		b.Hosts[r.Host].variables = append(b.Hosts[r.Host].variables, r.Text)
+	case abi.RecordGroup:
+		b.Hosts[r.Host].Groups = append(b.Hosts[r.Host].Groups, r.Text)
+	case abi.RecordStep:
+		b.label(Step(r.Number)).name = r.Text
+	case abi.RecordTag:
+		label := b.label(Step(r.Number))
+		label.tags = append(label.tags, r.Text)
+	case abi.RecordRing:
+		b.Rung = append(b.Rung, r.Host)
 	}
 }
 
@@ -135,5 +152,13 @@ func (b *Batch) Decline(host *Host) {
 
 // Fail ends the run with a reason, such as an option that makes no sense.
 func (b *Batch) Fail(reason string) { b.send(abi.Record{Type: abi.RecordError, Text: reason}) }
+
+// SetTimer has the strategy called after a delay of at most a day, with the id in Rung. It replaces a timer with that id.
+func (b *Batch) SetTimer(id uint32, delay time.Duration) {
+	b.send(abi.Record{Type: abi.RecordTimer, Host: id, Number: uint32(min(max(delay.Milliseconds(), 0), math.MaxUint32))})
+}
+
+// Notice shows the user a line.
+func (b *Batch) Notice(text string) { b.send(abi.Record{Type: abi.RecordNotice, Text: text}) }
 
 func (b *Batch) send(r abi.Record) { b.output = r.Append(b.output) }

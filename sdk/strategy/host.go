@@ -1,6 +1,8 @@
 package strategy
 
 import (
+	"strings"
+
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/sdk/internal/guest"
 )
@@ -29,6 +31,24 @@ func (s Step) Compare(other Step) int {
 	return guest.StepOrder(uint32(s), uint32(other))
 }
 
+// Name returns the step's name, if the manifest asks for steps.
+func (s Step) Name() string { return current.label(s).name }
+
+// Tags returns the step's tags, if the manifest asks for steps.
+func (s Step) Tags() []string { return current.label(s).tags }
+
+type stepLabel struct {
+	name string
+	tags []string
+}
+
+func (b *Batch) label(s Step) *stepLabel {
+	if b.steps[s] == nil {
+		b.steps[s] = &stepLabel{}
+	}
+	return b.steps[s]
+}
+
 // Host is one host of a batch.
 type Host struct {
 	Name string
@@ -38,11 +58,25 @@ type Host struct {
 	Step Step
 	// Outcome is how its last step ended. For a host that is done, it is how the play ended for it.
 	Outcome abi.Outcome
+	// Groups are the host's groups among those that the manifest names.
+	Groups []string
 
-	state   State
-	entered bool
+	// variables has name=JSON for each.
+	variables []string
+	state     State
+	entered   bool
 	// moved and unfiled say that the host is in Batch.Moved and in queue.unfiled.
 	moved, unfiled bool
+}
+
+// Variable returns as JSON one of the variables that the manifest names, if the host has it.
+func (h *Host) Variable(name string) (text string, ok bool) {
+	for _, variable := range h.variables {
+		if key, text, _ := strings.Cut(variable, "="); key == name {
+			return text, true
+		}
+	}
+	return "", false
 }
 
 // State returns where the host is.

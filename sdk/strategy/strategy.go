@@ -13,7 +13,8 @@
 //	func main() {}
 //
 // A strategy only proposes. The engine keeps each host's steps in order, runs each once, and holds back what would
-// exceed forks or throttle. A strategy that leaves hosts waiting while none is running fails the run.
+// exceed forks or throttle. A strategy that leaves hosts waiting while none is running, and no timer
+// is set, fails the run.
 package strategy
 
 import (
@@ -28,14 +29,14 @@ var (
 
 // Register makes decide the strategy with that name in the manifest. Call it from init.
 //
-// The engine calls decide when a batch begins, and again whenever hosts have moved on. Each batch starts from the
-// state that init left, so a strategy may keep its own in package variables.
+// The engine calls decide when a batch begins, and again whenever hosts have moved on or a timer has rung. Each batch
+// starts from the state that init left, so a strategy may keep its own in package variables.
 func Register(name string, decide func(*Batch)) { registered[name] = decide }
 
 // serve answers one call of the engine.
 func serve(length uint32) {
 	if current != nil {
-		current.Moved = current.Moved[:0]
+		current.Moved, current.Rung = current.Moved[:0], current.Rung[:0]
 	}
 	for input := guest.Input(length); len(input) > 0; {
 		record, rest, err := abi.NextRecord(input)

@@ -24,6 +24,7 @@ pub const Task = struct {
     path: []const u8 = "",
     handler: bool = false,
     no_log: bool = false,
+    tags: []const []const u8 = &.{},
 };
 
 /// The common keys of events. `decode` gives any other.
@@ -68,9 +69,22 @@ pub fn printError(comptime pattern: []const u8, values: anytype) !void {
 }
 
 /// Writes the file that a writable option names, or with `name` that file under it. It takes the capability `controller`.
-pub fn save(option: []const u8, data: []const u8, how: struct { name: []const u8 = "", append: bool = false }) !void {
-    const keys = .{ .option = option, .name = how.name, .append = how.append, .data = engine.Base64{ .bytes = data } };
-    const replies = try engine.request(struct { @"error": ?engine.Problem = null }, scratch.allocator(), .{.{ .save = keys }});
+/// A `mode` other than 0o600 may have the bits of 0o664.
+pub fn save(option: []const u8, data: []const u8, how: struct { name: []const u8 = "", append: bool = false, mode: u32 = 0 }) !void {
+    const keys = .{ .option = option, .name = how.name, .append = how.append, .mode = how.mode, .data = engine.Base64{ .bytes = data } };
+    return perform(.{ .save = keys });
+}
+
+pub const Header = struct { name: []const u8, value: []const u8 };
+
+/// Has the engine make an HTTP request in the background, and warn the user if that fails. It takes the capability
+/// `network`. The error is `TooLarge` if too many requests are waiting.
+pub fn send(method: []const u8, url: []const u8, headers: []const Header, body: []const u8) !void {
+    return perform(.{ .http = .{ .method = method, .url = url, .headers = headers, .data = engine.Base64{ .bytes = body } } });
+}
+
+fn perform(op: anytype) !void {
+    const replies = try engine.request(struct { @"error": ?engine.Problem = null }, scratch.allocator(), .{op});
     if (replies[0].@"error") |problem| return problem.toError();
 }
 

@@ -9,7 +9,7 @@
 //!     }
 //!
 //! The engine calls a strategy when a batch begins, and again whenever hosts have moved on. Its global variables last
-//! for the batch. An error fails the run, and so does leaving hosts waiting while none is running.
+//! for the batch. An error fails the run, and so does leaving hosts waiting while none is running and no timer is set.
 
 const std = @import("std");
 const engine = @import("engine.zig");
@@ -26,7 +26,26 @@ pub const Step = enum(u32) {
     pub fn order(a: Step, b: Step) std.math.Order {
         return if (a == b) .eq else std.math.order(engine.step_order(@intFromEnum(a), @intFromEnum(b)), 0);
     }
+
+    /// Returns the step's name, if the manifest asks for `steps`.
+    pub fn name(step: Step) []const u8 {
+        return (labels.get(step) orelse return "").name;
+    }
+
+    /// Returns the step's tags, if the manifest asks for `steps`.
+    pub fn tags(step: Step) []const []const u8 {
+        return (labels.get(step) orelse return &.{}).tags.items;
+    }
 };
+
+var labels: std.AutoHashMapUnmanaged(Step, struct { name: []const u8, tags: std.ArrayList([]const u8) = .empty }) = .empty;
+
+/// Returns the members of a JSON object with one more, which is given as name=JSON.
+fn withMember(members: []const u8, text: []const u8) ![]const u8 {
+    const at = std.mem.indexOfScalar(u8, text, '=').?;
+    const comma = if (members.len > 0) "," else "";
+    return std.mem.concat(lasting, u8, &.{ members, comma, "\"", text[0..at], "\":", text[at + 1 ..] });
+}
 
 pub const Host = struct {
     name: []const u8,
@@ -41,6 +60,15 @@ pub const Host = struct {
     entered: bool = false,
     /// Whether it is in `Batch.moved`.
     moved: bool = false,
+    /// Its groups among those that the manifest names.
+    groups: std.ArrayList([]const u8) = .empty,
+    /// The members of a JSON object.
+    members: []const u8 = "",
+
+    /// Reads its variables, among those that the manifest names, into a struct of your own or a `std.json.Value`.
+    pub fn variables(host: Host, comptime T: type) !T {
+        return engine.parse(T, current.arena, try std.mem.concat(current.arena, u8, &.{ "{", host.members, "}" }));
+    }
 
     /// Reports whether the host has ended as failed or unreachable.
     pub fn failed(host: Host) bool {
@@ -57,7 +85,7 @@ const Record = extern struct {
     host: u32,
     number: u32 = 0,
 
-    const Type = enum(u8) { begin = 1, option, host, ready, done, failure_limit, start = 64, join, wave, decline, give_up, _ };
+    const Type = enum(u8) { begin = 1, option, host, ready, done, failure_limit, variable, group, step, tag, ring, start = 64, join, wave, decline, give_up, timer, notice, _ };
 
     fn send(kind: Type, host: u32, text: []const u8) void {
         const head: Record = .{ .length = @sizeOf(Record) + text.len, .type = kind, .host = host };
@@ -74,6 +102,8 @@ pub const Batch = struct {
     hosts: std.ArrayList(Host) = .empty,
     /// The hosts that the engine has reported since the last call. At first that is all of them.
     moved: std.ArrayList(*Host) = .empty,
+    /// The ids of the timers that have run out since the last call.
+    rung: std.ArrayList(u32) = .empty,
     /// How many steps the engine runs at once.
     forks: u32 = 0,
     /// How many hosts are running a step.
@@ -138,6 +168,17 @@ pub const Batch = struct {
         Record.send(.give_up, 0, std.fmt.allocPrint(batch.arena, pattern, values) catch pattern);
     }
 
+    /// Has the strategy called after at most a day, with the id in `rung`. It replaces a timer with that id.
+    pub fn setTimer(_: *Batch, id: u32, milliseconds: u32) void {
+        const head: Record = .{ .length = @sizeOf(Record), .type = .timer, .host = id, .number = milliseconds };
+        engine.output(std.mem.asBytes(&head), @sizeOf(Record));
+    }
+
+    /// Shows the user a line.
+    pub fn notice(batch: *Batch, comptime pattern: []const u8, values: anytype) void {
+        Record.send(.notice, 0, std.fmt.allocPrint(batch.arena, pattern, values) catch pattern);
+    }
+
     fn launch(batch: *Batch, kind: Record.Type, host: *Host) void {
         const before = host.*;
         host.state = .running;
@@ -162,11 +203,12 @@ pub const Batch = struct {
                 batch.name = try lasting.dupe(u8, text);
                 batch.forks = record.number;
             },
-            .option => {
-                const at = std.mem.indexOfScalar(u8, text, '=').?;
-                const comma = if (batch.options.len > 0) "," else "";
-                batch.options = try std.mem.concat(lasting, u8, &.{ batch.options, comma, "\"", text[0..at], "\":", text[at + 1 ..] });
-            },
+            .option => batch.options = try withMember(batch.options, text),
+            .variable => batch.hosts.items[record.host].members = try withMember(batch.hosts.items[record.host].members, text),
+            .group => try batch.hosts.items[record.host].groups.append(lasting, try lasting.dupe(u8, text)),
+            .step => try labels.put(lasting, @enumFromInt(record.number), .{ .name = try lasting.dupe(u8, text) }),
+            .tag => try labels.getPtr(@enumFromInt(record.number)).?.tags.append(lasting, try lasting.dupe(u8, text)),
+            .ring => try batch.rung.append(lasting, record.host),
             .failure_limit => batch.failure_limit = record.number,
             .host => try batch.hosts.append(lasting, .{ .name = try lasting.dupe(u8, text), .index = batch.hosts.items.len }),
             .ready, .done => {
@@ -193,6 +235,7 @@ pub fn register(comptime strategies: anytype) void {
         fn entry(length: usize) callconv(.c) void {
             serve(strategies, &current, length) catch |err| current.fail("{t}", .{err});
             while (current.moved.pop()) |host| host.moved = false;
+            current.rung.clearRetainingCapacity();
             _ = scratch.reset(.retain_capacity);
         }
     }.entry, .{ .name = "playwarden_strategy_v1" });

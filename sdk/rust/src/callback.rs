@@ -51,17 +51,32 @@ pub fn eprint(text: &str) {
 /// Replaces the file that an option names, or with a `name` that file under it. The manifest must ask for the
 /// capability `controller`, and mark the option as writable.
 pub fn save(option: &str, name: Option<&str>, data: &[u8]) -> Result {
-    store(option, name, data, false)
+    store(option, name, data, false, 0)
+}
+
+/// Is [`save`] with another mode than `0o600`. It may have the bits of `0o664`.
+pub fn save_with_mode(option: &str, name: Option<&str>, data: &[u8], mode: u32) -> Result {
+    store(option, name, data, false, mode)
 }
 
 /// Adds to the end of a file that [`save`] would replace.
 pub fn append(option: &str, name: Option<&str>, data: &[u8]) -> Result {
-    store(option, name, data, true)
+    store(option, name, data, true, 0)
 }
 
-fn store(option: &str, name: Option<&str>, data: &[u8], append: bool) -> Result {
-    let keys = object! { "option" => option, "name" => name, "data" => Value::from_bytes(data), "append" => append };
+fn store(option: &str, name: Option<&str>, data: &[u8], append: bool, mode: u32) -> Result {
+    let mut keys =
+        object! { "option" => option, "name" => name, "data" => Value::from_bytes(data), "append" => append };
+    keys.set("mode", mode);
     request::perform("save", keys).map(drop)
+}
+
+/// Has the engine make an HTTP request in the background, and warn the user if that fails. The manifest must ask for
+/// the capability `network`. The error is `too_large` if too many requests are waiting.
+pub fn send(method: &str, url: &str, headers: &[(&str, &str)], body: &[u8]) -> Result {
+    let headers: Value = headers.iter().map(|&(name, value)| object! { "name" => name, "value" => value }).collect();
+    let keys = object! { "method" => method, "url" => url, "headers" => headers, "data" => Value::from_bytes(body) };
+    request::perform("http", keys).map(drop)
 }
 
 type Handler = Box<dyn FnMut(&Value) -> Result>;

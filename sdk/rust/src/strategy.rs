@@ -15,10 +15,12 @@
 //!
 //! The engine calls a strategy when a batch begins, and again whenever hosts have moved on. It may be a closure with
 //! state of its own, which lasts for the batch. An error fails the run, and so does leaving hosts waiting while none
-//! is running. A host goes by its index in [`Batch::hosts`].
+//! is running and no timer is set. A host goes by its index in [`Batch::hosts`].
 
 use std::cell::RefCell;
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
+use std::time::Duration;
 
 use crate::{engine, Result, Value};
 
@@ -45,11 +47,18 @@ const HOST: u8 = 3;
 const READY: u8 = 4;
 const DONE: u8 = 5;
 const FAILURE_LIMIT: u8 = 6;
+const VARIABLE: u8 = 7;
+const GROUP: u8 = 8;
+const STEP: u8 = 9;
+const TAG: u8 = 10;
+const RING: u8 = 11;
 const START: u8 = 64;
 const JOIN: u8 = 65;
 const WAVE: u8 = 66;
 const DECLINE: u8 = 67;
 const ERROR: u8 = 68;
+const TIMER: u8 = 69;
+const NOTICE: u8 = 70;
 
 /// Where a host is in its batch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -110,6 +119,10 @@ pub struct Host {
     pub outcome: Option<Outcome>,
     /// Whether it has been started on any step.
     pub entered: bool,
+    /// An object with its variables among those that the manifest names.
+    pub variables: Value,
+    /// Its groups among those that the manifest names.
+    pub groups: Vec<String>,
 }
 
 impl Host {
@@ -128,6 +141,9 @@ pub struct Batch {
     failure_limit: Option<usize>,
     hosts: Vec<Host>,
     moved: Vec<usize>,
+    rung: Vec<u32>,
+    /// Each step's name and tags.
+    steps: BTreeMap<u32, (String, Vec<String>)>,
     running: usize,
     inside: usize,
     failed: usize,
@@ -145,6 +161,21 @@ impl Batch {
     /// The hosts that the engine has reported since the last call, in the play's order. At first that is all of them.
     pub fn moved(&self) -> Vec<usize> {
         self.moved.clone()
+    }
+
+    /// The ids of the timers that have run out since the last call.
+    pub fn rung(&self) -> Vec<u32> {
+        self.rung.clone()
+    }
+
+    /// A step's name, if the manifest asks for `steps`.
+    pub fn step_name(&self, step: Step) -> &str {
+        self.steps.get(&step.0).map_or("", |(name, _)| name)
+    }
+
+    /// A step's tags, if the manifest asks for `steps`.
+    pub fn step_tags(&self, step: Step) -> &[String] {
+        self.steps.get(&step.0).map_or(&[], |(_, tags)| tags)
     }
 
     /// How many steps the engine runs at once.
@@ -214,6 +245,17 @@ impl Batch {
         self.send(DECLINE, host, "");
     }
 
+    /// Has the strategy called after a delay of at most a day, with the id in [`Batch::rung`]. It replaces a timer with
+    /// that id.
+    pub fn set_timer(&mut self, id: u32, delay: Duration) {
+        self.send_record(TIMER, id, delay.as_millis().try_into().unwrap_or(u32::MAX), "");
+    }
+
+    /// Shows the user a line.
+    pub fn notice(&mut self, text: &str) {
+        self.send(NOTICE, 0, text);
+    }
+
     fn launch(&mut self, kind: u8, host: usize) {
         self.change(host, |host| (host.state, host.entered) = (State::Running, true));
         self.send(kind, host, "");
@@ -231,7 +273,11 @@ impl Batch {
     }
 
     fn send(&mut self, kind: u8, host: usize, text: &str) {
-        for field in [(HEADER + text.len()) as u32, kind.into(), host as u32, 0] {
+        self.send_record(kind, host as u32, 0, text);
+    }
+
+    fn send_record(&mut self, kind: u8, host: u32, number: u32, text: &str) {
+        for field in [(HEADER + text.len()) as u32, kind.into(), host, number] {
             self.answer.extend(field.to_le_bytes());
         }
         self.answer.extend(text.bytes());
@@ -250,6 +296,14 @@ impl Batch {
             }
             FAILURE_LIMIT => self.failure_limit = Some(number as usize),
             HOST => self.hosts.push(Host { name: text.into(), ..Host::default() }),
+            VARIABLE => {
+                let (name, json) = text.split_once('=').unwrap_or_default();
+                self.hosts[index].variables.set(name, Value::parse(json.as_bytes()));
+            }
+            GROUP => self.hosts[index].groups.push(text.into()),
+            STEP => self.steps.entry(number).or_default().0 = text.into(),
+            TAG => self.steps.entry(number).or_default().1.push(text.into()),
+            RING => self.rung.push(field(8)),
             kind @ (READY | DONE) => {
                 let state = if kind == READY { State::Waiting } else { State::Done };
                 let outcome = OUTCOMES.get(usize::from(records[5]).wrapping_sub(1)).copied();
@@ -271,6 +325,7 @@ pub fn serve(length: usize, find: fn(&str) -> Option<Decide>) {
     CURRENT.with_borrow_mut(|(batch, decide)| {
         let mut records = &input[..];
         batch.moved.clear();
+        batch.rung.clear();
         while !records.is_empty() {
             records = batch.receive(records);
         }

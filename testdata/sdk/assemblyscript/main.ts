@@ -1,7 +1,7 @@
-import { option, print, printError, registerCallback, save } from "./playwarden/callback";
+import { option, print, printError, registerCallback, save, send } from "./playwarden/callback";
 import { Json } from "./playwarden/json";
 import { Call, registerModule } from "./playwarden/module";
-import { Batch, registerStrategy, State } from "./playwarden/strategy";
+import { Batch, registerStrategy, State, stepName, stepTags } from "./playwarden/strategy";
 
 export { playwarden_callback_v1 } from "./playwarden/callback";
 export { playwarden_module_v1 } from "./playwarden/module";
@@ -101,4 +101,27 @@ registerCallback("probe_journal", (event: Json): void => {
     if (problem) print(`not saved: ${problem.code}\n`);
     else save("folder", "count", String.UTF8.encode(" results"), true);
   }
+});
+
+registerStrategy("probe_fleet", (batch: Batch): void => {
+  for (let i = 0; i < batch.moved.length; i++) {
+    const host = batch.moved[i];
+    if (host.state !== State.Waiting) continue;
+    const words = [host.name, `rack=${host.variables.get("rack").str}`, "in"].concat(host.groups);
+    words.push(`at ${stepName(host.step)}`);
+    batch.notice(words.concat(stepTags(host.step)).join(" "));
+    batch.setTimer(host.index, u32(host.variables.get("delay").int));
+  }
+  for (let i = 0; i < batch.rung.length; i++) {
+    const host = batch.hosts[batch.rung[i]];
+    if (host.state === State.Waiting) batch.start(host);
+  }
+});
+
+registerCallback("probe_hook", (event: Json): void => {
+  const task = event.get("task");
+  if (task.get("tags").items.length === 0) return;
+  const tag = String.UTF8.encode(task.get("tags").items[0].str);
+  send("PUT", "https://hooks.example/task", new Json().set("X-Task", task.get("name")), tag);
+  save("file", "", tag, false, 0o640);
 });

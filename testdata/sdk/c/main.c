@@ -123,6 +123,39 @@ static void journal(const pw_event *event) {
     }
 }
 
+static const char *each(pw_json words) {
+    const char *line = "";
+    for (pw_json word; pw_next(&words, &word);) {
+        line = pw_format("%s %s", line, pw_as_str(word));
+    }
+    return line;
+}
+
+static void fleet(const pw_batch *batch) {
+    for (size_t i = 0; i < batch->hosts.count; i++) {
+        pw_host *host = batch->hosts.items[i];
+        if (host->moved && host->state == PW_WAITING) {
+            pw_notice(pw_format("%s rack=%s in%s at %s%s", host->name, pw_as_str(pw_get(host->variables, "rack")),
+                                each(host->groups), pw_step_name(host->step), each(pw_step_tags(host->step))));
+            pw_set_timer(i, pw_as_int(pw_get(host->variables, "delay")));
+        }
+    }
+    for (size_t i = 0; i < batch->rung.count; i++) {
+        pw_host *host = batch->hosts.items[batch->rung.items[i]];
+        if (host->state == PW_WAITING) {
+            pw_start(host);
+        }
+    }
+}
+
+static void hook(const pw_event *event) {
+    pw_json tags = pw_get(event->task, "tags"), tag;
+    if (pw_next(&tags, &tag)) {
+        pw_send("PUT", "https://hooks.example/task", pw_object("X-Task", pw_get(event->task, "name")), pw_as_text(tag));
+        pw_save_with_mode("file", NULL, pw_as_text(tag), false, 0640);
+    }
+}
+
 PW_MODULE("probe", probe)
 PW_MODULE("probe_move", move)
 PW_MODULE("probe_run", run)
@@ -130,4 +163,6 @@ PW_MODULE("probe_batch", batch)
 PW_MODULE("probe_crash", crash)
 PW_STRATEGY("probe_waves", waves)
 PW_STRATEGY("probe_window", window)
+PW_STRATEGY("probe_fleet", fleet)
 PW_CALLBACK("probe_journal", journal)
+PW_CALLBACK("probe_hook", hook)

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
+	"time"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/sdk/callback"
@@ -132,6 +134,35 @@ func journal(run *abi.Run) (callback.Handler, error) {
 	}, nil
 }
 
+func fleet(b *strategy.Batch) {
+	for _, host := range b.Moved {
+		if host.State() != strategy.Waiting {
+			continue
+		}
+		rack, _ := host.Variable("rack")
+		delay, _ := host.Variable("delay")
+		words := append([]string{host.Name, "rack=" + callback.Value(rack).Text(), "in"}, host.Groups...)
+		b.Notice(strings.Join(append(append(words, "at", host.Step.Name()), host.Step.Tags()...), " "))
+		b.SetTimer(uint32(host.Index), time.Duration(callback.Value(delay).Int())*time.Millisecond)
+	}
+	for _, id := range b.Rung {
+		if b.Hosts[id].State() == strategy.Waiting {
+			b.Start(b.Hosts[id])
+		}
+	}
+}
+
+func hook(*abi.Run) (callback.Handler, error) {
+	return func(e *abi.Event) error {
+		if len(e.Task.Tags) == 0 {
+			return nil
+		}
+		tag := []byte(e.Task.Tags[0])
+		return errors.Join(callback.Send("PUT", "https://hooks.example/task", []abi.Header{{Name: "X-Task", Value: e.Task.Name}}, tag),
+			callback.Save(abi.Save{Option: "file", Data: tag, Mode: 0o640}))
+	}, nil
+}
+
 func init() {
 	module.Register("probe", probe)
 	module.Register("probe_move", move)
@@ -140,7 +171,9 @@ func init() {
 	module.Register("probe_crash", func(*module.Call, struct{}) (*module.Result, error) { panic("out of ideas") })
 	strategy.Register("probe_waves", waves)
 	strategy.Register("probe_window", window)
+	strategy.Register("probe_fleet", fleet)
 	callback.Register("probe_journal", journal)
+	callback.Register("probe_hook", hook)
 }
 
 func main() {}

@@ -105,6 +105,31 @@ fn journal(event: callback.Event, options: struct { prefix: []const u8 }) !void 
     }
 }
 
+fn each(batch: *Batch, words: []const []const u8) ![]const u8 {
+    var line: []const u8 = "";
+    for (words) |word| line = try std.mem.concat(batch.arena, u8, &.{ line, " ", word });
+    return line;
+}
+
+fn fleet(batch: *Batch, _: struct {}) !void {
+    for (batch.moved.items) |host| {
+        if (host.state != .waiting) continue;
+        const own = try host.variables(struct { rack: []const u8 = "", delay: u32 = 0 });
+        const groups = try each(batch, host.groups.items);
+        batch.notice("{s} rack={s} in{s} at {s}{s}", .{ host.name, own.rack, groups, host.step.name(), try each(batch, host.step.tags()) });
+        batch.setTimer(host.index, own.delay);
+    }
+    for (batch.rung.items) |id| {
+        if (batch.hosts.items[id].state == .waiting) batch.start(&batch.hosts.items[id]);
+    }
+}
+
+fn hook(event: callback.Event, _: struct {}) !void {
+    if (event.task.tags.len == 0) return;
+    try callback.send("PUT", "https://hooks.example/task", &.{.{ .name = "X-Task", .value = event.task.name }}, event.task.tags[0]);
+    try callback.save("file", event.task.tags[0], .{ .mode = 0o640 });
+}
+
 comptime {
     playwarden.module.register(.{
         .{ "probe", probe },
@@ -113,6 +138,6 @@ comptime {
         .{ "probe_batch", readAll },
         .{ "probe_crash", crash },
     });
-    playwarden.strategy.register(.{ .{ "probe_waves", waves }, .{ "probe_window", window } });
-    callback.register(.{.{ "probe_journal", journal }});
+    playwarden.strategy.register(.{ .{ "probe_waves", waves }, .{ "probe_window", window }, .{ "probe_fleet", fleet } });
+    callback.register(.{ .{ "probe_journal", journal }, .{ "probe_hook", hook } });
 }

@@ -18,6 +18,7 @@ import (
 var shapeNames = map[reflect.Kind]string{
 	reflect.Struct: "a mapping", reflect.Map: "a mapping", reflect.Slice: "a list", reflect.String: "text",
 	reflect.Bool: "true or false", reflect.Int: "a whole number", reflect.Int64: "a whole number",
+	reflect.Float64: "a number",
 }
 
 // Decode fills in what into points at from a YAML document, by way of JSON. A key that has no field there is an error
@@ -63,7 +64,7 @@ func (c *shapeChecker) checkShape(v any, t reflect.Type, pos diag.Pos) {
 		for _, item := range items {
 			c.checkShape(item, t.Elem(), pos)
 		}
-	case kind == reflect.Int64 && reflect.TypeOf(v).Kind() == reflect.Int:
+	case (kind == reflect.Int64 || kind == reflect.Float64) && reflect.TypeOf(v).Kind() == reflect.Int:
 	case kind != reflect.TypeOf(v).Kind() || kind == reflect.Struct:
 		c.problems.Add(diag.Errorf(pos, "expected %s, but found %s", shapeNames[kind], value.Repr(v)))
 	}

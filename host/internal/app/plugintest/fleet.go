@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin"
@@ -27,14 +28,17 @@ type fleet struct {
 	strategyCase
 	hosts []*fleetHost
 	// places maps the id of each step that has been reported to its place.
-	places  map[uint32]int
-	now     int
+	places map[uint32]int
+	now    time.Duration
+	timers plugin.Timers
+	// labels says that the strategy is told the steps' names and tags.
+	labels  bool
 	flights []flight
 	ended   bool
 	news    []byte
 
 	// starts has a line for each answer that started something.
-	starts, declined []string
+	starts, declined, notices []string
 }
 
 type fleetHost struct {
@@ -48,12 +52,12 @@ type fleetHost struct {
 // flight is hosts that are reported together.
 type flight struct {
 	hosts []*fleetHost
-	end   int
+	end   time.Duration
 }
 
 func newFleet(c strategyCase) *fleet {
 	c.Steps = cmp.Or(c.Steps, defaultSteps)
-	f := &fleet{strategyCase: c, places: map[uint32]int{}}
+	f := &fleet{strategyCase: c, places: map[uint32]int{}, timers: plugin.Timers{Hosts: len(c.Hosts)}}
 	for i, name := range c.Hosts {
 		f.hosts = append(f.hosts, &fleetHost{name: name, number: uint32(i)})
 	}
@@ -66,6 +70,7 @@ func (f *fleet) simulate(ctx context.Context, p *plugin.Plugin, opening []byte) 
 		return err
 	}
 	defer instance.Close()
+	f.labels = p.Spec.Strategy.Steps
 	f.news = unheardOf.Append(opening)
 	for _, h := range f.hosts {
 		f.moveOn(h, abi.OutcomeNone)
@@ -80,7 +85,7 @@ func (f *fleet) simulate(ctx context.Context, p *plugin.Plugin, opening []byte) 
 			return fmt.Errorf("the strategy %w", err)
 		}
 		if len(f.news) == 0 {
-			f.land()
+			f.advance()
 		}
 	}
 	if i := slices.IndexFunc(f.hosts, func(h *fleetHost) bool { return h.step != 0 }); i >= 0 {
@@ -110,9 +115,40 @@ func (f *fleet) moveOn(h *fleetHost, outcome abi.Outcome) {
 		h.step, record.Outcome = 0, abi.OutcomeOK
 	default:
 		record.Type, record.Number = abi.RecordReady, stepID(h.step)
+		if f.labels && f.places[record.Number] == 0 {
+			f.label(h.step)
+		}
 		f.places[record.Number] = h.step
 	}
 	f.news = record.Append(f.news)
+}
+
+// label tells the strategy a step's name and tags.
+func (f *fleet) label(step int) {
+	name := fmt.Sprint("step ", step)
+	if step <= len(f.Names) {
+		name = f.Names[step-1]
+	}
+	f.news = abi.Record{Type: abi.RecordStep, Number: stepID(step), Text: name}.Append(f.news)
+	if step <= len(f.Tags) {
+		for _, tag := range f.Tags[step-1] {
+			f.news = abi.Record{Type: abi.RecordTag, Number: stepID(step), Text: tag}.Append(f.news)
+		}
+	}
+}
+
+// advance moves the clock to the next end of a flight or a timer. Timers are dropped once all hosts are done.
+func (f *fleet) advance() {
+	at, set := f.timers.Next()
+	if set && !slices.ContainsFunc(f.flights, func(next flight) bool { return next.end <= at }) &&
+		slices.ContainsFunc(f.hosts, func(h *fleetHost) bool { return h.step != 0 }) {
+		f.now = at
+	} else {
+		f.land()
+	}
+	for _, id := range f.timers.Ring(f.now) {
+		f.news = abi.Record{Type: abi.RecordRing, Host: id}.Append(f.news)
+	}
 }
 
 // land moves the clock to when the next flights end, and reports their hosts.
@@ -120,7 +156,7 @@ func (f *fleet) land() {
 	if len(f.flights) == 0 {
 		return
 	}
-	slices.SortStableFunc(f.flights, func(a, b flight) int { return a.end - b.end })
+	slices.SortStableFunc(f.flights, func(a, b flight) int { return cmp.Compare(a.end, b.end) })
 	for f.now = f.flights[0].end; len(f.flights) > 0 && f.flights[0].end == f.now; f.flights = f.flights[1:] {
 		for _, h := range f.flights[0].hosts {
 			f.ended = f.ended || h.step == f.endPlay
@@ -142,20 +178,27 @@ func (f *fleet) land() {
 }
 
 // obey carries out an answer. Its error follows the words "the strategy".
-func (f *fleet) obey(answer []byte) error {
-	waves, declined, err := plugin.ReadAnswer(answer, f.hosts, (*fleetHost).claim)
-	for _, h := range declined {
+func (f *fleet) obey(output []byte) error {
+	answer, err := plugin.ReadAnswer(output, f.hosts, (*fleetHost).claim)
+	if err == nil {
+		err = answer.SetTimers(&f.timers, f.now, len(f.flights) > 0)
+	}
+	if err != nil {
+		return err
+	}
+	f.notices = append(f.notices, answer.Notices...)
+	for _, h := range answer.Declined {
 		f.declined, h.step = append(f.declined, h.name), f.Steps
 		f.moveOn(h, abi.OutcomeOK)
 	}
 	var started []string
-	for _, wave := range waves {
+	for _, wave := range answer.Waves {
 		started = append(started, f.launch(wave))
 	}
 	if len(started) > 0 {
 		f.starts = append(f.starts, strings.Join(started, " "))
 	}
-	return err
+	return nil
 }
 
 func (h *fleetHost) claim() plugin.Standing[int] {
@@ -166,14 +209,14 @@ func (h *fleetHost) claim() plugin.Standing[int] {
 
 // launch starts hosts that wait at one step, and describes that as a+b:STEP.
 func (f *fleet) launch(hosts []*fleetHost) string {
-	ticks := 1
+	length := usualStep
 	var names []string
 	for _, h := range hosts {
 		names = append(names, h.name)
 		if slices.Contains(f.Slow, h.name) {
-			ticks = slowTicks
+			length = slowStep
 		}
 	}
-	f.flights = append(f.flights, flight{hosts, f.now + ticks})
+	f.flights = append(f.flights, flight{hosts, f.now + length})
 	return fmt.Sprintf("%s:%d", strings.Join(names, "+"), hosts[0].step)
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
@@ -18,8 +19,9 @@ import (
 const (
 	defaultSteps = 3
 	defaultForks = 5
-	// slowTicks is how long a slow host's step takes. Any other takes one tick.
-	slowTicks = 10
+	// These are how long a step takes.
+	usualStep = time.Second
+	slowStep  = 10 * time.Second
 )
 
 type strategyCase struct {
@@ -34,11 +36,20 @@ type strategyCase struct {
 	Fail        map[string]int `json:"fail"`
 	Unreachable map[string]int `json:"unreachable"`
 	// Skip maps a host to the steps that it never comes to, as in an include that is only for others.
-	Skip   map[string][]int `json:"skip"`
+	Skip map[string][]int `json:"skip"`
+	// Variables maps a host to its variables, and Groups a group to its hosts.
+	Variables map[string]mapping  `json:"variables"`
+	Groups    map[string][]string `json:"groups"`
+	// Names and Tags have an entry for each of the first steps.
+	Names  []string   `json:"names"`
+	Tags   [][]string `json:"tags"`
 	Expect struct {
 		Starts       []string `json:"starts"`
 		NeverStarted []string `json:"never_started"`
-		Error        string   `json:"error"`
+		Notices      []string `json:"notices"`
+		// Seconds is when the last host is done, by the simulation's clock.
+		Seconds *float64 `json:"seconds"`
+		Error   string   `json:"error"`
 	} `json:"expect"`
 
 	// endPlay, if set, is the step that ends the play for all once a host has run it.
@@ -47,7 +58,8 @@ type strategyCase struct {
 	mayDecline bool
 }
 
-// standardFleets returns the cases that every strategy gets. If it needs options, they are those of the author's first.
+// standardFleets returns the cases that every strategy gets. If it needs options, they are those of the author's first,
+// whose hosts lend their variables and groups in turn.
 func standardFleets(spec *abi.Plugin, own []strategyCase) []strategyCase {
 	fleets := []strategyCase{
 		{titled: titled{"one host"}, Hosts: hostNames(1)},
@@ -66,7 +78,25 @@ func standardFleets(spec *abi.Plugin, own []strategyCase) []strategyCase {
 			fleets[i].Options = own[0].Options
 		}
 	}
+	for i := range fleets {
+		if len(own) > 0 && len(own[0].Hosts) > 0 {
+			fleets[i].borrowHosts(own[0])
+		}
+	}
 	return fleets
+}
+
+func (c *strategyCase) borrowHosts(lender strategyCase) {
+	c.Variables, c.Groups = map[string]mapping{}, map[string][]string{}
+	for i, name := range c.Hosts {
+		model := lender.Hosts[i%len(lender.Hosts)]
+		c.Variables[name] = lender.Variables[model]
+		for group, members := range lender.Groups {
+			if slices.Contains(members, model) {
+				c.Groups[group] = append(c.Groups[group], name)
+			}
+		}
+	}
 }
 
 func hostNames(count int) []string {
@@ -93,7 +123,8 @@ func (c strategyCase) mistake() error {
 	if last := cmp.Or(c.Steps, defaultSteps); slices.ContainsFunc(steps, func(step int) bool { return step < 1 || step > last }) {
 		return fmt.Errorf("fail, unreachable and skip take steps from 1 to %d", last)
 	}
-	for _, name := range slices.Concat(c.Slow, slices.Sorted(maps.Keys(c.Fail)), slices.Sorted(maps.Keys(c.Unreachable)), slices.Sorted(maps.Keys(c.Skip))) {
+	members := slices.Concat(slices.Collect(maps.Values(c.Groups))...)
+	for _, name := range slices.Concat(c.Slow, members, slices.Sorted(maps.Keys(c.Variables)), slices.Sorted(maps.Keys(c.Fail)), slices.Sorted(maps.Keys(c.Unreachable)), slices.Sorted(maps.Keys(c.Skip))) {
 		if !slices.Contains(c.Hosts, name) {
 			return diag.Errorf(diag.Pos{}, "%q is not among the case's hosts", name).Suggest(name, c.Hosts)
 		}
@@ -115,6 +146,14 @@ func (c strategyCase) run(ctx context.Context, _ *bench, p *plugin.Plugin) error
 			return err
 		}
 	}
+	if c.Expect.Notices != nil {
+		if err := expectText("the list of notices", lines(f.notices), lines(c.Expect.Notices)); err != nil {
+			return err
+		}
+	}
+	if want := c.Expect.Seconds; want != nil && f.now.Round(time.Millisecond) != time.Duration(*want*float64(time.Second)).Round(time.Millisecond) {
+		return fmt.Errorf("the last host was done after %v seconds; want %v", f.now.Seconds(), *want)
+	}
 	if c.mayDecline {
 		return nil
 	}
@@ -135,8 +174,20 @@ func (c strategyCase) opening(spec *abi.Plugin) ([]byte, error) {
 	if c.FailureLimit != nil {
 		records = abi.Record{Type: abi.RecordFailureLimit, Number: uint32(*c.FailureLimit)}.Append(records)
 	}
+	sight := plugin.SightOf(&spec.Strategy, options.Args)
 	for i, name := range c.Hosts {
 		records = abi.Record{Type: abi.RecordHost, Host: uint32(i), Text: name}.Append(records)
+		variables := c.Variables[name].values()
+		for _, variable := range sight.Variables {
+			if v, ok := variables.Get(variable); ok {
+				records = abi.Record{Type: abi.RecordVariable, Host: uint32(i), Text: variable + "=" + asJSON(v)}.Append(records)
+			}
+		}
+		for _, group := range append([]string{"all"}, slices.Sorted(maps.Keys(c.Groups))...) {
+			if sight.SeesGroup(group) && (group == "all" || slices.Contains(c.Groups[group], name)) {
+				records = abi.Record{Type: abi.RecordGroup, Host: uint32(i), Text: group}.Append(records)
+			}
+		}
 	}
 	return records, nil
 }

@@ -34,6 +34,8 @@ type run struct {
 	passwords []any
 	// glancing keeps lookups from running.
 	glancing bool
+	// openedVault says that an inline vault has been read.
+	openedVault bool
 	// origins says where undefined values were first needed.
 	origins map[*value.Undefined]diag.Pos
 }

@@ -18,6 +18,18 @@ func (t *Templar) Glance(raw any) any {
 	return t.ResolveLoose(raw)
 }
 
+// Public resolves a value that is to be shown to a plugin. It runs no lookup, since any may fetch a secret. vaulted
+// says that an inline vault went into the value, in whatever form.
+func (t *Templar) Public(raw any) (v any, vaulted bool, err error) {
+	t = (&Templar{engine: t.engine, scope: t.scope, onRead: t.onRead}).begin()
+	t.run.glancing = true
+	v, err = t.final(raw, nil)
+	if errors.Is(err, errGlancing) {
+		err = errors.New("it needs a lookup, which may fetch a secret")
+	}
+	return v, t.run.openedVault, err
+}
+
 // NotePasswords makes the scope's login and become passwords secrets before they are needed, as far as a glance can
 // tell them. An inline vault waits until it is used, because opening one is slow.
 func (t *Templar) NotePasswords() {

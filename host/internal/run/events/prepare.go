@@ -154,7 +154,15 @@ func (s *Stream) cleanTexts(e abi.Event) abi.Event {
 	}
 	if e.Task != nil {
 		e.Task = new(*e.Task)
-		e.Task.Name = s.Shown(e.Task.Name)
+		e.Task.Name, e.Task.Tags = s.Shown(e.Task.Name), s.allShown(e.Task.Tags)
 	}
 	return e
+}
+
+func (s *Stream) allShown(texts []string) []string {
+	var shown []string
+	for _, text := range texts {
+		shown = append(shown, s.Shown(text))
+	}
+	return shown
 }

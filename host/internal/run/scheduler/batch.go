@@ -25,6 +25,8 @@ type Batch struct {
 	steps     []*Step
 	// startStep is the step of play.startAt, once a host has come to it.
 	startStep *Step
+	// followed says that the play has another batch after this one.
+	followed bool
 
 	strategy  strategyLink
 	workers   *workers
@@ -76,22 +78,33 @@ func (b *Batch) run(ctx context.Context) error {
 	}
 	for {
 		b.noticeInterrupt(ctx)
+		b.ringTimers()
 		if b.err == nil && len(b.strategy.news) > 0 {
 			b.Abort(b.consult(ctx))
 		}
 		if job := b.history.Replay(ctx); job != nil {
+			b.strategy.clock.replayed = true
 			b.jobDone(job)
 			continue
+		}
+		if b.err == nil {
+			b.goLive(ctx)
 		}
 		if b.err == nil {
 			b.workers.dispatch()
 		} else {
 			b.workers.withdraw()
 		}
-		if b.workers.busy() {
+		switch {
+		case b.workers.busy():
 			b.collect(ctx)
-		} else if b.err != nil || len(b.strategy.news) == 0 {
-			return b.finish()
+		case b.err != nil:
+			return b.err
+		case len(b.strategy.news) == 0:
+			waited := b.awaitTimer(ctx)
+			if !waited {
+				return b.finish()
+			}
 		}
 	}
 }
@@ -112,6 +125,7 @@ func (b *Batch) moveOn(c *Cursor) {
 	record := abi.Record{Type: abi.RecordDone, Host: c.Number, Outcome: abi.OutcomeOK}
 	switch {
 	case c.next != nil:
+		b.introduceStep(c.next)
 		record.Type, record.Number, record.Outcome = abi.RecordReady, c.next.id, c.outcome
 	case c.member.unreachable:
 		record.Outcome = abi.OutcomeUnreachable
@@ -121,9 +135,9 @@ func (b *Batch) moveOn(c *Cursor) {
 	b.strategy.tell(record)
 }
 
-// collect waits for a job, and takes all others that have finished too.
+// collect waits for a job or a timer, and takes all other jobs that have finished too.
 func (b *Batch) collect(ctx context.Context) {
-	for job := b.workers.wait(); job != nil; job = b.workers.poll() {
+	for job := b.workers.wait(b.strategy.clock.alarm()); job != nil; job = b.workers.poll() {
 		b.noticeInterrupt(ctx)
 		if job.Result.Outcome.Interrupted() {
 			b.Abort(terminal.ErrInterrupted)
@@ -142,9 +156,6 @@ func (b *Batch) collect(ctx context.Context) {
 
 // finish checks that the strategy has left no host behind.
 func (b *Batch) finish() error {
-	if b.err != nil {
-		return b.err
-	}
 	for _, c := range b.Cursors {
 		if c.next != nil {
 			return fmt.Errorf("the strategy %s stalled: it starts nothing, and %s still has tasks to run", b.play.strategy.Name(), c.Host().Name)

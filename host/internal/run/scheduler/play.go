@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
@@ -45,6 +46,8 @@ type play struct {
 	debugByDefault bool
 	// ended is set by meta: end_play.
 	ended bool
+	// owed is the last wait that a resumed run has skipped: see strategyClock.
+	owed time.Duration
 }
 
 // runPlay runs a play's batches. It reports whether failures stopped the playbook.
@@ -79,12 +82,13 @@ func (p *play) runBatches(ctx context.Context, batches [][]*member) (stopped boo
 	if !skipped && p.strategyErr != nil {
 		return false, p.strategyErr
 	}
-	for _, members := range batches {
+	for i, members := range batches {
 		p.scheduler.emit(abi.Event{Type: abi.EventPlayStart, Play: &p.about})
 		if skipped {
 			continue
 		}
 		b := newBatch(p, members)
+		b.followed = i+1 < len(batches)
 		err := b.run(ctx)
 		if err != nil || b.stopsPlaybook() {
 			return true, err
@@ -217,7 +221,7 @@ func (p *play) findStart() bool {
 		return true
 	}
 	for source := range p.source.Body.Tasks(true) {
-		selected, _ := p.selects(source) // Reaching the task reports an error in its tags.
+		selected, _, _ := p.selects(source) // Reaching the task reports an error in its tags.
 		if selected && source.Matches(wanted) {
 			p.startAt, p.scheduler.StartAt = source, ""
 			return true
@@ -226,16 +230,16 @@ func (p *play) findStart() bool {
 	return false
 }
 
-// selects reports whether the tags let a task run.
-func (p *play) selects(source *playbook.Task) (bool, error) {
+// selects reports whether the tags let a task run, and returns them. A handler's do not count.
+func (p *play) selects(source *playbook.Task) (bool, []string, error) {
 	if source.Handler {
-		return true, nil
+		return true, nil, nil
 	}
 	if source.Kind == playbook.Flush {
-		return p.scheduler.Tags.Selects([]string{"always"}), nil
+		return p.scheduler.Tags.Selects([]string{"always"}), nil, nil
 	}
 	tags, err := source.TagNames(p.taskKeywords(source).Templar)
-	return p.scheduler.Tags.Selects(tags), err
+	return p.scheduler.Tags.Selects(tags), tags, err
 }
 
 func fileOf(source *playbook.Task) string {

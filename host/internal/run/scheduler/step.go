@@ -24,6 +24,9 @@ type Step struct {
 
 	// selected says that the tags let the task run. rescues says that the block has a rescue that they let run.
 	selected, rescues bool
+	// introduced says that the strategy has been told the task's name and tags.
+	introduced bool
+	tags       []string
 	// The rest is set when the task first starts.
 	taskID int
 	vars   *vars.Task
@@ -47,7 +50,7 @@ func (b *Batch) child(parent *Step, index int, node playbook.Node) *Step {
 	case *playbook.Block:
 		s.Block = node
 		for task := range (&playbook.Block{Main: node.Rescue}).Tasks(false) {
-			s.rescues, _ = b.play.selects(task) // Reaching the task reports an error in its tags.
+			s.rescues, _, _ = b.play.selects(task) // Reaching the task reports an error in its tags.
 			if s.rescues {
 				break
 			}
@@ -55,7 +58,7 @@ func (b *Batch) child(parent *Step, index int, node playbook.Node) *Step {
 	case *playbook.Task:
 		var err error
 		s.Task = node
-		s.selected, err = b.play.selects(node)
+		s.selected, s.tags, err = b.play.selects(node)
 		b.Abort(err)
 	}
 	if parent.children == nil {

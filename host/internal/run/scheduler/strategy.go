@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/action/actions"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/terminal"
+	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin"
@@ -22,6 +24,7 @@ type strategyLink struct {
 	// news holds the records that the strategy has yet to see, and answers counts its answers.
 	news    []byte
 	answers int
+	clock   strategyClock
 }
 
 func (l *strategyLink) tell(record abi.Record) { l.news = record.Append(l.news) }
@@ -52,6 +55,7 @@ func FindStrategy(plugins *actions.Resolver, name string, pos diag.Pos) (*plugin
 func (b *Batch) startStrategy(ctx context.Context) (err error) {
 	strategy := b.play.strategy
 	b.strategy.tell(abi.Record{Type: abi.RecordBegin, Text: strategy.Name(), Number: uint32(b.play.forks)})
+	options := value.NewMap(0)
 	for i := range strategy.Spec.Options {
 		option := &strategy.Spec.Options[i]
 		text, err := b.strategyOption(option)
@@ -60,14 +64,17 @@ func (b *Batch) startStrategy(ctx context.Context) (err error) {
 		}
 		if text != "" {
 			b.strategy.tell(abi.Record{Type: abi.RecordOption, Text: option.Name + "=" + text})
+			given, _ := value.ParseJSON([]byte(text)) // The engine wrote it.
+			options.Set(option.Name, given)
 		}
 	}
 	if limit, ok := b.failureLimit(); ok {
 		b.strategy.tell(abi.Record{Type: abi.RecordFailureLimit, Number: uint32(limit)})
 	}
-	for _, c := range b.Cursors {
-		b.strategy.tell(abi.Record{Type: abi.RecordHost, Host: c.Number, Text: c.Host().Name})
+	if err := b.introduceHosts(plugin.SightOf(&strategy.Spec.Strategy, options)); err != nil {
+		return err
 	}
+	b.strategy.clock = strategyClock{began: time.Now(), timers: plugin.Timers{Hosts: len(b.Cursors)}}
 	b.strategy.instance, err = strategy.Start(ctx, sandbox.Imports{StepOrder: b.stepOrder})
 	return err
 }
@@ -91,7 +98,7 @@ func (b *Batch) failureLimit() (int, bool) {
 // consult tells the strategy the news, and carries out its answer. An answer with anything wrong in it starts nothing.
 func (b *Batch) consult(ctx context.Context) error {
 	link := &b.strategy
-	answer, err := link.instance.Call(ctx, link.news)
+	output, err := link.instance.Call(ctx, link.news)
 	link.news = link.news[:0]
 	if ctx.Err() != nil {
 		return terminal.ErrInterrupted
@@ -100,19 +107,25 @@ func (b *Batch) consult(ctx context.Context) error {
 		return err
 	}
 	link.answers++
-	waves, declined, err := plugin.ReadAnswer(answer, b.Cursors, b.claim)
+	answer, err := plugin.ReadAnswer(output, b.Cursors, b.claim)
+	if err == nil {
+		err = answer.SetTimers(&link.clock.timers, link.clock.now(), b.workers.busy())
+	}
 	if err != nil {
 		return fmt.Errorf("the strategy %s %w", b.play.strategy.Name(), err)
 	}
-	for _, c := range declined {
+	for _, text := range answer.Notices {
+		b.scheduler.emit(abi.Event{Type: abi.EventNotice, Message: b.play.strategy.FullName() + ": " + text})
+	}
+	for _, c := range answer.Declined {
 		b.decline(c)
 	}
 	// A wave that ends at once, such as a meta task, may move the hosts of a later one.
-	steps := make([]*Step, len(waves))
-	for i, cursors := range waves {
+	steps := make([]*Step, len(answer.Waves))
+	for i, cursors := range answer.Waves {
 		steps[i] = cursors[0].next
 	}
-	for i, cursors := range waves {
+	for i, cursors := range answer.Waves {
 		cursors = slices.DeleteFunc(cursors, func(c *Cursor) bool { return c.next != steps[i] })
 		if len(cursors) > 0 && b.err == nil {
 			b.startWave(cursors)

@@ -128,7 +128,7 @@ func (b *Batch) announce(w *Wave) {
 	s, source, k := b.scheduler, w.Step.Task, b.keywords(w.Cursors[0], w.Step)
 	about := &abi.Task{
 		Name: w.title, Action: source.Action, Module: fqcn.Builtin + "." + fqcn.Last(source.Action),
-		Path: source.Pos.FileAndLine(), Handler: source.Handler,
+		Path: source.Pos.FileAndLine(), Handler: source.Handler, Tags: w.Step.tags,
 		Check: k.Flag(source, playbook.CheckMode, s.Check), NoLog: k.Flag(source, playbook.NoLog, config.NoLog.Get(s.Env.Config)),
 	}
 	if source.Module != nil {

@@ -3,6 +3,7 @@ package scheduler
 import (
 	"context"
 	"slices"
+	"time"
 )
 
 // workers runs jobs, as many at once as forks and throttle allow. Its goroutines last for the batch, so that their
@@ -87,8 +88,15 @@ func (w *workers) work() {
 	}
 }
 
-// wait returns the next job to finish.
-func (w *workers) wait() *Job { return <-w.done }
+// wait returns the next job to finish, or nil if the alarm comes first.
+func (w *workers) wait(alarm <-chan time.Time) *Job {
+	select {
+	case job := <-w.done:
+		return job
+	case <-alarm:
+		return nil
+	}
+}
 
 // poll returns a job that has finished, or nil.
 func (w *workers) poll() *Job {

@@ -1,4 +1,5 @@
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
 
 use playwarden::module::{Call, Report};
 use playwarden::strategy::{Batch, State};
@@ -111,6 +112,36 @@ fn journal(run: &Value) -> impl FnMut(&Value) -> Result {
     }
 }
 
+fn fleet(batch: &mut Batch) -> Result {
+    for index in batch.moved() {
+        let host = &batch.hosts()[index];
+        if host.state != State::Waiting {
+            continue;
+        }
+        let each = |words: &[String]| words.iter().flat_map(|word| [" ", word]).collect::<String>();
+        let (groups, tags) = (each(&host.groups), each(batch.step_tags(host.step)));
+        let (rack, delay) = (host.variables["rack"].str(), host.variables["delay"].int());
+        let line = format!("{} rack={rack} in{groups} at {}{tags}", host.name, batch.step_name(host.step));
+        batch.notice(&line);
+        batch.set_timer(index as u32, Duration::from_millis(delay as u64));
+    }
+    for id in batch.rung() {
+        if batch.hosts()[id as usize].state == State::Waiting {
+            batch.start(id as usize);
+        }
+    }
+    Ok(())
+}
+
+fn hook(_run: &Value) -> impl FnMut(&Value) -> Result {
+    |event| {
+        let Some(tag) = event["task"]["tags"].items().first() else { return Ok(()) };
+        let headers = [("X-Task", event["task"]["name"].str())];
+        callback::send("PUT", "https://hooks.example/task", &headers, tag.str().as_bytes())?;
+        callback::save_with_mode("file", None, tag.str().as_bytes(), 0o640)
+    }
+}
+
 playwarden::modules! {
     "probe" => probe,
     "probe_move" => move_file,
@@ -118,5 +149,5 @@ playwarden::modules! {
     "probe_batch" => batch,
     "probe_crash" => |_, _| panic!("out of ideas"),
 }
-playwarden::strategies! { "probe_waves" => waves, "probe_window" => window }
-playwarden::callbacks! { "probe_journal" => journal }
+playwarden::strategies! { "probe_waves" => waves, "probe_window" => window, "probe_fleet" => fleet }
+playwarden::callbacks! { "probe_journal" => journal, "probe_hook" => hook }

@@ -3,6 +3,7 @@ package ops
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -28,7 +29,12 @@ type Scope struct {
 // pathsInUse keeps one call of a module from moving a link between another's check of a path and its use.
 var pathsInUse sync.RWMutex
 
-func outside(format string, args ...any) error { return failure(CodeOutside, format, args...) }
+// outside refuses an operation. grant is the least that would have allowed it, or empty if none would.
+func outside(grant, format string, args ...any) error {
+	refusal := failure(CodeOutside, format, args...)
+	refusal.Grant = grant
+	return refusal
+}
 
 // holdPaths keeps paths as they were checked until an operation has ended, and returns the function that lets them go.
 func holdPaths(effect Effect) (release func()) {
@@ -99,7 +105,7 @@ func (f fence) links(op *abi.Link) error {
 // would reach every path.
 func (f fence) refuseSetID(path string, mode uint32) error {
 	if len(f.Write) > 0 && mode&(syscall.S_ISUID|syscall.S_ISGID) != 0 {
-		return outside("tried to make or rewrite the setuid or setgid file %q, which a narrowed grant does not cover", path)
+		return outside("write", "tried to make or rewrite the setuid or setgid file %q, which a narrowed grant does not cover", path)
 	}
 	return nil
 }
@@ -121,7 +127,7 @@ func (f fence) makesParents(op *abi.Mkdir) error {
 
 func (f fence) makesTemp(op *abi.Temp) error {
 	if len(f.Write) > 0 && (op.Scratch || strings.Contains(op.Prefix+op.Suffix, "/")) {
-		return outside("asked for a temporary file outside the paths that it may write")
+		return outside("write", "asked for a temporary file outside the paths that it may write")
 	}
 	return f.writes(cmp.Or(op.Dir, f.tempDir()), true)
 }
@@ -131,11 +137,16 @@ func (f fence) moves(from, to string) error {
 	return cmp.Or(f.plants(to), f.reveals(from, to, false))
 }
 
-// expands keeps the environment from a module whose grant is narrowed.
-func (f fence) expands(narrowed bool, texts ...string) error {
+// expands keeps the environment from a module whose read is narrowed.
+func (f fence) expands(narrowed bool, text string) error {
+	return refuseVariables("read", narrowed, text)
+}
+
+// refuseVariables keeps the environment from a module whose grant of some kind is narrowed.
+func refuseVariables(kind string, narrowed bool, texts ...string) error {
 	for _, text := range texts {
 		if narrowed && strings.Contains(text, "$") {
-			return outside("asked for environment variables in %q, which a narrowed grant does not cover", text)
+			return outside(kind, "asked for environment variables in %q, which a narrowed grant does not cover", text)
 		}
 	}
 	return nil
@@ -147,11 +158,11 @@ func (f fence) exec(op *abi.Exec) (err error) {
 	}
 	for name := range op.Env {
 		if !isHarmless(name) {
-			return outside("set %q for a program, which could make that run other code", name)
+			return outside("execute", "set %q for a program, which could make that run other code", name)
 		}
 	}
 	if op.Job != nil && op.Job.Remove != "" && len(f.Write) > 0 {
-		return outside("asked a job to remove %q later, when the path can no longer be checked", op.Job.Remove)
+		return outside("write", "asked a job to remove %q later, when the path can no longer be checked", op.Job.Remove)
 	}
 	dir := cmp.Or(f.abs(op.Dir), f.Dir)
 	for _, pattern := range []string{op.Creates, op.Removes} {
@@ -177,7 +188,7 @@ func (f fence) command(argv []string, dir string, expand bool) ([]string, error)
 	if len(f.Execute) == 0 {
 		return argv, nil
 	}
-	if err := f.expands(expand, argv...); err != nil {
+	if err := refuseVariables("execute", expand, argv...); err != nil {
 		return nil, err
 	}
 	folders := f.environment(nil).path()
@@ -194,7 +205,11 @@ func (f fence) command(argv []string, dir string, expand bool) ([]string, error)
 			return append([]string{path}, argv[1:]...), nil
 		}
 	}
-	return nil, outside("tried to run %q, and may run only %s", argv[0], strings.Join(f.Execute, ", "))
+	program := argv[0]
+	if strings.Contains(program, "/") {
+		program = filepath.Clean(under(dir, program))
+	}
+	return nil, outside("execute:"+program, "tried to run %q, and may run only %s", argv[0], strings.Join(f.Execute, ", "))
 }
 
 func sameFile(a, b string) bool {

@@ -18,7 +18,7 @@ func (f fence) request(op *abi.HTTP) error {
 	}
 	port, _ := strconv.Atoi(to.Port()) // Check has seen to it.
 	if op.Socket != "" && len(f.Network) > 0 {
-		return outside("tried to call the socket %q, and may reach only %s", op.Socket, strings.Join(f.Network, ", "))
+		return outside("network", "tried to call the socket %q, and may reach only %s", op.Socket, strings.Join(f.Network, ", "))
 	}
 	if op.Netrc {
 		op.Netrc = f.reads(f.netrcPath(), true) == nil
@@ -50,5 +50,9 @@ func (f fence) dials(host string, port int) error {
 			return nil
 		}
 	}
-	return outside("tried to reach %q, and may reach only %s", net.JoinHostPort(host, strconv.Itoa(port)), strings.Join(f.Network, ", "))
+	needed := host
+	if port != 0 {
+		needed = net.JoinHostPort(host, strconv.Itoa(port))
+	}
+	return outside("network:"+needed, "tried to reach %q, and may reach only %s", net.JoinHostPort(host, strconv.Itoa(port)), strings.Join(f.Network, ", "))
 }

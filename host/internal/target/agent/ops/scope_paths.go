@@ -89,7 +89,7 @@ func (f fence) covers(verb string, granted []string, path string, follow bool, r
 	}
 	places, err := f.places(path, follow)
 	if err != nil {
-		return outside("tried to %s %q, and where that leads cannot be told: %v", verb, path, err)
+		return outside(verb, "tried to %s %q, and where that leads cannot be told: %v", verb, path, err)
 	}
 	roots := resolved(granted)
 	for _, at := range places {
@@ -97,9 +97,9 @@ func (f fence) covers(verb string, granted []string, path string, follow bool, r
 			continue
 		}
 		if at != path {
-			return outside("tried to %s %q, which is %q, and may %[1]s only under %[4]s", verb, path, at, strings.Join(granted, ", "))
+			return outside(verb+":"+at, "tried to %s %q, which is %q, and may %[1]s only under %[4]s", verb, path, at, strings.Join(granted, ", "))
 		}
-		return outside("tried to %s %q, and may %[1]s only under %[3]s", verb, path, strings.Join(granted, ", "))
+		return outside(verb+":"+at, "tried to %s %q, and may %[1]s only under %[3]s", verb, path, strings.Join(granted, ", "))
 	}
 	return nil
 }
@@ -134,7 +134,7 @@ func (f fence) plants(path string) error {
 	programs := slices.DeleteFunc(slices.Clone(f.Execute), func(program string) bool { return !filepath.IsAbs(program) })
 	for _, root := range resolved(slices.Concat(f.Read, f.Write, programs)) {
 		if slices.ContainsFunc(places, root.leadsThrough) {
-			return outside("tried to link or rename onto %q, which would change what its grant means", path)
+			return outside("", "tried to link or rename onto %q, which would change what its grant means", path)
 		}
 	}
 	return nil
@@ -148,7 +148,7 @@ func (f fence) matches(dir, pattern string) error {
 		return f.describes(pattern, false)
 	}
 	if len(f.Read) > 0 && slices.Contains(strings.Split(pattern[wild:], "/"), "..") {
-		return outside("tried to match %q, which climbs out of a wildcard", pattern)
+		return outside("read", "tried to match %q, which climbs out of a wildcard", pattern)
 	}
 	return f.reads(pattern[:strings.LastIndexByte(pattern[:wild], '/')+1], true)
 }

@@ -3,8 +3,10 @@ package kinds
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/base/secrets"
 )
 
 func flag(label string, set bool) Attribute {
@@ -28,14 +30,38 @@ func moduleAttributes(p *abi.Plugin) []Attribute {
 }
 
 func strategyAttributes(p *abi.Plugin) []Attribute {
-	return []Attribute{flag("lockstep", p.Strategy.Lockstep)}
+	var steps []string
+	if p.Strategy.Steps {
+		steps = []string{"name", "tags"}
+	}
+	return []Attribute{
+		flag("lockstep", p.Strategy.Lockstep),
+		{Label: "reads the host variables", Values: p.Strategy.Variables, Input: true},
+		{Label: "reads the host variables named by", Values: p.Strategy.VariablesFrom, Input: true},
+		{Label: "reads the groups", Values: p.Strategy.Groups, Input: true},
+		{Label: "reads the groups named by", Values: p.Strategy.GroupsFrom, Input: true},
+		{Label: "reads each step's", Values: steps, Input: true},
+	}
 }
 
 func strategyProblems(p *abi.Plugin) []string {
+	var problems []string
 	if p.Strategy.Forks < 0 {
-		return []string{"forks cannot be negative"}
+		problems = append(problems, "forks cannot be negative")
 	}
-	return nil
+	for _, name := range p.Strategy.Variables {
+		if secrets.IsVariable(name) {
+			problems = append(problems, fmt.Sprintf("the variable %s is a secret, which a strategy may not see", name))
+		}
+	}
+	for _, name := range slices.Concat(p.Strategy.VariablesFrom, p.Strategy.GroupsFrom) {
+		// Through a default, a manifest could name a variable or a group that `plugin add` never shows.
+		at := slices.IndexFunc(p.Options, func(o abi.Option) bool { return o.Name == name })
+		if at < 0 || len(p.Options[at].Default) > 0 {
+			problems = append(problems, fmt.Sprintf("%q names variables or groups, so it must be an option without a default", name))
+		}
+	}
+	return problems
 }
 
 func callbackAttributes(p *abi.Plugin) []Attribute {

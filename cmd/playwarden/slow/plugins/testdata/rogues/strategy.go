@@ -33,6 +33,9 @@ func strategy(length uint32) {
 			output(string(abi.Record{Type: t, Host: host}.Append(nil)))
 		}
 	}
+	if dawdle() {
+		return
+	}
 	if calls++; calls == 1 && deed != "idle" || deed == "eager" {
 		send(99, 7) // A record from a later version.
 		send(abi.RecordStart, ready...)
@@ -57,4 +60,31 @@ func strategy(length uint32) {
 			send(abi.RecordStart, 0)
 		}
 	}
+}
+
+// dawdle does the deeds that start no host, and reports whether the deed is one.
+func dawdle() bool {
+	send := func(r abi.Record) { output(string(r.Append(nil))) }
+	switch deed {
+	case "snoozes":
+		send(abi.Record{Type: abi.RecordTimer})
+	case "hibernates":
+		send(abi.Record{Type: abi.RecordTimer, Number: 1<<32 - 1})
+	case "hoards":
+		for id := range uint32(600) {
+			send(abi.Record{Type: abi.RecordTimer, Host: uint32(calls)*600 + id, Number: id * 1000})
+		}
+		calls++
+	case "chatters":
+		for range 2000 {
+			send(abi.Record{Type: abi.RecordNotice, Text: "hello"})
+		}
+	case "rambles":
+		send(abi.Record{Type: abi.RecordNotice, Text: strings.Repeat("x", 5000)})
+	case "forges":
+		send(abi.Record{Type: abi.RecordNotice, Text: "\x1b[2J\nok: [quick]"})
+	default:
+		return false
+	}
+	return true
 }
