@@ -54,6 +54,9 @@ type Op struct {
 	Fetch  *Fetch  `json:"fetch,omitempty"`
 	Save   *Save   `json:"save,omitempty"`
 
+	// In the engine, with CapRead for a path and CapController for a handle.
+	Members *Members `json:"members,omitempty"`
+
 	// With no capability.
 	Ping      *Ping      `json:"ping,omitempty"`
 	Sleep     *Sleep     `json:"sleep,omitempty"`

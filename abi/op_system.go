@@ -22,6 +22,9 @@ type Exec struct {
 	NeverKill bool `json:"never_kill,omitempty"`
 	// Looks says that the program changes nothing. A plan withholds any other from a module on its overlay.
 	Looks bool `json:"looks,omitempty"`
+	// Writes says that the program changes nothing but these paths, and makes nothing else but the folders that lead
+	// to them. An undo log then covers it. It needs CapWrite.
+	Writes []string `json:"writes,omitempty"`
 	// Live says that the output is the task's purpose, and may be shown as it comes. Leave it off for a program that
 	// the module runs for its own ends, since that may print secrets. It has no effect with Job or Terminal.
 	Live bool `json:"live,omitempty"`

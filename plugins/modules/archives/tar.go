@@ -26,6 +26,7 @@ func isTar(head []byte) bool {
 type tarFormat struct {
 	*task
 	gzipped bool
+	options tarOptions
 }
 
 func (f *tarFormat) name() string {
@@ -59,7 +60,8 @@ func (f *tarFormat) runTar(action string, options ...string) (*abi.Exit, error) 
 	if err != nil {
 		return nil, err
 	}
-	return f.run(argv)
+	// In a plan, tar would see neither the upload nor what earlier tasks have done, so it had better be withheld.
+	return f.run(abi.Exec{Argv: argv, Looks: f.options.confined && !f.planned})
 }
 
 func (f *tarFormat) list() (members []member, err error) {
@@ -132,9 +134,14 @@ func (f *tarFormat) differences([]member) (lines []string, err error) {
 	return lines, nil
 }
 
-func (f *tarFormat) command() ([]string, error) {
+func (f *tarFormat) extract(members []member) error {
+	var options []string
 	if f.KeepNewer {
-		return f.argv("--extract", "--keep-newer-files")
+		options = []string{"--keep-newer-files"}
 	}
-	return f.argv("--extract")
+	argv, err := f.argv("--extract", options...)
+	if err != nil {
+		return err
+	}
+	return f.runExtraction(argv, members, f.options.confined)
 }

@@ -39,8 +39,8 @@ type format interface {
 	list() ([]member, error)
 	// differences describes how dest differs from those members, a line each.
 	differences([]member) ([]string, error)
-	// command unpacks them.
-	command() ([]string, error)
+	// extract unpacks them.
+	extract([]member) error
 }
 
 // task is one run of unarchive.
@@ -53,6 +53,8 @@ type task struct {
 	archive *archive
 	// The paths of the target's programs, which are empty if it lacks them.
 	tar, unzip string
+	// planned says that a plan is being made or applied.
+	planned bool
 }
 
 func unarchive(c *module.Call, a args) (r *module.Result, err error) {
@@ -141,7 +143,8 @@ func (t *task) format() (format, error) {
 	if t.tar == "" {
 		return nil, missingProgram("tar")
 	}
-	return &tarFormat{task: t, gzipped: bytes.HasPrefix(head, []byte(gzipMagic))}, nil
+	tar := &tarFormat{task: t, gzipped: bytes.HasPrefix(head, []byte(gzipMagic)), options: parseTarOptions(t.ExtraOpts)}
+	return tar.withMembers(), nil
 }
 
 func missingProgram(name string) error {
@@ -162,7 +165,7 @@ func (t *task) unpack(kind format) error {
 		return err
 	}
 	if len(differences) > 0 && !t.call.Check {
-		if err := t.extract(kind); err != nil {
+		if err := kind.extract(members); err != nil {
 			return err
 		}
 	}
@@ -183,12 +186,15 @@ func (t *task) unpack(kind format) error {
 	return t.report(members)
 }
 
-func (t *task) extract(kind format) error {
-	argv, err := kind.command()
-	if err != nil {
-		return err
+// runExtraction runs the program that unpacks. If that is confined to the members, an undo log can cover it.
+func (t *task) runExtraction(argv []string, members []member, confined bool) error {
+	exec := abi.Exec{Argv: argv}
+	for _, m := range members {
+		if confined && m.name != "" {
+			exec.Writes = append(exec.Writes, t.path(m.place()))
+		}
 	}
-	exit, err := t.run(argv)
+	exit, err := t.run(exec)
 	if err != nil {
 		return err
 	}
@@ -201,8 +207,9 @@ func (t *task) extract(kind format) error {
 }
 
 // run runs a program with its messages in English, and its file names in UTF-8.
-func (t *task) run(argv []string) (*abi.Exit, error) {
-	reply, err := t.call.Do(abi.Op{Exec: &abi.Exec{Argv: argv, Env: map[string]string{"LC_ALL": "C.UTF-8", "LANGUAGE": "C"}}})
+func (t *task) run(exec abi.Exec) (*abi.Exit, error) {
+	exec.Env = map[string]string{"LC_ALL": "C.UTF-8", "LANGUAGE": "C"}
+	reply, err := t.call.Do(abi.Op{Exec: &exec})
 	return reply.Exit, err
 }
 

@@ -75,6 +75,7 @@ module:
   edits: ["{dest}"]
   keeps_service: true
   check_mode: true
+  overlay: true
   diff_mode: true
   uses: [ansible.builtin.get_url]
   returns:

@@ -21,6 +21,9 @@ import (
 type zipFormat struct {
 	*task
 	files []*zip.File
+	// index has each member's number in the whole archive, and found what was at the place of each of files.
+	index map[*zip.File]int
+	found []*abi.File
 	// newer has the members that keep_newer leaves out.
 	newer []string
 }
@@ -30,7 +33,11 @@ func openZip(t *task) (*zipFormat, error) {
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return nil, err
 	}
-	return &zipFormat{task: t, files: slices.DeleteFunc(reader.File, func(file *zip.File) bool {
+	index := map[*zip.File]int{}
+	for i, file := range reader.File {
+		index[file] = i
+	}
+	return &zipFormat{task: t, index: index, files: slices.DeleteFunc(reader.File, func(file *zip.File) bool {
 		matches := func(pattern string) bool { return pyre.Fnmatch(slashed(file), pattern) }
 		return len(t.Include) > 0 && !slices.ContainsFunc(t.Include, matches) || slices.ContainsFunc(t.Exclude, matches)
 	})}, nil
@@ -76,7 +83,7 @@ func (f *zipFormat) differences(members []member) (lines []string, err error) {
 	for i, m := range members {
 		found[i] = b.Add(abi.Op{Stat: &abi.Stat{Path: f.path(m.place()), Follow: m.folder, Checksum: "crc32"}})
 	}
-	clock := new(abi.Reply)
+	clock := &abi.Reply{System: &abi.SystemInfo{}}
 	if f.KeepNewer {
 		clock = b.Add(abi.Op{System: &abi.System{}})
 	}
@@ -85,13 +92,19 @@ func (f *zipFormat) differences(members []member) (lines []string, err error) {
 	}
 	for i, m := range members {
 		file, old := f.files[i], found[i].File
-		if f.KeepNewer && old.Type == abi.Regular && old.Mtime/1e9 > modified(file, clock.System.Zone) {
+		f.found = append(f.found, old)
+		if f.isNewer(file, old, clock.System.Zone) {
 			f.newer = append(f.newer, wildcards.Replace(rawtext.Escape(file.Name)))
 		} else if how := f.difference(m, file, old); how != "" {
 			lines = append(lines, m.name+": "+how)
 		}
 	}
 	return lines, nil
+}
+
+// isNewer reports whether keep_newer leaves a member out.
+func (f *zipFormat) isNewer(file *zip.File, old *abi.File, zone int) bool {
+	return f.KeepNewer && old.Type == abi.Regular && old.Mtime/1e9 > modified(file, zone)
 }
 
 // modified returns a member's time in seconds. One without a zone is in the target's.
@@ -126,13 +139,23 @@ func (f *zipFormat) difference(m member, file *zip.File, old *abi.File) string {
 // wildcards makes unzip take a name as it is.
 var wildcards = strings.NewReplacer("*", `\*`, "?", `\?`, "[", `\[`, `\`, `\\`)
 
-func (f *zipFormat) command() ([]string, error) {
+func (f *zipFormat) extract(members []member) error {
+	predictable := f.isPredictable()
+	if predictable {
+		files := f.readMembers()
+		if len(files) == len(f.index) {
+			return f.writeMembers(members, files)
+		}
+	}
 	archive, err := f.archive.argument()
+	if err != nil {
+		return err
+	}
 	argv := slices.Concat([]string{f.unzip, "-o"}, f.ExtraOpts, []string{wildcards.Replace(archive)}, patterns(f.Include))
 	if excluded := slices.Concat(f.Exclude, f.newer); len(excluded) > 0 {
 		argv = append(append(argv, "-x"), patterns(excluded)...)
 	}
-	return append(argv, "-d", plainPath(f.Dest)), err
+	return f.runExtraction(append(argv, "-d", plainPath(f.Dest)), members, predictable)
 }
 
 // patterns keeps unzip from taking one for an option.

@@ -18,19 +18,23 @@ import (
 // maxRead is the most content that one reply carries.
 const maxRead = 16 << 20
 
-// content is what a handle stands for: a file on the controller, or with no path, bytes in memory.
+// content is what a handle stands for: a file on the controller, a part of a spool, or else bytes in memory.
 type content struct {
 	path string
+	part *io.SectionReader
 	data []byte
 }
 
-type memoryReader struct{ *bytes.Reader }
+type nopCloser struct{ io.ReadSeeker }
 
-func (memoryReader) Close() error { return nil }
+func (nopCloser) Close() error { return nil }
 
 func (c content) open() (io.ReadSeekCloser, error) {
+	if c.part != nil {
+		return nopCloser{io.NewSectionReader(c.part.Outer())}, nil
+	}
 	if c.path == "" {
-		return memoryReader{bytes.NewReader(c.data)}, nil
+		return nopCloser{bytes.NewReader(c.data)}, nil
 	}
 	return os.Open(c.path)
 }

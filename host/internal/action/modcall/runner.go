@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/hashicorp/go-hclog"
@@ -138,6 +139,8 @@ type callState struct {
 
 	// contents holds what each handle stands for. Handles count from 1.
 	contents []content
+	// spools are the temporary files that hold the content of archives.
+	spools []*os.File
 	// job is what the module may detach, and statusFile is set once it has.
 	job        *abi.Job
 	statusFile string
@@ -219,6 +222,7 @@ func (s *callState) callPlugin(ctx context.Context) (*value.Map, error) {
 		return nil, err
 	}
 	defer instance.Close()
+	defer s.closeSpools()
 	defer func() {
 		if s.progress.leftRunning == "" { // A package manager may still need them.
 			s.removeDownloads(ctx)

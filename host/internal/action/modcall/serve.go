@@ -121,6 +121,8 @@ func (s *callState) engineOp(ctx context.Context, op *abi.Op) (abi.Reply, error)
 		return s.fetch(ctx, op.Fetch)
 	case op.Read != nil:
 		return s.readHandle(op.Read)
+	case op.Members != nil:
+		return s.members(ctx, op.Members)
 	case op.HTTP != nil:
 		return s.http(ctx, op.HTTP)
 	case op.Rsync != nil:

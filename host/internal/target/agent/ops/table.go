@@ -202,6 +202,10 @@ var programRows = []operation{
 			if op.Terminal != nil {
 				i.Place = ThroughEngine
 			}
+			for _, path := range op.Writes {
+				i.uses(Written, path, false)
+			}
+			i.needsIf(len(op.Writes) > 0, abi.CapWrite)
 			if op.Job != nil {
 				i.uses(Written, op.Job.Remove, false)
 				i.needsIf(op.Job.Remove != "", abi.CapWrite)
@@ -254,6 +258,14 @@ var engineRows = []operation{
 				return
 			}
 			i.uses(Read, op.Path, true)
+		},
+	},
+	row[abi.Members]{
+		needs: needsRead, place: InEngine,
+		describe: func(op *abi.Members, i *Info) {
+			if op.Handle != 0 {
+				i.Needs = needsController
+			}
 		},
 	},
 	row[abi.Source]{needs: needsController, place: InEngine},
