@@ -86,6 +86,7 @@ func (c *Cursor) seek(parent *Step, index int) *Step {
 			c.completeRole(parent)
 			parent, index = parent.Parent, parent.successor()
 		case s.Block != nil, s.Task.Kind == playbook.Flush && s.selected:
+			c.askNotifiers(s)
 			parent, index = s, 0
 		case s.Task.Kind == playbook.Flush:
 			if c.childFrom(s, 0) != nil {

@@ -25,6 +25,9 @@ type Job struct {
 	hasTurn bool
 }
 
+// Play returns the play that the job is part of.
+func (j *Job) Play() *playbook.Play { return j.Cursor.batch.play.source }
+
 // HandlersOf returns the handlers that a notification from the job reaches. Call it on the batch's goroutine.
 func (j *Job) HandlersOf(notification string) (found []*playbook.Task) {
 	handlers := j.Cursor.batch.Handlers

@@ -23,6 +23,34 @@ type MetaObserver interface {
 	JudgeMeta(w *Wave, c *Cursor, scope *vars.Scope, judge func(*templar.Templar) (bool, error)) (bool, error)
 }
 
+// Notifier is an Observer that notifies handlers by itself.
+type Notifier interface {
+	// EndingPlay is told of a host that comes to its play's last flush. notify reports whether any handler has heard.
+	EndingPlay(play *playbook.Play, host string, notify func(name string) bool)
+}
+
+// askNotifiers is called as a host enters a step that may be a flush.
+func (c *Cursor) askNotifiers(s *Step) {
+	b := c.batch
+	if len(b.scheduler.Observers) == 0 || !s.IsFlush() {
+		return
+	}
+	for s.Parent.Parent != nil {
+		s = s.Parent
+	}
+	for _, observer := range b.scheduler.Observers {
+		if notifier, ok := observer.(Notifier); ok && s.Index == s.Parent.Block.Len()-1 {
+			notifier.EndingPlay(b.play.source, c.Host().Name, func(name string) bool {
+				heard := len(b.Handlers.Find(name)) > 0
+				if heard {
+					c.pending.Notify(name)
+				}
+				return heard
+			})
+		}
+	}
+}
+
 // History records a run, and leads a resumed one through what an earlier one did. A host that is replayed takes part
 // in waves as any other, but its jobs get their results from the history, and show nothing.
 type History interface {

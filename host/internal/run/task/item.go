@@ -128,7 +128,7 @@ func (it *Item) prepare(outcome *Outcome) (*Invocation, error) {
 	if err != nil {
 		return nil, err
 	}
-	held := it.job.runner.Planning && !runsInPlan(it.task(), found)
+	held := it.job.runner.Planning && !RunsInPlan(it.task(), found)
 	return &Invocation{Action: found, Args: args, Kept: kept, Flags: flags, Held: held, Delegate: outcome.Delegate}, nil
 }
 

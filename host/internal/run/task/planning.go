@@ -8,9 +8,9 @@ import (
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
 )
 
-// runsInPlan reports whether a task is a command that its author has declared harmless twice over, with check_mode:
+// RunsInPlan reports whether a task is a command that its author has declared harmless twice over, with check_mode:
 // false and changed_when: false. A template does not count, since it may only be false for want of --check.
-func runsInPlan(task *playbook.Task, found action.Action) bool {
+func RunsInPlan(task *playbook.Task, found action.Action) bool {
 	module, isWasm := found.(actions.Wasm)
 	if !isWasm || !module.Plugin.Builtin {
 		return false

@@ -39,6 +39,8 @@ type Options struct {
 	// Secret is told each password and private key before it is used.
 	Secret   func(string)
 	Defaults Defaults
+	// KeepWays has each Target remember its Way.
+	KeepWays bool
 	// Own, if set, has the project's own connection and become plugins.
 	Own *option.OwnPlugins
 }

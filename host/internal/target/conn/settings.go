@@ -54,6 +54,9 @@ var shellTypes = []string{"", "sh", "csh", "fish"}
 func (p *Pool) Target(k Keywords, vars func(name string) (v any, found bool, err error)) (*Target, error) {
 	c := p.options.Config
 	s := &option.Source{Keywords: k, Passwords: p.options.Defaults, Config: c, Variable: vars, NoteSecret: p.shared.SSH.Secret, Own: p.options.Own}
+	if p.options.KeepWays {
+		s.Used = map[string]any{}
+	}
 	route := connector.Resolve(s)
 	if err := s.Err(); err != nil {
 		return nil, err
@@ -64,6 +67,10 @@ func (p *Pool) Target(k Keywords, vars func(name string) (v any, found bool, err
 		remoteTmp: s.Text(remoteTmpOption, config.RemoteTmp.Get(c)),
 		systemTmp: s.Lines(systemTmpOption, config.SystemTmpdirs.Get(c)),
 	}}
+	if p.options.KeepWays {
+		t.way = &Way{Host: k.Host, Options: s.Used}
+		t.way.complete(t.launch.become, c.Dir())
+	}
 	if t.launch.become.User == route.User && !config.BecomeAllowSameUser.Get(c) {
 		t.launch.become = become.Become{}
 	}

@@ -21,6 +21,7 @@ type Target struct {
 	// task is shared with the targets that are derived from this one.
 	task          *task
 	rawOnTerminal bool
+	way           *Way
 }
 
 // task stands for one task on one host.

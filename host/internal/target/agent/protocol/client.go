@@ -79,6 +79,21 @@ func (c *Client) Download(ctx context.Context, dir, path string, w io.Writer) er
 	})
 }
 
+// Nodes carries out an ops.NodeRequest, with what the batch's operations would share.
+func (c *Client) Nodes(ctx context.Context, batch ops.Batch, asked *ops.NodeRequest) (*ops.NodeReply, error) {
+	reply := &ops.NodeReply{}
+	err := c.call(ctx, request{Batch: batch, Nodes: asked}, func(in *stream, _ <-chan struct{}) error {
+		if err := newDecoder(in).json(reply, maxMessage, maxElements); err != nil {
+			return err
+		}
+		if !reply.Answers(asked) {
+			return malformed("a reply without its answer")
+		}
+		return nil
+	})
+	return reply, err
+}
+
 // call sends a request while read takes the answer. read may write to the stream once sent is closed.
 func (c *Client) call(ctx context.Context, req request, read func(s *stream, sent <-chan struct{}) error) error {
 	message, err := json.Marshal(req)

@@ -27,10 +27,11 @@ func Greeting(program io.Reader) (string, error) {
 	return fmt.Sprintf("agent %d %08x", Version, sum.Sum32()), err
 }
 
-// request is a batch, or else asks for the content of the file Download.
+// request is a batch, or else asks for the content of the file Download, or for Nodes.
 type request struct {
 	ops.Batch
-	Download string `json:"download,omitempty"`
+	Download string           `json:"download,omitempty"`
+	Nodes    *ops.NodeRequest `json:"nodes,omitempty"`
 	// Watched asks for the live output of the batch's programs.
 	Watched bool `json:"watched,omitempty"`
 	// Attach joins the batch's one program to the stream.

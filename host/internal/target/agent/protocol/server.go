@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"sync"
@@ -63,6 +64,11 @@ func serveCall(s *stream, machine ops.Machine) error {
 	}
 	if req.Download != "" {
 		return sendContent(s, func() (io.ReadCloser, error) { return ops.Open(req.Dir, req.Download) })
+	}
+	if req.Nodes != nil {
+		message, _ := json.Marshal(machine.Nodes(s.ctx, req.Batch, req.Nodes)) // Its types always have a JSON form.
+		_, err := s.Write(appendChunk(nil, message))
+		return err
 	}
 	if req.Attach != "" {
 		return serveAttached(s, machine, req)

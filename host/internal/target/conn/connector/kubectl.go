@@ -67,6 +67,7 @@ func resolveKubectl(s *option.Source) Route {
 		text, err := value.AppendJSON(nil, given, value.JSONOptions{})
 		s.Fail(err)
 		k.configText = string(text)
+		s.Withhold(kubectlConfig)
 	} else {
 		k.configPath = s.Config.ExpandUser(s.Text(kubectlConfig, ""))
 	}

@@ -2,6 +2,7 @@ package option
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/base/value"
@@ -23,7 +24,9 @@ type Source struct {
 	Variable func(name string) (v any, found bool, err error)
 	// NoteSecret is told each password and private key.
 	NoteSecret func(string)
-	Own        *OwnPlugins
+	// Used, if set, gets what each option that is no secret came to, as the variable that would set it so.
+	Used map[string]any
+	Own  *OwnPlugins
 
 	err error
 }
@@ -57,8 +60,30 @@ func (s *Source) Value(o *Option) (name string, v any) {
 	return "", nil
 }
 
+// use notes an option under its most general variable, which any other then beats.
+func (s *Source) use(o *Option, v any) {
+	if len(o.variables) > 0 {
+		s.Used[o.variables[len(o.variables)-1]] = v
+	}
+}
+
+// Withhold notes that an option had a value that cannot be kept in Used.
+func (s *Source) Withhold(o *Option) {
+	if s.Used != nil {
+		s.use(o, nil)
+	}
+}
+
 // Text returns an option that is a string.
 func (s *Source) Text(o *Option, fallback string) string {
+	text := s.text(o, fallback)
+	if s.Used != nil {
+		s.use(o, text)
+	}
+	return text
+}
+
+func (s *Source) text(o *Option, fallback string) string {
 	name, found := s.Value(o)
 	switch found := found.(type) {
 	case nil:
@@ -75,13 +100,16 @@ func (s *Source) Text(o *Option, fallback string) string {
 
 // Secret is Text for what must never be shown.
 func (s *Source) Secret(o *Option, fallback string) string {
-	text := s.Text(o, fallback)
+	text := s.text(o, fallback)
 	s.NoteSecret(text)
 	return text
 }
 
 // Integer returns an option that is a whole number.
-func (s *Source) Integer(o *Option, fallback int) int {
+func (s *Source) Integer(o *Option, fallback int) (n int) {
+	if s.Used != nil {
+		defer func() { s.use(o, strconv.Itoa(n)) }()
+	}
 	name, found := s.Value(o)
 	if found == nil || found == "" {
 		return fallback
@@ -94,7 +122,10 @@ func (s *Source) Integer(o *Option, fallback int) int {
 }
 
 // Boolean returns an option that is true or false.
-func (s *Source) Boolean(o *Option, fallback bool) bool {
+func (s *Source) Boolean(o *Option, fallback bool) (b bool) {
+	if s.Used != nil {
+		defer func() { s.use(o, strconv.FormatBool(b)) }()
+	}
 	name, found := s.Value(o)
 	if found == nil || found == "" {
 		return fallback
@@ -107,7 +138,10 @@ func (s *Source) Boolean(o *Option, fallback bool) bool {
 }
 
 // Lines reads a list, or a string with commas, and returns its items one a line, so that they can be compared with ==.
-func (s *Source) Lines(o *Option, fallback []string) string {
+func (s *Source) Lines(o *Option, fallback []string) (lines string) {
+	if s.Used != nil {
+		defer func() { s.use(o, strings.ReplaceAll(lines, "\n", ",")) }()
+	}
 	name, found := s.Value(o)
 	if found == nil {
 		return strings.Join(fallback, "\n")
@@ -137,8 +171,13 @@ func (s *Source) Environment(o *Option) (entries []string) {
 		s.Fail(fmt.Errorf("%s must be a mapping, not a %s", name, value.TypeName(found)))
 		return nil
 	}
+	used := map[string]any{}
 	for key, v := range mapping.Named() {
+		used[key] = value.Str(v)
 		entries = append(entries, key+"="+value.Str(v))
+	}
+	if s.Used != nil {
+		s.use(o, used)
 	}
 	return entries
 }
