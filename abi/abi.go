@@ -17,6 +17,12 @@ const (
 	KindModule   Kind = "module"
 	KindStrategy Kind = "strategy"
 	KindCallback Kind = "callback"
+
+	// These four are functions: see FunctionCall.
+	KindFilter    Kind = "filter"
+	KindTest      Kind = "test"
+	KindLookup    Kind = "lookup"
+	KindInventory Kind = "inventory"
 )
 
 // Entry returns the name of the kind's export, such as playwarden_module_v1. The export marks the file's kind and
@@ -36,7 +42,7 @@ const (
 	ImportRead = "read"
 	// ImportCall is call(pointer, length) -> reply_length. It performs a Request, whose Response then waits to be read.
 	ImportCall = "call"
-	// ImportOutput is output(pointer, length). It appends to what the entry returns: a module's result, or a
+	// ImportOutput is output(pointer, length). It appends to what the entry returns: a result, or a
 	// strategy's records.
 	ImportOutput = "output"
 	// ImportPrint is print(stream, pointer, length), for callbacks. The stream is Stdout or Stderr.

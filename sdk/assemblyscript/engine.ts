@@ -1,6 +1,6 @@
-// What the SDK's own files share: calls of the engine.
+// Calls of the engine. The SDK's own files share them, and plugins use debug and now.
 
-import { call, fdWrite, output, randomGet, read } from "./imports";
+import { call, clockTimeGet, fdWrite, output, randomGet, read } from "./imports";
 import { Json } from "./json";
 
 /** Why an operation failed. Treat a code that you don't know as "failed". */
@@ -33,13 +33,49 @@ export function problemOf(reply: Json): Problem | null {
   return error.isNull ? null : new Problem(error.get("code").str, error.get("message").str);
 }
 
-/** Stands in for the function that a JavaScript host would offer, so that what is thrown reaches the user. */
-export function abort(message: string | null, file: string | null, line: u32, _column: u32): void {
-  const text = String.UTF8.encode(`panic: ${message ? message : "no message"} (at ${file ? file : "?"}:${line})\n`);
+/** The answer to an HTTP request. A status such as 404 is no error. */
+export class Response {
+  readonly status: i32;
+  readonly body: ArrayBuffer;
+  /** The reply's key http, with reason, url, headers and more. */
+  readonly head: Json;
+
+  constructor(reply: Json) {
+    this.head = reply.get("http");
+    this.status = i32(reply.get("http").get("status").int);
+    this.body = reply.get("data").bytes;
+  }
+
+  /** Returns the values of a header, joined by commas. */
+  header(name: string): string {
+    const headers = this.head.get("headers").items;
+    const values: string[] = [];
+    for (let i = 0; i < headers.length; i++) {
+      if (headers[i].get("name").str === name.toLowerCase()) values.push(headers[i].get("value").str);
+    }
+    return values.join(", ");
+  }
+}
+
+/** Writes a line to the engine's log, which --log-level debug shows. console.log needs a JavaScript host. */
+export function debug(line: string): void {
+  const text = String.UTF8.encode(`${line}\n`);
   const part = memory.data(12, 4);
   store<usize>(part, changetype<usize>(text));
   store<i32>(part, text.byteLength, 4);
   fdWrite(2, part, 1, part + 8);
+}
+
+/** Returns the milliseconds since 1970. Date.now needs a JavaScript host. */
+export function now(): i64 {
+  const nanoseconds = memory.data(8, 8);
+  clockTimeGet(0, 1, nanoseconds);
+  return load<i64>(nanoseconds) / 1_000_000;
+}
+
+/** Stands in for the function that a JavaScript host would offer, so that what is thrown reaches the user. */
+export function abort(message: string | null, file: string | null, line: u32, _column: u32): void {
+  debug(`panic: ${message ? message : "no message"} (at ${file ? file : "?"}:${line})`);
   unreachable();
 }
 

@@ -27,3 +27,7 @@ export declare function fdWrite(fd: i32, parts: usize, count: i32, written: usiz
 // @ts-expect-error: a decorator of AssemblyScript's
 @external("wasi_snapshot_preview1", "random_get")
 export declare function randomGet(pointer: usize, length: i32): i32;
+
+// @ts-expect-error: a decorator of AssemblyScript's
+@external("wasi_snapshot_preview1", "clock_time_get")
+export declare function clockTimeGet(clock: i32, precision: u64, nanoseconds: usize): i32;

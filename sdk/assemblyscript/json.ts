@@ -60,8 +60,14 @@ export class Json {
     return this.kind === Kind.Bool && this.text === "true";
   }
 
+  /** A whole number that does not fit throws, since any other answer would be wrong. */
   get int(): i64 {
-    return this.kind === Kind.Number ? i64.parse(this.text) : 0;
+    if (this.kind !== Kind.Number) return 0;
+    const text = this.text;
+    const number = i64.parse(text);
+    const whole = !text.includes(".") && !text.includes("e") && !text.includes("E");
+    if (whole && text.length > 18 && number.toString() !== text) throw new Error(`the number ${text} does not fit 64 bits`);
+    return number;
   }
 
   get float(): f64 {

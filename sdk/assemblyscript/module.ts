@@ -10,7 +10,7 @@
 // Each call runs in a fresh copy of the program. AssemblyScript cannot catch, so a failure stays in the call: later
 // operations do nothing and give empty replies, and the task fails unless the module recovers.
 
-import { input, Problem, problemOf, request, send } from "./engine";
+import { input, Problem, problemOf, Response, request, send } from "./engine";
 import { Json, Kind } from "./json";
 
 /** How much of a large file one reply carries. */
@@ -113,6 +113,22 @@ export class Call {
   run(argv: string[]): Exit {
     const exit = this.op("exec", new Json().set("argv", argv)).get("exit");
     return new Exit(i32(exit.get("code").int), exit.get("stdout").bytes, exit.get("stderr").bytes);
+  }
+
+  /** Makes a request from the target, with the keys of the operation http: `new Json().set("url", url)`. */
+  http(keys: Json): Response {
+    return new Response(this.op("http", keys));
+  }
+
+  /** Runs a module that the manifest lists under uses, and returns its result, which may say failed. */
+  handOver(module: string, args: Json): Json {
+    const reply = this.op("hand_over", new Json().set("module", module).set("args", args));
+    return this.error ? new Json(Kind.Null) : Json.parse(String.UTF8.decode(reply.get("data").bytes));
+  }
+
+  /** Waits without spending the module's compute time. */
+  sleep(milliseconds: i64): void {
+    this.op("sleep", new Json().set("ms", milliseconds));
   }
 }
 

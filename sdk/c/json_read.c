@@ -1,6 +1,7 @@
 // Reads JSON in place. It comes from the engine or from json_write.c, so it is valid.
 #include "playwarden.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,11 +54,22 @@ pw_json pw_get(pw_json object, const char *key) {
 
 bool pw_is_null(pw_json value) { return value.length == 0 || starts(value, "n"); }
 
+bool pw_is_number(pw_json value) { return starts(value, "-0123456789"); }
+
+bool pw_is_text(pw_json value) { return starts(value, "\""); }
+
 bool pw_as_bool(pw_json value) { return starts(value, "t"); }
 
-int64_t pw_as_int(pw_json value) { return starts(value, "-0123456789") ? strtoll(value.text, NULL, 10) : 0; }
+int64_t pw_as_int(pw_json value) {
+    errno = 0;
+    int64_t number = pw_is_number(value) ? strtoll(value.text, NULL, 10) : 0;
+    if (errno == ERANGE) {
+        pw_panic(pw_format("the number %.*s does not fit 64 bits", (int)value.length, value.text));
+    }
+    return number;
+}
 
-double pw_as_float(pw_json value) { return starts(value, "-0123456789") ? strtod(value.text, NULL) : 0; }
+double pw_as_float(pw_json value) { return pw_is_number(value) ? strtod(value.text, NULL) : 0; }
 
 static uint32_t hex4(const char *digits) {
     char copy[5] = {0};

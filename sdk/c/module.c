@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 // How much of a large file one reply carries.
 enum { READ_CHUNK = 4 << 20 };
@@ -72,7 +73,8 @@ bool pw_read_file(pw_call *call, const char *path, pw_bytes *data) {
     pw_json keys = pw_object("path", pw_str(path)), reply;
     bool done = pw_op(call, "read", keys, &reply);
     *data = pw_as_base64(pw_get(reply, "data"));
-    return done || (strcmp(call->error.code, "too_large") == 0 && read_chunks(call, keys, data));
+    bool on_target = strcmp(call->kind, "module") == 0;
+    return done || (on_target && strcmp(call->error.code, "too_large") == 0 && read_chunks(call, keys, data));
 }
 
 bool pw_write_file(pw_call *call, const char *path, pw_bytes data, int mode) {
@@ -99,6 +101,39 @@ bool pw_run(pw_call *call, const char *const *argv, pw_exit *exit) {
     return done;
 }
 
+bool pw_http(pw_call *call, pw_json keys, pw_response *response) {
+    pw_json reply;
+    bool done = pw_op(call, "http", keys, &reply);
+    response->head = pw_get(reply, "http");
+    response->status = (int)pw_as_int(pw_get(response->head, "status"));
+    response->body = pw_as_base64(pw_get(reply, "data"));
+    return done;
+}
+
+const char *pw_header(const pw_response *response, const char *name) {
+    const char *values = NULL;
+    for (pw_json headers = pw_get(response->head, "headers"), header; pw_next(&headers, &header);) {
+        if (strcasecmp(pw_as_str(pw_get(header, "name")), name) == 0) {
+            const char *value = pw_as_str(pw_get(header, "value"));
+            values = values ? pw_format("%s, %s", values, value) : value;
+        }
+    }
+    return values ? values : "";
+}
+
+bool pw_hand_over(pw_call *call, const char *module, pw_json args, pw_json *result) {
+    pw_json keys = pw_object("module", pw_str(module)), reply;
+    pw_set(&keys, "args", args.length ? args : (pw_json){"{}", 2});
+    bool done = pw_op(call, "hand_over", keys, &reply);
+    pw_bytes text = pw_as_base64(pw_get(reply, "data"));
+    *result = (pw_json){text.data, text.length};
+    return done;
+}
+
+bool pw_sleep(pw_call *call, int64_t milliseconds) {
+    return pw_op(call, "sleep", pw_object("ms", pw_int(milliseconds)), NULL);
+}
+
 PW_ENTRY("playwarden_module_v1") void pw_serve_module(size_t length) {
     pw_json input = pw_input(length);
     pw_call call = {
@@ -110,6 +145,7 @@ PW_ENTRY("playwarden_module_v1") void pw_serve_module(size_t length) {
         .verbosity = (int)pw_as_int(pw_get(input, "verbosity")),
         .result = pw_object("changed", pw_bool(false)),
         .error = {"failed", "the module failed, and did not say why"},
+        .kind = "module",
     };
     const char *name = pw_as_str(pw_get(input, "plugin"));
     const pw_plugin *plugin = pw_find("module", name);

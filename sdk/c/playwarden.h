@@ -1,4 +1,4 @@
-// The C SDK for Playwarden's modules, strategies and callbacks. `playwarden plugin build` compiles it with your files.
+// The C SDK for Playwarden's plugins. `playwarden plugin build` compiles it with your files.
 //
 // Memory: whatever the SDK returns lasts until your function returns to it, and is never freed by you. To keep a text
 // for a later event or decision, copy it with strdup. Running out of memory ends the plugin, so no result is NULL for
@@ -37,7 +37,10 @@ pw_json pw_get(pw_json object, const char *key);
 // An object gives each key, and then its value.
 bool pw_next(pw_json *list, pw_json *item);
 bool pw_is_null(pw_json value);
+bool pw_is_number(pw_json value);
+bool pw_is_text(pw_json value);
 bool pw_as_bool(pw_json value);
+// A number that does not fit ends the plugin, since any other answer would be wrong.
 int64_t pw_as_int(pw_json value);
 double pw_as_float(pw_json value);
 pw_bytes pw_as_text(pw_json value);
@@ -68,7 +71,7 @@ typedef struct {
 
 // ---- Modules
 
-// One run of a module on one target. Each begins in a fresh copy of the program.
+// One run of a module on one target, which begins in a fresh copy of the program. Functions get one too: see below.
 typedef struct {
     // The options, which the engine has checked and converted, and the facts that the manifest names.
     pw_json args, facts;
@@ -80,6 +83,10 @@ typedef struct {
     pw_json result;
     // Why the last function that returned false did so.
     pw_error error;
+    // What a filter or a test is applied to, and a lookup's list of terms.
+    pw_json value, terms;
+    // The plugin's kind, such as "module".
+    const char *kind;
 } pw_call;
 
 // A module returns false to fail its task with the call's error. The keys of its result are kept.
@@ -112,6 +119,40 @@ bool pw_write_file(pw_call *call, const char *path, pw_bytes data, int mode);
 bool pw_remove(pw_call *call, const char *path);
 // Runs a program without a shell. The argv ends with NULL. An exit code other than zero is no error.
 bool pw_run(pw_call *call, const char *const *argv, pw_exit *exit);
+
+typedef struct {
+    // A status such as 404 is no error.
+    int status;
+    pw_bytes body;
+    // The reply's key http, with reason, url, headers and more.
+    pw_json head;
+} pw_response;
+
+// Makes a request with the keys of the operation http: pw_object("url", pw_str(url)).
+bool pw_http(pw_call *call, pw_json keys, pw_response *response);
+// Returns the values of a header, joined by commas.
+const char *pw_header(const pw_response *response, const char *name);
+// Runs a module that the manifest lists under uses. Its result may say failed.
+bool pw_hand_over(pw_call *call, const char *module, pw_json args, pw_json *result);
+// Waits without spending the plugin's compute time.
+bool pw_sleep(pw_call *call, int64_t milliseconds);
+
+// ---- Functions: filters, tests, lookups and inventory plugins
+
+// A function reads the call's args, and its value or terms. It ends with pw_return, or with pw_fail, and may use pw_warn.
+// A lookup or an inventory plugin may also use pw_read_file, pw_http and pw_sleep, which act on the controller.
+//
+// A filter's or a test's static variables last while one template is rendered, and the others' for one call.
+typedef bool pw_function(pw_call *call);
+
+// Sets the result, and returns true. That is any value for a filter, a bool for a test, and a list for a lookup.
+bool pw_return(pw_call *call, pw_json value);
+// Keeps each string and number in a filter's or a lookup's result out of all output.
+void pw_secret(pw_call *call);
+// An inventory plugin calls these, and returns true. Groups and children are lists of names, and vars is an object; each
+// may be empty. A group that a host names need not be added.
+void pw_add_host(const char *name, pw_json groups, pw_json vars);
+void pw_add_group(const char *name, pw_json children, pw_json vars);
 
 // ---- Strategies
 
@@ -212,12 +253,17 @@ const pw_error *pw_send(const char *method, const char *url, pw_json headers, pw
 #define PW_MODULE(name, function) PW_REGISTER(name, module, function)
 #define PW_STRATEGY(name, function) PW_REGISTER(name, strategy, function)
 #define PW_CALLBACK(name, function) PW_REGISTER(name, callback, function)
+#define PW_FILTER(name, function) PW_REGISTER(name, filter, function)
+#define PW_TEST(name, function) PW_REGISTER(name, test, function)
+#define PW_LOOKUP(name, function) PW_REGISTER(name, lookup, function)
+#define PW_INVENTORY(name, function) PW_REGISTER(name, inventory, function)
 
 typedef struct pw_plugin {
     const char *kind, *name;
     pw_module *module;
     pw_strategy *strategy;
     pw_callback *callback;
+    pw_function *filter, *test, *lookup, *inventory;
     struct pw_plugin *next;
 } pw_plugin;
 

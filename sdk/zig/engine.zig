@@ -9,13 +9,38 @@ pub extern "playwarden" fn output(pointer: [*]const u8, length: usize) void;
 pub extern "playwarden" fn print(stream: u32, pointer: [*]const u8, length: usize) void;
 pub extern "playwarden" fn step_order(a: u32, b: u32) i32;
 extern "wasi_snapshot_preview1" fn fd_write(fd: u32, parts: [*]const usize, count: usize, written: *usize) u32;
+extern "wasi_snapshot_preview1" fn clock_time_get(clock: u32, precision: u64, nanoseconds: *u64) u32;
+extern "wasi_snapshot_preview1" fn random_get(pointer: [*]u8, length: usize) u32;
+
+fn log(text: []const u8) void {
+    var written: usize = 0;
+    _ = fd_write(2, &[_]usize{ @intFromPtr(text.ptr), text.len }, 1, &written);
+}
 
 pub fn reportPanic(message: []const u8, _: ?usize) noreturn {
-    for ([_][]const u8{ "panic: ", message, "\n" }) |part| {
-        var written: usize = 0;
-        _ = fd_write(2, &[_]usize{ @intFromPtr(part.ptr), part.len }, 1, &written);
-    }
+    for ([_][]const u8{ "panic: ", message, "\n" }) |part| log(part);
     @trap();
+}
+
+/// Writes a line to the engine's log, which `--log-level debug` shows.
+pub fn debug(comptime pattern: []const u8, values: anytype) void {
+    const line = std.fmt.allocPrint(std.heap.wasm_allocator, pattern ++ "\n", values) catch return;
+    defer std.heap.wasm_allocator.free(line);
+    log(line);
+}
+
+/// Returns the nanoseconds since 1970.
+pub fn now() u64 {
+    var nanoseconds: u64 = 0;
+    _ = clock_time_get(0, 1, &nanoseconds);
+    return nanoseconds;
+}
+
+/// Randomness that is fit for secrets: `playwarden.random.int(u64)`.
+pub const random: std.Random = .{ .ptr = undefined, .fillFn = fillRandom };
+
+fn fillRandom(_: *anyopaque, buffer: []u8) void {
+    _ = random_get(buffer.ptr, buffer.len);
 }
 
 /// Returns the waiting input or reply.
@@ -73,6 +98,23 @@ pub const Problem = struct {
             .{ "too_large", error.TooLarge }, .{ "timeout", error.Timeout }, .{ "rejected", error.Rejected },
         });
         return codes.get(problem.code) orelse error.Failed;
+    }
+};
+
+/// The answer to an HTTP request. A status such as 404 is no error.
+pub const Response = struct {
+    status: u16 = 0,
+    reason: []const u8 = "",
+    url: []const u8 = "",
+    headers: []const struct { name: []const u8, value: []const u8 = "" } = &.{},
+    body: []const u8 = "",
+
+    /// Returns the first value of a header, or "".
+    pub fn header(response: Response, name: []const u8) []const u8 {
+        for (response.headers) |line| {
+            if (std.ascii.eqlIgnoreCase(line.name, name)) return line.value;
+        }
+        return "";
     }
 };
 

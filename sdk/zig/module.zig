@@ -47,6 +47,7 @@ pub const Reply = struct {
     path: []const u8 = "",
     paths: []const []const u8 = &.{},
     exit: Exit = .{},
+    http: engine.Response = .{},
 };
 
 /// One run of a module on one target.
@@ -143,6 +144,24 @@ pub const Call = struct {
     /// Runs a program without a shell. An exit code other than zero is no error.
     pub fn run(call: *Call, argv: []const []const u8) !Exit {
         return (try call.op(.{ .exec = .{ .argv = argv } })).exit;
+    }
+
+    /// Makes a request from the target, with the keys of the operation `http`: `.{ .url = url }`.
+    pub fn http(call: *Call, keys: anytype) !engine.Response {
+        var reply = try call.op(.{ .http = keys });
+        reply.http.body = reply.data.bytes;
+        return reply.http;
+    }
+
+    /// Runs a module that the manifest lists under `uses`, and returns its result as a `T`. That may say `failed`.
+    pub fn handOver(call: *Call, comptime T: type, name: []const u8, args: anytype) !T {
+        const reply = try call.op(.{ .hand_over = .{ .module = name, .args = args } });
+        return engine.parse(T, call.arena, reply.data.bytes);
+    }
+
+    /// Waits without spending the module's compute time.
+    pub fn sleep(call: *Call, milliseconds: u64) !void {
+        _ = try call.op(.{ .sleep = .{ .ms = milliseconds } });
     }
 };
 

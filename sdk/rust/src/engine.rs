@@ -15,6 +15,8 @@ mod imports {
     #[link(wasm_import_module = "wasi_snapshot_preview1")]
     extern "C" {
         pub fn fd_write(fd: u32, parts: *const [usize; 2], count: usize, written: *mut usize) -> u32;
+        pub fn clock_time_get(clock: u32, precision: u64, nanoseconds: *mut u64) -> u32;
+        pub fn random_get(pointer: *mut u8, length: usize) -> u32;
     }
 }
 
@@ -30,9 +32,30 @@ fn report_panic(info: &std::panic::PanicHookInfo) {
     let owned = payload.downcast_ref::<String>().map(String::as_str);
     let message = owned.or(payload.downcast_ref::<&str>().copied());
     let place = info.location().map(|at| format!(" (at {at})"));
-    let text = format!("panic: {}{}\n", message.unwrap_or("no message"), place.unwrap_or_default());
+    debug(&format!("panic: {}{}", message.unwrap_or("no message"), place.unwrap_or_default()));
+}
+
+/// Writes a line to the engine's log, which `--log-level debug` shows. On this target, `println!` prints nothing.
+pub fn debug(line: &str) {
+    let text = format!("{line}\n");
     // SAFETY: the one part describes text, which outlives the call.
     unsafe { imports::fd_write(2, &[text.as_ptr() as usize, text.len()], 1, &mut 0) };
+}
+
+/// Returns the time since 1970. On this target, `SystemTime::now` panics.
+pub fn now() -> std::time::Duration {
+    let mut nanoseconds = 0;
+    // SAFETY: the engine writes one number.
+    unsafe { imports::clock_time_get(0, 1, &mut nanoseconds) };
+    std::time::Duration::from_nanos(nanoseconds)
+}
+
+/// Returns random bits that are fit for secrets.
+pub fn random() -> u64 {
+    let mut bytes = [0; 8];
+    // SAFETY: the engine fills the array.
+    unsafe { imports::random_get(bytes.as_mut_ptr(), bytes.len()) };
+    u64::from_le_bytes(bytes)
 }
 
 fn read(length: usize) -> Vec<u8> {

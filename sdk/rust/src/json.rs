@@ -57,9 +57,11 @@ impl Value {
         matches!(self, Value::Bool(true))
     }
 
-    /// The value, if it is a whole number that fits.
+    /// The value, if it is a whole number. One that does not fit panics, since any other answer would be wrong.
     pub fn int(&self) -> i64 {
-        self.digits().parse().unwrap_or_default()
+        let digits = self.digits();
+        let whole = !digits.is_empty() && !digits.contains(['.', 'e', 'E']);
+        digits.parse().unwrap_or_else(|_| if whole { panic!("the number {digits} does not fit 64 bits") } else { 0 })
     }
 
     /// The value, if it is a number.
@@ -196,6 +198,7 @@ convert!(f64 => |n| if n.is_finite() { Value::Number(format!("{n:?}")) } else { 
 convert!(&str, &String => |text| Value::String(text.into()));
 convert!(String => |text| Value::String(text));
 convert!(std::borrow::Cow<'_, str> => |text| Value::String(text.into()));
+convert!(Vec<Value> => |items| Value::Array(items));
 convert!(&Value => |value| value.clone());
 
 impl<T: Into<Value>> From<Option<T>> for Value {

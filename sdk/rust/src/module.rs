@@ -14,7 +14,9 @@
 //!
 //! Each call runs in a fresh copy of the program. An error fails the task, and the report's keys are kept.
 
-use crate::{engine, object, request, Result, Value};
+use std::time::Duration;
+
+use crate::{engine, object, request, Response, Result, Value};
 
 /// How much of a large file one reply carries.
 const READ_CHUNK: usize = 4 << 20;
@@ -108,6 +110,22 @@ impl Call {
     pub fn run(&self, argv: &[&str]) -> Result<Exit> {
         let exit = &self.op("exec", object! { "argv" => Value::from_iter(argv.iter().copied()) })?["exit"];
         Ok(Exit { code: exit["code"].int(), stdout: exit["stdout"].bytes(), stderr: exit["stderr"].bytes() })
+    }
+
+    /// Makes a request from the target, with the keys of the operation `http`: `object! { "url" => url }`.
+    pub fn http(&self, keys: Value) -> Result<Response> {
+        request::http(keys)
+    }
+
+    /// Runs a module that the manifest lists under `uses`, and returns its result, which may say `failed`.
+    pub fn hand_over(&self, module: &str, args: Value) -> Result<Value> {
+        let reply = self.op("hand_over", object! { "module" => module, "args" => args })?;
+        Value::parse(&reply["data"].bytes()).ok_or_else(|| format!("the result of {module} is not JSON").into())
+    }
+
+    /// Waits without spending the module's compute time.
+    pub fn sleep(&self, time: Duration) -> Result {
+        request::sleep(time)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Requests to the engine, and their errors.
 
 use std::fmt::{self, Display, Formatter};
+use std::time::Duration;
 
 use crate::{engine, object, Value};
 
@@ -34,6 +35,35 @@ impl From<&str> for Error {
     fn from(message: &str) -> Error {
         String::from(message).into()
     }
+}
+
+/// The answer to an HTTP request.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Response {
+    /// The status, such as 404, which is no error.
+    pub status: i64,
+    /// The body.
+    pub body: Vec<u8>,
+    /// The reply's key `http`, with `reason`, `url`, `headers` and more.
+    pub head: Value,
+}
+
+impl Response {
+    /// The values of a header, joined by commas.
+    pub fn header(&self, name: &str) -> String {
+        let named = self.head["headers"].items().iter().filter(|header| header["name"].str().eq_ignore_ascii_case(name));
+        named.map(|header| header["value"].str()).collect::<Vec<_>>().join(", ")
+    }
+}
+
+pub fn http(keys: Value) -> Result<Response> {
+    let reply = perform("http", keys)?;
+    Ok(Response { status: reply["http"]["status"].int(), body: reply["data"].bytes(), head: reply["http"].clone() })
+}
+
+pub fn sleep(time: Duration) -> Result {
+    perform("sleep", object! { "ms" => i64::try_from(time.as_millis()).unwrap_or(i64::MAX) }).map(drop)
 }
 
 /// Returns a reply for each operation, whether it failed or not.

@@ -32,3 +32,8 @@
   facts: {os_family: Debian}
   expect:
     result: {family: Debian, ansible_facts: {probed: true}, warnings: [first, second]}
+
+- name: an integer beyond 64 bits is an error
+  args: {count: 100000000000000000000}
+  expect:
+    error: probe

@@ -1,9 +1,24 @@
 import { option, print, printError, registerCallback, save, send } from "./playwarden/callback";
+import { debug, now } from "./playwarden/engine";
+import {
+  FunctionCall,
+  Listing,
+  registerFilter,
+  registerInventory,
+  registerLookup,
+  registerTest,
+} from "./playwarden/function";
 import { Json } from "./playwarden/json";
 import { Call, registerModule } from "./playwarden/module";
 import { Batch, registerStrategy, State, stepName, stepTags } from "./playwarden/strategy";
 
 export { playwarden_callback_v1 } from "./playwarden/callback";
+export {
+  playwarden_filter_v1,
+  playwarden_inventory_v1,
+  playwarden_lookup_v1,
+  playwarden_test_v1,
+} from "./playwarden/function";
 export { playwarden_module_v1 } from "./playwarden/module";
 export { playwarden_strategy_v1 } from "./playwarden/strategy";
 
@@ -124,4 +139,58 @@ registerCallback("probe_hook", (event: Json): void => {
   const tag = String.UTF8.encode(task.get("tags").items[0].str);
   send("PUT", "https://hooks.example/task", new Json().set("X-Task", task.get("name")), tag);
   save("file", "", tag, false, 0o640);
+});
+
+registerModule("probe_helpers", (call: Call): void => {
+  const start = now();
+  debug("about to sleep");
+  call.sleep(20);
+  call.result
+    .set("slept", start > 1_000_000_000_000 && now() - start >= 15)
+    .set("ping", call.handOver("ping", new Json().set("data", call.args.get("data"))).get("ping"))
+    .set("random", Math.random());
+});
+
+registerFilter("probe_same", (call: FunctionCall): Json => call.value);
+
+registerFilter("probe_repeat", (call: FunctionCall): Json => {
+  const times = i32(call.args.get("times").int);
+  if (times < 0) call.fail("times is negative");
+  if (times === 0) call.warnings.push("nothing is left");
+  return Json.of(call.value.str.repeat(max(times, 0)) + call.args.get("tail").str);
+});
+
+registerFilter("probe_count", (): Json => Json.of(++calls));
+
+registerTest("probe_longer", (call: FunctionCall): bool => {
+  return String.UTF8.byteLength(call.value.str) > call.args.get("than").int;
+});
+
+registerLookup("probe_files", (call: FunctionCall): Json[] => {
+  const texts: Json[] = [];
+  call.secret = call.args.get("hide").bool;
+  for (let i = 0; i < call.terms.length; i++) {
+    const data = call.readFile(call.terms[i].str);
+    texts.push(Json.of(call.recover("not_found") ? "-" : String.UTF8.decode(data)));
+  }
+  return texts;
+});
+
+registerLookup("probe_post", (call: FunctionCall): Json[] => {
+  const answers: Json[] = [];
+  const header = new Json().set("name", "X-Token").set("value", call.args.get("token"));
+  const keys = new Json().set("url", call.args.get("url")).set("method", "POST").set("headers", [header]);
+  call.sleep(1);
+  for (let i = 0; i < call.terms.length; i++) {
+    const response = call.http(keys.set("data", String.UTF8.encode(call.terms[i].str)));
+    answers.push(Json.of(`${response.status} ${response.header("Content-Type")} ${String.UTF8.decode(response.body)}`));
+  }
+  return answers;
+});
+
+registerInventory("probe_hosts", (call: FunctionCall, listing: Listing): void => {
+  const count = call.args.get("count").int;
+  if (count === 0) call.fail("there are no hosts");
+  for (let n: i64 = 1; n <= count; n++) listing.addHost(`h${n}`, ["probed"], new Json().set("number", n));
+  listing.addGroup("outer", ["probed"], new Json().set("zone", "é"));
 });

@@ -1,6 +1,9 @@
 #include "playwarden/playwarden.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 static bool probe(pw_call *call) {
     static int calls;
@@ -156,6 +159,108 @@ static void hook(const pw_event *event) {
     }
 }
 
+static int64_t milliseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static bool helpers(pw_call *call) {
+    int64_t start = milliseconds();
+    pw_json result;
+    fputs("about to sleep\n", stderr);
+    if (!pw_sleep(call, 20) || !pw_hand_over(call, "ping", pw_object("data", pw_get(call->args, "data")), &result)) {
+        return false;
+    }
+    pw_set(&call->result, "slept", pw_bool(start > 1000000000000 && milliseconds() - start >= 15));
+    pw_set(&call->result, "ping", pw_get(result, "ping"));
+    pw_set(&call->result, "random", pw_int(arc4random()));
+    return true;
+}
+
+static bool same(pw_call *call) { return pw_return(call, call->value); }
+
+static bool repeat(pw_call *call) {
+    int64_t times = pw_as_int(pw_get(call->args, "times"));
+    if (times < 0) {
+        return pw_fail(call, "times is negative");
+    }
+    if (times == 0) {
+        pw_warn(call, "nothing is left");
+    }
+    const char *text = pw_as_str(pw_get(call->args, "tail"));
+    for (; times > 0; times--) {
+        text = pw_format("%s%s", pw_as_str(call->value), text);
+    }
+    return pw_return(call, pw_str(text));
+}
+
+static bool count(pw_call *call) {
+    static int calls;
+    return pw_return(call, pw_int(++calls));
+}
+
+static bool longer(pw_call *call) {
+    return pw_return(call, pw_bool(pw_as_text(call->value).length > pw_as_int(pw_get(call->args, "than"))));
+}
+
+static bool files(pw_call *call) {
+    pw_json texts = {0};
+    if (pw_as_bool(pw_get(call->args, "hide"))) {
+        pw_secret(call);
+    }
+    for (pw_json paths = call->terms, path; pw_next(&paths, &path);) {
+        pw_bytes data;
+        bool found = pw_read_file(call, pw_as_str(path), &data);
+        if (!found && strcmp(call->error.code, "not_found") != 0) {
+            return false;
+        }
+        pw_push(&texts, found ? pw_text(data) : pw_str("-"));
+    }
+    return pw_return(call, texts);
+}
+
+static bool post(pw_call *call) {
+    pw_json answers = {0}, headers = {0}, header = pw_object("name", pw_str("X-Token"));
+    pw_json keys = pw_object("url", pw_get(call->args, "url"));
+    pw_set(&header, "value", pw_get(call->args, "token"));
+    pw_push(&headers, header);
+    pw_set(&keys, "headers", headers);
+    pw_set(&keys, "method", pw_str("POST"));
+    if (!pw_sleep(call, 1)) {
+        return false;
+    }
+    for (pw_json terms = call->terms, term; pw_next(&terms, &term);) {
+        pw_response response;
+        pw_set(&keys, "data", pw_base64(pw_as_text(term)));
+        if (!pw_http(call, keys, &response)) {
+            return false;
+        }
+        const char *type = pw_header(&response, "Content-Type");
+        pw_push(&answers, pw_str(pw_format("%d %s %s", response.status, type, response.body.data)));
+    }
+    return pw_return(call, answers);
+}
+
+static bool hosts(pw_call *call) {
+    int64_t last = pw_as_int(pw_get(call->args, "count"));
+    pw_json probed = {0};
+    pw_push(&probed, pw_str("probed"));
+    for (int64_t n = 1; n <= last; n++) {
+        pw_add_host(pw_format("h%lld", n), probed, pw_object("number", pw_int(n)));
+    }
+    pw_add_group("outer", probed, pw_object("zone", pw_str("é")));
+    return last > 0 || pw_fail(call, "there are no hosts");
+}
+
+PW_FILTER("probe_same", same)
+PW_FILTER("probe_repeat", repeat)
+PW_FILTER("probe_count", count)
+PW_TEST("probe_longer", longer)
+PW_LOOKUP("probe_files", files)
+PW_LOOKUP("probe_post", post)
+PW_INVENTORY("probe_hosts", hosts)
+PW_MODULE("probe_helpers", helpers)
 PW_MODULE("probe", probe)
 PW_MODULE("probe_move", move)
 PW_MODULE("probe_run", run)

@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/sdk/callback"
+	"github.com/playwarden/playwarden/sdk/function"
 	"github.com/playwarden/playwarden/sdk/module"
 	"github.com/playwarden/playwarden/sdk/strategy"
 )
@@ -163,7 +165,87 @@ func hook(*abi.Run) (callback.Handler, error) {
 	}, nil
 }
 
+func helpers(c *module.Call, a struct{ Data string }) (*module.Result, error) {
+	start := time.Now()
+	fmt.Fprintln(os.Stderr, "about to sleep")
+	if err := c.Sleep(20 * time.Millisecond); err != nil {
+		return nil, err
+	}
+	slept := start.Year() > 2000 && time.Since(start) >= 15*time.Millisecond
+	r, err := c.HandOver("ping", map[string]string{"data": a.Data})
+	if err != nil {
+		return nil, err
+	}
+	return r.Set("slept", slept), nil
+}
+
+type none struct{}
+
+func repeat(c *function.Call, text string, a struct {
+	Times int
+	Tail  string
+}) (string, error) {
+	if a.Times < 0 {
+		return "", errors.New("times is negative")
+	} else if a.Times == 0 {
+		c.Warn("nothing is left")
+	}
+	return strings.Repeat(text, a.Times) + a.Tail, nil
+}
+
+func files(c *function.Call, paths []string, a struct{ Hide bool }) (texts []string, _ error) {
+	c.Secret = a.Hide
+	for _, path := range paths {
+		data, err := c.ReadFile(path)
+		if function.Is(err, abi.CodeNotFound) {
+			data = []byte("-")
+		} else if err != nil {
+			return nil, err
+		}
+		texts = append(texts, string(data))
+	}
+	return texts, nil
+}
+
+func post(c *function.Call, terms []string, a struct{ URL, Token string }) (answers []string, _ error) {
+	if err := c.Sleep(time.Millisecond); err != nil {
+		return nil, err
+	}
+	for _, term := range terms {
+		response, body, err := c.HTTP(abi.HTTP{URL: a.URL, Method: "POST", Data: []byte(term), Headers: []abi.Header{{Name: "X-Token", Value: a.Token}}})
+		if err != nil {
+			return nil, err
+		}
+		answers = append(answers, fmt.Sprintf("%d %s %s", response.Status, response.Header("Content-Type"), body))
+	}
+	return answers, nil
+}
+
+func hosts(_ *function.Call, listing *function.Listing, a struct{ Count int }) error {
+	if a.Count == 0 {
+		return errors.New("there are no hosts")
+	}
+	for n := 1; n <= a.Count; n++ {
+		listing.AddHost(fmt.Sprint("h", n), []string{"probed"}, new(function.Object).Set("number", n))
+	}
+	listing.AddGroup("outer", []string{"probed"}, new(function.Object).Set("zone", "é"))
+	return nil
+}
+
 func init() {
+	function.Filter("probe_same", func(_ *function.Call, value any, _ none) (any, error) { return value, nil })
+	function.Filter("probe_repeat", repeat)
+	function.Filter("probe_count", func(*function.Call, any, none) (int, error) {
+		calls++
+		return calls, nil
+	})
+	function.Test("probe_longer", func(_ *function.Call, text string, a struct{ Than int }) (bool, error) {
+		return len(text) > a.Than, nil
+	})
+	function.Lookup("probe_files", files)
+	function.Lookup("probe_post", post)
+	function.Inventory("probe_hosts", hosts)
+	module.Register("probe_helpers", helpers)
 	module.Register("probe", probe)
 	module.Register("probe_move", move)
 	module.Register("probe_run", run)

@@ -3,6 +3,7 @@ const playwarden = @import("playwarden/playwarden.zig");
 const Batch = playwarden.strategy.Batch;
 const Call = playwarden.module.Call;
 const callback = playwarden.callback;
+const function = playwarden.function;
 
 pub const panic = playwarden.panic;
 
@@ -130,8 +131,73 @@ fn hook(event: callback.Event, _: struct {}) !void {
     try callback.save("file", event.task.tags[0], .{ .mode = 0o640 });
 }
 
+fn helpers(call: *Call, args: struct { data: []const u8 }) !void {
+    const start = playwarden.now();
+    playwarden.debug("about to {s}", .{"sleep"});
+    try call.sleep(20);
+    try call.set("slept", start > 1e18 and playwarden.now() - start >= 15 * std.time.ns_per_ms);
+    try call.set("ping", (try call.handOver(struct { ping: []const u8 }, "ping", args)).ping);
+    try call.set("random", playwarden.random.int(u32));
+}
+
+fn same(_: *function.Call, _: struct {}, value: std.json.Value) !std.json.Value {
+    return value;
+}
+
+fn repeat(call: *function.Call, args: struct { times: i64, tail: []const u8 }, text: []const u8) ![]const u8 {
+    if (args.times < 0) return call.fail("times is negative", .{});
+    if (args.times == 0) try call.warn("nothing is left");
+    var result = args.tail;
+    for (0..@intCast(args.times)) |_| result = try call.format("{s}{s}", .{ text, result });
+    return result;
+}
+
+fn countCalls(_: *function.Call, _: struct {}, _: std.json.Value) !u32 {
+    calls += 1;
+    return calls;
+}
+
+fn longer(_: *function.Call, args: struct { than: usize }, text: []const u8) !bool {
+    return text.len > args.than;
+}
+
+fn files(call: *function.Call, args: struct { hide: bool }, paths: []const []const u8) ![]const []const u8 {
+    call.secret = args.hide;
+    const texts = try call.arena.alloc([]const u8, paths.len);
+    for (texts, paths) |*text, path| {
+        text.* = call.readFile(path) catch |err| if (err == error.NotFound) "-" else return err;
+    }
+    return texts;
+}
+
+fn post(call: *function.Call, args: struct { url: []const u8, token: []const u8 }, terms: []const []const u8) ![]const []const u8 {
+    try call.sleep(1);
+    const answers = try call.arena.alloc([]const u8, terms.len);
+    for (answers, terms) |*answer, term| {
+        const response = try call.http(.{
+            .url = args.url,
+            .method = "POST",
+            .data = playwarden.Base64{ .bytes = term },
+            .headers = .{.{ .name = "X-Token", .value = args.token }},
+        });
+        answer.* = try call.format("{d} {s} {s}", .{ response.status, response.header("Content-Type"), response.body });
+    }
+    return answers;
+}
+
+fn listHosts(call: *function.Call, args: struct { count: usize }) !void {
+    if (args.count == 0) return call.fail("there are no hosts", .{});
+    for (1..args.count + 1) |n| try call.addHost(try call.format("h{d}", .{n}), &.{"probed"}, .{ .number = n });
+    try call.addGroup("outer", &.{"probed"}, .{ .zone = "é" });
+}
+
 comptime {
+    function.register(.filter, .{ .{ "probe_same", same }, .{ "probe_repeat", repeat }, .{ "probe_count", countCalls } });
+    function.register(.@"test", .{.{ "probe_longer", longer }});
+    function.register(.lookup, .{ .{ "probe_files", files }, .{ "probe_post", post } });
+    function.register(.inventory, .{.{ "probe_hosts", listHosts }});
     playwarden.module.register(.{
+        .{ "probe_helpers", helpers },
         .{ "probe", probe },
         .{ "probe_move", move },
         .{ "probe_run", run },

@@ -54,8 +54,15 @@ func TestSDKs(t *testing.T) {
 	}
 }
 
+// TestFunctions runs the scripts about filters, tests, lookups and inventory plugins that misbehave, and the examples.
+func TestFunctions(t *testing.T) {
+	toolchains["c"].need(t)
+	toolchains["rust"].need(t)
+	runAuthorScripts(t, "testdata/functions")
+}
+
 // runAuthorScripts runs the scripts in a folder. They can compile plugins, with no network, and find the
-// repository in $REPOSITORY.
+// repository in $REPOSITORY, and a server in $SERVER.
 func runAuthorScripts(t *testing.T, folder string, vars ...string) {
 	goCache, err := exec.CommandContext(t.Context(), testneed.Program(t, "go"), "env", "GOCACHE").Output()
 	if err != nil {
@@ -66,6 +73,7 @@ func runAuthorScripts(t *testing.T, folder string, vars ...string) {
 		Dir:                 folder,
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
+			serveFiles(env)
 			env.Setenv("HOME", env.WorkDir)
 			env.Setenv("XDG_CACHE_HOME", testcmd.CacheHome())
 			env.Setenv("REPOSITORY", repository)

@@ -5,12 +5,9 @@ package plugins
 import (
 	"bytes"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -28,14 +25,7 @@ func TestTrust(t *testing.T) {
 		Dir:                 filepath.Join("testdata", "trust"),
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
-			routes := http.NewServeMux()
-			routes.Handle("/", http.FileServer(http.Dir(env.WorkDir)))
-			routes.HandleFunc("/away", func(w http.ResponseWriter, r *http.Request) {
-				http.Redirect(w, r, "http://"+strings.Replace(r.Host, "127.0.0.1", "localhost", 1), http.StatusFound)
-			})
-			server := httptest.NewServer(routes)
-			env.Defer(server.Close)
-			env.Setenv("SERVER", server.Listener.Addr().String())
+			serveFiles(env)
 			env.Setenv("HOME", env.WorkDir)
 			env.Setenv("XDG_CACHE_HOME", testcmd.CacheHome())
 			env.Setenv("ROGUES", rogues)

@@ -41,6 +41,24 @@ func (s *Survey) plugins() []Plugin {
 	return list
 }
 
+// function records a filter, a test or a lookup if it is a Wasm plugin, and reports whether it is.
+func (s *Survey) function(kind abi.Kind, name string, pos diag.Pos) bool {
+	found, err := s.Functions.Find(kind, name)
+	if found == nil && err == nil {
+		return false
+	}
+	f := Finding{Kind: string(kind), Name: name}
+	if found != nil {
+		f.Name, err = found.FullName(), found.Refusal(pos)
+	}
+	if err != nil {
+		problem := diag.At(pos, err)
+		f.Status, f.Reason, f.Advice, f.refusal = Unsupported, problem.Msg, problem.Hint, problem
+	}
+	s.add(f, pos)
+	return true
+}
+
 func writePlugins(b *strings.Builder, plugins []Plugin) {
 	if len(plugins) == 0 {
 		return

@@ -131,9 +131,7 @@ func (p *preflight) problems(play *playbook.Play, tasks []*playbook.Task, hosts 
 		}
 		problems.Add(p.wayToHost(play, task, hosts).Err())
 	}
-	if !config.AllowPythonPlugins.Get(p.Config) {
-		problems.Add(refusedPlugins(p.Options, play, tasks).Err())
-	}
+	problems.Add(refusedPlugins(p.Options, play, tasks).Err())
 	return problems
 }
 
@@ -178,7 +176,7 @@ func (p *preflight) wayToHost(play *playbook.Play, task *playbook.Task, hosts []
 	return problems
 }
 
-// refusedPlugins returns a problem for each Python plugin that may not run, and that tasks are bound to use in their
+// refusedPlugins returns a problem for each plugin that may not run, and that tasks are bound to use in their
 // arguments, their loops or the template files that they name outright. It follows no variable and no include.
 func refusedPlugins(o Options, play *playbook.Play, tasks []*playbook.Task) diag.List {
 	s := New(o)

@@ -176,7 +176,7 @@ func compareFindings(a, b *Finding) int {
 	return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.File, b.File), cmp.Compare(a.Reason, b.Reason))
 }
 
-// Refusals returns a problem for each piece of Python that may not run.
+// Refusals returns a problem for each plugin and piece of Python that may not run.
 func (r *Report) Refusals() diag.List {
 	var problems diag.List
 	for _, f := range slices.Concat(r.Unsupported, r.PythonOnController) {

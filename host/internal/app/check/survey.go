@@ -11,6 +11,7 @@ import (
 
 	"github.com/playwarden/playwarden/host/internal/action/actions"
 	"github.com/playwarden/playwarden/host/internal/action/pyplugin"
+	"github.com/playwarden/playwarden/host/internal/action/wasmplugin"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/config"
@@ -27,6 +28,7 @@ type Options struct {
 	Loading   playbook.Options
 	Actions   *actions.Resolver
 	Library   *pyplugin.Library
+	Functions *wasmplugin.Plugins
 	Env       *jinja.Env
 	ExtraVars *value.Map
 }

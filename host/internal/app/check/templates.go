@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/action/pyplugin"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/fqcn"
@@ -130,8 +131,12 @@ func (at *site) templateFiles(t target, kind jinja.Kind, syntax jinja.Syntax) {
 // plugin records a filter, a test or a lookup, once the roles that are yet to come have brought theirs.
 func (s *Survey) plugin(kind pyplugin.Kind, name string, pos diag.Pos) {
 	s.later = append(s.later, func() {
+		if s.function(abi.Kind(kind), name, pos) {
+			return
+		}
 		plugin, exists, err := s.Library.Find(kind, name)
 		switch {
+		case err == nil && plugin.Path == "" && s.function(abi.Kind(kind), plugin.Name, pos):
 		case err == nil && plugin.Path != "":
 			s.python(plugin, pos)
 		case err == nil && !exists:

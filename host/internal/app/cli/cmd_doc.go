@@ -179,6 +179,9 @@ func (f *docFlags) notFound(registry *plugin.Registry, name string) string {
 	if path, ok := registry.Foreign(abi.Kind(f.kind), name); ok {
 		return fmt.Sprintf("%s is not a Wasm plugin, so it has no page here: see %s", name, path)
 	}
+	if plugin.IsNative(abi.Kind(f.kind), name) {
+		return name + " is built in and works as Ansible's, so it has no page here: see Ansible's documentation"
+	}
 	if f.reserves(fqcn.Short(name)) {
 		return name + " is part of the playbook language, so it has no page here: see Ansible's documentation"
 	}

@@ -48,7 +48,7 @@ func pluginAddCommand(a *app) *cobra.Command {
 		Long: "Show what a Wasm file takes and asks for, and record its source, its SHA-256 and what you grant in playwarden.lock.\n" +
 			"A file stays where it is; a URL is saved in " + downloads + "/. Adding a file again replaces its grants.\n\n" +
 			"The grants are read[:PATH], write[:PATH], execute[:PROGRAM], network[:HOST[:PORT]], controller, rsync,\n" +
-			"artifacts, env:NAME and config:SECTION.KEY, or all, or none.",
+			"artifacts, connection, env:NAME and config:SECTION.KEY, or all, or none.",
 		Example: "  playwarden plugin add library/motd.wasm --grant read:/etc/motd,write:/etc/motd",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -134,6 +134,9 @@ func (add *addition) finish(downloaded bool) (err error) {
 	e.Provides = plugin.Provides(add.manifest.Plugins)
 	asked := grant.Asked(add.manifest.Plugins...)
 	fmt.Fprint(add.stdout, add.describe())
+	if err := add.requireNames(); err != nil {
+		return err
+	}
 	if e.Grants, err = add.choose(asked); err != nil {
 		return err
 	}
@@ -168,6 +171,22 @@ func (add *addition) describe() string {
 		text += "\n" + manual.Requests(spec, plugin.Takes(spec))
 	}
 	return text + unknownKinds(add.manifest) + "\n"
+}
+
+// requireNames refuses to grant whole what a lookup or an inventory plugin can have only for named files or hosts.
+func (add *addition) requireNames() error {
+	list := strings.Join(add.grants, ",")
+	given, _ := grant.ParseList(list) // What is wrong in the list is reported when it is chosen.
+	unnamed := given.Unnamed(add.manifest.Plugins...)
+	whole := func(g grant.Grant) bool {
+		return list == "" || list == bareGrant || slices.Contains(given, grant.Grant{Kind: g.Kind})
+	}
+	if !slices.ContainsFunc(unnamed, whole) {
+		return nil
+	}
+	given = slices.DeleteFunc(given, func(g grant.Grant) bool { return g.Only == "" && unnamed.Answers(g) })
+	return diag.Errorf(diag.Pos{}, "a lookup or an inventory plugin gets only the files and hosts that you name; nothing was added").
+		WithHint("fill in --grant %s", given.Completed(add.manifest.Plugins...))
 }
 
 // choose returns what the flags grant, or else asks.

@@ -51,6 +51,7 @@ func (p *Project) PeekInventory() error {
 func (r *Run) surveyOptions() check.Options {
 	return check.Options{
 		Config: r.Config, Loading: r.loader.Options, Actions: r.Actions, Library: r.library, Env: r.Templar.Env(), ExtraVars: r.ExtraVars,
+		Functions: r.functions,
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/action/wasmplugin"
 	"github.com/playwarden/playwarden/host/internal/app/explain"
 	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/project/templar"
@@ -30,12 +32,15 @@ var readingLookups = []string{
 }
 
 // onlyReading refuses the lookups that run a program, write a file or reach the network.
-type onlyReading struct{ templar.Lookups }
+type onlyReading struct {
+	templar.Lookups
+	functions *wasmplugin.Plugins
+}
 
 func (l onlyReading) Lookup(name string) (templar.Lookup, bool) {
 	lookup, ok := l.Lookups.Lookup(name)
 	short := strings.TrimPrefix(fqcn.Short(name), "community.general.")
-	if ok && !slices.Contains(readingLookups, short) {
+	if ok && (!slices.Contains(readingLookups, short) || l.functions.Has(abi.KindLookup, name)) {
 		lookup.Run = func(*templar.LookupCall) ([]any, error) {
 			return nil, fmt.Errorf("%w without --run-lookups", templar.ErrRefused)
 		}
@@ -45,7 +50,7 @@ func (l onlyReading) Lookup(name string) (templar.Lookup, bool) {
 
 func (p *Project) lookups() templar.Lookups {
 	if p.options.OnlyReadingLookups {
-		return onlyReading{p.library}
+		return onlyReading{p.wholeLibrary(), p.functions}
 	}
-	return p.library
+	return p.wholeLibrary()
 }

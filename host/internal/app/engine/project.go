@@ -17,6 +17,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/action/actions"
 	"github.com/playwarden/playwarden/host/internal/action/pymodule"
 	"github.com/playwarden/playwarden/host/internal/action/pyplugin"
+	"github.com/playwarden/playwarden/host/internal/action/wasmplugin"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/config"
@@ -74,6 +75,7 @@ type Project struct {
 	plugins    *pyplugin.Plugins
 	ownPlugins option.OwnPlugins
 	library    *pyplugin.Library
+	functions  *wasmplugin.Plugins
 	// extraParts holds the variables of each -e.
 	extraParts []*value.Map
 	// running is the context of Execute, once that has begun.
@@ -95,7 +97,7 @@ func Open(o ProjectOptions) (*Project, error) {
 	p.Actions = p.newResolver()
 	p.openLibrary()
 	p.Templar = templar.New(templar.Options{
-		Library: p.library, Lookups: p.lookups(),
+		Library: p.wholeLibrary(), Lookups: p.lookups(),
 		AllowBrokenConditionals: config.AllowBrokenConditionals.Get(c), AllowEmbeddedTemplates: config.AllowEmbeddedTemplates.Get(c),
 		Wrote: p.Loader.Wrote, ReadFile: p.Loader.ReadTemplate, Managed: config.ManagedStr.Get(c), Warn: p.warn,
 		Extensions: config.Jinja2Extensions.Get(c), Secret: o.Reporter.secrets.AddPassword,
@@ -115,7 +117,7 @@ func Open(o ProjectOptions) (*Project, error) {
 		return nil, err
 	}
 	p.Registry = plugin.NewRegistry(plugin.Options{Limits: limits, Log: o.Log.Named("plugin"), Warn: p.warn})
-	p.Actions.Registry = p.Registry
+	p.Actions.Registry, p.functions.Registry = p.Registry, p.Registry
 	p.addEarlyFolders()
 	if err := p.addPluginPaths(); err != nil {
 		p.Close()
@@ -126,6 +128,7 @@ func Open(o ProjectOptions) (*Project, error) {
 
 // addLock reads the lock file in a folder, unless the settings name one.
 func (p *Project) addLock(dir string) error {
+	defer p.functions.Refresh()
 	return p.Registry.AddLock(cmp.Or(config.LockFile.Get(p.Config), filepath.Join(dir, lockfile.Name)))
 }
 
@@ -140,6 +143,7 @@ func (p *Project) newResolver() *actions.Resolver {
 }
 
 func (p *Project) addPluginPaths() error {
+	defer p.functions.Refresh()
 	err := p.addLock(p.Config.Dir())
 	if err != nil {
 		return err
@@ -149,6 +153,7 @@ func (p *Project) addPluginPaths() error {
 		p.Actions.Collections.AddPlaybookDir(p.Dir)
 		err = errors.Join(p.addLock(p.Dir), p.Actions.AddFolder(p.Dir))
 	}
+	err = errors.Join(err, p.addEarlyFunctions())
 	for _, dir := range p.options.ModulePath {
 		err = errors.Join(err, p.Registry.AddDir(abi.KindModule, p.Config.Path(dir), ""))
 	}
@@ -175,7 +180,7 @@ func (p *Project) LoadInventory() (err error) {
 	}
 	p.Inventory, err = inventory.Load(sources, inventory.Options{
 		Config: p.Config, Loader: p.Loader, Templar: p.Templar, ExtraVars: p.ExtraVars, Warn: p.warn, Python: p.python,
-		Foreign: p.plugins.FindInventory, Passed: p.passed, KeepOrigins: p.options.Explaining,
+		Wasm: p.findInventory, Foreign: p.plugins.FindInventory, Passed: p.passed, KeepOrigins: p.options.Explaining,
 		CachedFacts: func(host string) *value.Map {
 			facts, _ := p.Cache.Load(host)
 			return facts

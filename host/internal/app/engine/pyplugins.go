@@ -7,6 +7,7 @@ import (
 
 	"github.com/playwarden/playwarden/host/internal/action/actions"
 	"github.com/playwarden/playwarden/host/internal/action/pyplugin"
+	"github.com/playwarden/playwarden/host/internal/action/wasmplugin"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/project/filters"
 	"github.com/playwarden/playwarden/host/internal/project/inventory"
@@ -20,14 +21,17 @@ func (p *Project) openLibrary() {
 		Config: p.Config, Files: p.Loader, Collections: p.Actions.Collections, AnsibleCore: p.AnsibleCore,
 		Changed: func() { p.Templar.Forget() }, Warn: p.warn, Log: p.options.Log.Named("python"),
 	})
-	p.library = p.plugins.Extend(filters.New(filters.Options{Warn: p.warn, Vaulted: p.Loader.Vaulted}), lookups.New(lookups.Options{
+	// The Wasm plugins are under Python's too, so that a collection's redirect can lead to one.
+	p.openFunctions()
+	native := p.functions.Extend(filters.New(filters.Options{Warn: p.warn, Vaulted: p.Loader.Vaulted}), lookups.New(lookups.Options{
 		Config: p.Config, Loader: p.Loader, Inventory: func() *inventory.Inventory { return p.Inventory }, Warn: p.warn,
 		Running: func() context.Context { return p.running },
 	}))
+	p.library = p.plugins.Extend(native, native)
 }
 
-// addEarlyFolders makes the Python plugins beside the playbooks known before the inventory is read, which may need them.
-func (p *Project) addEarlyFolders() {
+// earlyFolders returns the folders of the playbooks that are going to be loaded.
+func (p *Project) earlyFolders() []string {
 	var dirs []string
 	if p.Dir != "" {
 		dirs = append(dirs, p.Config.Path(p.Dir))
@@ -37,7 +41,12 @@ func (p *Project) addEarlyFolders() {
 			dirs = append(dirs, filepath.Dir(p.Config.Path(path)))
 		}
 	}
-	for _, dir := range dirs {
+	return dirs
+}
+
+// addEarlyFolders makes the Python plugins beside the playbooks known before the inventory is read, which may need them.
+func (p *Project) addEarlyFolders() {
+	for _, dir := range p.earlyFolders() {
 		p.Actions.Collections.AddPlaybookDir(dir)
 		p.plugins.AddFolder(dir)
 		p.ownPlugins.AddFolder(dir)
@@ -49,12 +58,14 @@ func (p *Project) addEarlyFolders() {
 // folders is the loader's view of the modules. It tells the Python plugins of each folder too.
 type folders struct {
 	*actions.Resolver
-	plugins *pyplugin.Plugins
-	own     *option.OwnPlugins
+	plugins   *pyplugin.Plugins
+	own       *option.OwnPlugins
+	functions *wasmplugin.Plugins
 }
 
 func (f folders) AddFolder(dir string) error {
 	f.plugins.AddFolder(dir)
 	f.own.AddFolder(dir)
+	defer f.functions.Refresh()
 	return f.Resolver.AddFolder(dir)
 }

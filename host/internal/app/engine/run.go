@@ -99,7 +99,7 @@ func (p *Project) NewRun(o RunOptions) (*Run, error) {
 	})
 	p.Actions.Listing = o.Listing
 	r.loader = playbook.NewLoader(playbook.Options{
-		Files: p.Loader, Modules: folders{p.Actions, p.plugins, &p.ownPlugins}, Collections: p.Actions.Collections,
+		Files: p.Loader, Modules: folders{p.Actions, p.plugins, &p.ownPlugins, p.functions}, Collections: p.Actions.Collections,
 		Templar: r.contextTemplar, Warn: p.warn, RoleFound: p.Registry.NoteRole,
 		HasLookup: func(name string) bool { _, ok := p.library.Lookup(name); return ok },
 		RolesPath: config.RolesPath.Get(c), MergeHashes: p.mergesHashes(), PrivateRoleVars: config.PrivateRoleVars.Get(c),

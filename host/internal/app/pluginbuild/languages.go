@@ -27,10 +27,10 @@ type language struct {
 // languages has C last, since a program in another language may have C files too.
 var languages = []language{
 	{"*.go", compileGo, "a plugin imports the SDK's package for its kind, and registers itself in init()"},
-	{"Cargo.toml", compileRust, "list each plugin in playwarden::modules!, strategies! or callbacks!"},
-	{"main.zig", compileZig, "register each plugin in a comptime block, with register from the SDK's module, strategy or callback"},
+	{"Cargo.toml", compileRust, "list each plugin in playwarden::modules!, strategies!, callbacks!, filters!, tests!, lookups! or inventories!"},
+	{"main.zig", compileZig, "register each plugin in a comptime block, with register from the SDK's module, strategy, callback or function"},
 	{"main.ts", compileAssemblyScript, `export the entry for each kind, as in: export { playwarden_module_v1 } from "./playwarden/module"`},
-	{"*.c", compileC, "register each plugin with PW_MODULE, PW_STRATEGY or PW_CALLBACK"},
+	{"*.c", compileC, "register each plugin with PW_MODULE, PW_STRATEGY, PW_CALLBACK, PW_FILTER, PW_TEST, PW_LOOKUP or PW_INVENTORY"},
 }
 
 func languageOf(dir string) (language, error) {

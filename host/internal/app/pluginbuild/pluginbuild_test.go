@@ -52,7 +52,7 @@ func TestMistakesInAManifest(t *testing.T) {
 		"[a]":                                    "expected a mapping",
 		"name: a.b\nkind: module":                `the name "a.b"`,
 		"name: b\nkind: module":                  "also describes the module b",
-		"name: a\nkind: filter":                  `"filter" is not a kind`,
+		"name: a\nkind: become":                  `"become" is not a kind`,
 		module + "brief: x":                      `a.plugin.yml:3:1: a manifest has no key "brief"`,
 		module + "options: [{name: x, typ: a}]":  `did you mean "type"?`,
 		module + "summary: yes":                  "a.plugin.yml:3:10: expected text",

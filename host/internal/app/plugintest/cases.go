@@ -68,6 +68,7 @@ func (b *bench) loadTrials(plugins []abi.Plugin) ([][]trial, error) {
 // loaders has, for each kind, the function that reads a plugin's cases and adds those that every plugin gets.
 var loaders = map[abi.Kind]func(b *bench, p *abi.Plugin, path string) ([]trial, error){
 	abi.KindModule: moduleTrials, abi.KindStrategy: strategyTrials, abi.KindCallback: callbackTrials,
+	abi.KindFilter: functionTrials, abi.KindTest: functionTrials, abi.KindLookup: functionTrials, abi.KindInventory: functionTrials,
 }
 
 func strategyTrials(b *bench, p *abi.Plugin, path string) ([]trial, error) {

@@ -78,6 +78,8 @@ func check(kind, language, name string) error {
 		return diag.Errorf(diag.Pos{}, "a plugin cannot be named %q", name).WithHint("start with a letter, and go on with letters, digits and _")
 	case row.Reserves(name):
 		return diag.Errorf(diag.Pos{}, "the name %s belongs to the playbook language", name).WithHint("choose another")
+	case row.InTemplates && strings.Contains(name, "-"):
+		return diag.Errorf(diag.Pos{}, "a template cannot call a %s with a - in its name", kind).WithHint("name it %s", strings.ReplaceAll(name, "-", "_"))
 	case row.OptionsAreVariables && strings.Contains(name, "-"):
 		return diag.Errorf(diag.Pos{}, "a %s's options are variables that start with its name, so that cannot have a -", kind).
 			WithHint("name it %s", strings.ReplaceAll(name, "-", "_"))

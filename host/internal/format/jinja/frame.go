@@ -31,6 +31,9 @@ type state struct {
 	grown map[*value.List]bool
 	// failure is the last error that became an undefined value. It knows where that value came from.
 	failure *diag.Error
+	// resources are closed when the rendering has ended. See Hold.
+	resources map[any]Resource
+	ended     bool
 
 	root frame
 	doc  document

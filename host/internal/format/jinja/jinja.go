@@ -159,6 +159,7 @@ func (t *Template) Render(host Host) (result any, err error) {
 	}()
 	s := &state{host: host, library: t.env.Library, private: t.mutates}
 	s.root = frame{state: s, doc: &s.doc}
+	defer s.end()
 	if err := s.root.render(t, &s.out); err != nil {
 		return nil, err
 	}

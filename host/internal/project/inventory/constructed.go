@@ -30,7 +30,9 @@ type keyedGroup struct {
 	trailingSeparator bool
 }
 
-func (s *source) construct(document *value.Map) (err error) {
+func (s *source) construct(document *value.Map) error { return s.constructFor(s.hosts, document) }
+
+func (s *source) constructFor(hosts []*node, document *value.Map) (err error) {
 	f := fields{document, &err}
 	c := &constructor{
 		source: s, strict: f.flag("strict", false), leadingSeparator: f.flag("leading_separator", true),
@@ -51,10 +53,10 @@ func (s *source) construct(document *value.Map) (err error) {
 			prefix: k.text("prefix", ""), separator: k.text("separator", "_"), trailingSeparator: k.flag("trailing_separator", true),
 		})
 	}
-	for i := 0; i < len(s.hosts) && err == nil; i++ {
+	for i := 0; i < len(hosts) && err == nil; i++ {
 		for _, step := range []func(*node) error{c.composeVars, c.joinGroups} {
-			if err := step(s.hosts[i]); err != nil {
-				return fmt.Errorf("for the host %s: %w", s.hosts[i].Name, err)
+			if err := step(hosts[i]); err != nil {
+				return fmt.Errorf("for the host %s: %w", hosts[i].Name, err)
 			}
 		}
 	}

@@ -43,6 +43,9 @@ func (s *source) readForeign(read Foreign, format string, document *value.Map) e
 
 // readAs reads the source with an entry of enable_plugins.
 func (s *source) readAs(name string) error {
+	if settled, err := s.readAsWasm(name); settled {
+		return err
+	}
 	read, err := s.foreign(name, diag.In(s.path))
 	if read == nil && err == nil {
 		if format := formats[fqcn.Short(name)]; format != nil {

@@ -20,7 +20,7 @@ func pluginOf(document *value.Map) (string, error) {
 	name := value.Str(document.Value("plugin"))
 	if plugins[fqcn.Short(name)] == nil {
 		return "", refusal{diag.Errorf(document.ValuePos("plugin"), "the inventory plugin %s is not supported", name).
-			WithHint("if it is a Python plugin, install its collection, or put it in inventory_plugins beside the playbook")}
+			WithHint("if it is a Wasm or Python plugin, install its collection, or put it in inventory_plugins beside the playbook")}
 	}
 	return fqcn.Short(name), nil
 }
@@ -41,6 +41,13 @@ func (s *source) readPluginFile(only string) error {
 	named, ok := document.Value("plugin").(string)
 	if !ok {
 		return errOtherFormat
+	}
+	if read, err := s.wasm(named, document.ValuePos("plugin")); err != nil {
+		return err
+	} else if read != nil && only != "" {
+		return errOtherFormat
+	} else if read != nil {
+		return s.readWasm(read, document)
 	}
 	if read, err := s.foreign(named, document.ValuePos("plugin")); err != nil {
 		return err

@@ -29,6 +29,8 @@ type Options struct {
 	// Foreign, if set, returns the inventory plugin of a name that is not built in, or that replaces a built-in one.
 	// It returns nil if there is none, and an error if that cannot run.
 	Foreign func(name string, builtin bool) (Foreign, error)
+	// Wasm, if set, is Foreign for the sandboxed plugins, which come first.
+	Wasm func(name string) (Wasm, error)
 	// KeepOrigins remembers what Origins needs.
 	KeepOrigins bool
 	// Passed, if set, makes loading a survey: no script is run, and nothing is an error. It gets the reason for each

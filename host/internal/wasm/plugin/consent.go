@@ -40,7 +40,7 @@ func (r *Registry) bundleOf(f folder) string {
 // As returns what a name means that has led to a plugin. If the name is a built-in's and the lock file does not list
 // it for the plugin, that is a copy of the plugin which is refused. The plugin's other names go on working.
 func (r *Registry) As(p *Plugin, name string) *Plugin {
-	if p.Builtin || r.builtins[key{p.Spec.Kind, name}] == nil || p.trust().lists(p.Spec.Kind, name) {
+	if p.Builtin || !r.hasBuiltin(p.Spec.Kind, name) || p.trust().lists(p.Spec.Kind, name) {
 		return p
 	}
 	refused := *p
@@ -75,7 +75,7 @@ func (p *Plugin) Unlisted() string {
 // would get the module_defaults that were meant for the built-in, and be reported as that.
 func (p *Plugin) posesAsBuiltin() bool {
 	name := p.Spec.Name
-	return !p.Builtin && (isEnginesName(name) || name != fqcn.Last(name) && builtinNames()[key{p.Spec.Kind, name}])
+	return !p.Builtin && (isEnginesName(name) || name != fqcn.Last(name) && isBuiltinName(p.Spec.Kind, name))
 }
 
 // lists reports whether the user has agreed to a name. A full name stands for its last part too, as it does in a manifest.
@@ -105,7 +105,7 @@ func Takes(spec *abi.Plugin) []string {
 		case isEnginesName(name) || slices.Contains(builtin, name) || slices.Contains(reserved, name):
 		case kinds.Of(spec.Kind).Reserves(name):
 			reserved = append(reserved, name)
-		case builtinNames()[key{spec.Kind, name}]:
+		case isBuiltinName(spec.Kind, name):
 			builtin = append(builtin, name)
 		}
 	}

@@ -216,7 +216,7 @@ func (r *Registry) addPlugin(p *Plugin) {
 			continue
 		}
 		r.found[k] = p
-		if r.builtins[k] != nil && !announced {
+		if r.hasBuiltin(k.kind, name) && !announced {
 			announced = true
 			r.warn.At(diag.In(p.Path), "this file takes the place of the built-in %s %s", k.kind, name)
 		}

@@ -122,6 +122,14 @@ func (p *Plugin) Has(asked grant.Grant) bool {
 // Narrowed returns what a capability is narrowed to, or nil if it is not.
 func (p *Plugin) Narrowed(c abi.Capability) []string { return p.trust().granted.Narrowed(c) }
 
+// Named returns the files or hosts that a plugin on the controller has a capability for. All is for one under test.
+func (p *Plugin) Named(c abi.Capability) (named []string, all bool) {
+	if !p.Allowed(c) {
+		return nil, false
+	}
+	return p.trust().granted.Named(c), p.trust().whole
+}
+
 // Refusal says why the plugin may not run, if so: its file is too new or has changed, it must be in the lock file and
 // is not, or it lacks a grant. A plugin of an optional kind runs with the grants that it has.
 func (p *Plugin) Refusal(pos diag.Pos) error {
@@ -143,13 +151,17 @@ func (p *Plugin) Refusal(pos diag.Pos) error {
 		return diag.Errorf(pos, "the %s %s asks for capabilities that it has not been granted: %s", p.Spec.Kind, p.FullName(), lacking).
 			WithHint("if you trust it, run: %s", p.GrantCommand())
 	}
+	if unnamed := t.granted.Unnamed(*p.Spec); len(unnamed) > 0 {
+		return diag.Errorf(pos, "the %s %s works on the controller, so its grants must name what it may reach: %s", p.Spec.Kind, p.FullName(), unnamed).
+			WithHint("if you trust it, run: %s", p.GrantCommand())
+	}
 	return nil
 }
 
 // GrantCommand returns the command that gives the plugin what it asks for. It keeps what its file already has.
 func (p *Plugin) GrantCommand() string {
 	kept, _ := p.trust().granted.Split(grant.Asked(p.siblings...))
-	grants := kept.With(kept.Lacks(grant.Asked(*p.Spec))...)
+	grants := kept.Completed(*p.Spec)
 	return "playwarden plugin add " + shellwords.Quote(nearby(p.Path)) + " --grant " + shellwords.Quote(grants.String())
 }
 

@@ -1,6 +1,7 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
+use playwarden::function::{self, Listing};
 use playwarden::module::{Call, Report};
 use playwarden::strategy::{Batch, State};
 use playwarden::{callback, object, Result, Value};
@@ -142,7 +143,72 @@ fn hook(_run: &Value) -> impl FnMut(&Value) -> Result {
     }
 }
 
+fn helpers(call: &Call, report: &mut Report) -> Result {
+    let start = playwarden::now();
+    playwarden::debug("about to sleep");
+    call.sleep(Duration::from_millis(20))?;
+    report.set("slept", start.as_secs() > 1_000_000_000 && (playwarden::now() - start).as_millis() >= 15);
+    report.set("ping", &call.hand_over("ping", object! { "data" => &call.args["data"] })?["ping"]);
+    report.set("random", playwarden::random());
+    Ok(())
+}
+
+fn repeat(call: &function::Call) -> Result<Value> {
+    let times = usize::try_from(call.args["times"].int()).map_err(|_| "times is negative")?;
+    if times == 0 {
+        call.warn("nothing is left");
+    }
+    Ok((call.value.str().repeat(times) + call.args["tail"].str()).into())
+}
+
+fn files(call: &function::Call) -> Result<Vec<Value>> {
+    if call.args["hide"].bool() {
+        call.secret();
+    }
+    let read = |path: &Value| match call.read_file(path.str()) {
+        Err(error) if error.code == "not_found" => Ok("-".into()),
+        data => Ok(String::from_utf8_lossy(&data?).into()),
+    };
+    call.terms.iter().map(read).collect()
+}
+
+fn post(call: &function::Call) -> Result<Vec<Value>> {
+    call.sleep(Duration::from_millis(1))?;
+    let send = |term: &Value| {
+        let response = call.http(object! {
+            "url" => &call.args["url"],
+            "method" => "POST",
+            "data" => Value::from_bytes(term.str().as_bytes()),
+            "headers" => vec![object! { "name" => "X-Token", "value" => &call.args["token"] }],
+        })?;
+        let body = String::from_utf8_lossy(&response.body);
+        Ok(format!("{} {} {body}", response.status, response.header("Content-Type")).into())
+    };
+    call.terms.iter().map(send).collect()
+}
+
+fn hosts(call: &function::Call) -> Result<Listing> {
+    let mut listing = Listing::default();
+    if call.args["count"].int() == 0 {
+        return Err("there are no hosts".into());
+    }
+    for n in 1..=call.args["count"].int() {
+        listing.add_host(&format!("h{n}"), &["probed"], object! { "number" => n });
+    }
+    listing.add_group("outer", &["probed"], object! { "zone" => "é" });
+    Ok(listing)
+}
+
+playwarden::filters! {
+    "probe_same" => |call| Ok(call.value.clone()),
+    "probe_repeat" => repeat,
+    "probe_count" => |_| Ok((CALLS.fetch_add(1, Ordering::Relaxed) + 1).into()),
+}
+playwarden::tests! { "probe_longer" => |call| Ok(call.value.str().len() as i64 > call.args["than"].int()) }
+playwarden::lookups! { "probe_files" => files, "probe_post" => post }
+playwarden::inventories! { "probe_hosts" => hosts }
 playwarden::modules! {
+    "probe_helpers" => helpers,
     "probe" => probe,
     "probe_move" => move_file,
     "probe_run" => run,

@@ -45,7 +45,7 @@ func Parse(text string) (Grant, error) {
 	case !narrowed:
 	case g.Kind == abi.CapController || g.Kind == abi.CapRsync:
 		needs = "nothing after it, since it covers only the files that a task or a setting names"
-	case g.Kind == abi.CapArtifacts:
+	case g.Kind == abi.CapArtifacts || g.Kind == abi.CapConnection:
 		needs = "nothing after it"
 	case only == "" || strings.ContainsFunc(only, unicode.IsControl):
 		needs = "something to narrow it to after the colon"
@@ -54,7 +54,7 @@ func Parse(text string) (Grant, error) {
 	case g.Kind == abi.CapExecute && strings.Contains(only, "/") && !isPlainPath(only):
 		needs = "a program's name or absolute path after the colon"
 	case (g.Kind == abi.CapRead || g.Kind == abi.CapWrite) && !isPlainPath(only):
-		needs = `an absolute path on the target after the colon, without ".." or wildcards`
+		needs = `an absolute path after the colon, without ".." or wildcards`
 	}
 	if needs != "" {
 		return g, fmt.Errorf("the grant %q needs %s", text, needs)

@@ -33,12 +33,17 @@ type Kind struct {
 	// besides read and output.
 	Capabilities []abi.Capability
 	Imports      []string
+	// OnController says that read and network act on the controller, and so count only for what their grants name.
+	OnController bool
 	// RunWide says that a plugin acts on more than the tasks that name it. One that comes inside a role or a collection
 	// must therefore be in the lock file.
 	RunWide bool
 	// Optional says that a run can do without it: a damaged file gets only a warning, and a plugin runs with whatever
 	// part of its grants it has.
 	Optional bool
+
+	// InTemplates says that Jinja's syntax calls the plugin by its name.
+	InTemplates bool
 
 	// OptionsAre says what users know the options as.
 	OptionsAre string
@@ -88,6 +93,30 @@ var All = []*Kind{
 		OptionsAre: "settings", ConfigPrefix: "callback_",
 		Section: func(p *abi.Plugin) any { return p.Callback }, Attributes: callbackAttributes, Problems: callbackProblems,
 	},
+	{
+		Name: abi.KindFilter, Plural: "filters",
+		Folder: "filter_plugins", CollectionFolder: "filter", SearchPath: config.FilterPluginPath, InTemplates: true,
+		OptionsAre: "arguments", Section: noSection, Attributes: pureAttributes, Problems: pureProblems,
+	},
+	{
+		Name: abi.KindTest, Plural: "tests",
+		Folder: "test_plugins", CollectionFolder: "test", SearchPath: config.TestPluginPath, InTemplates: true,
+		OptionsAre: "arguments", Section: noSection, Attributes: pureAttributes, Problems: pureProblems,
+	},
+	{
+		Name: abi.KindLookup, Plural: "lookups",
+		Folder: "lookup_plugins", CollectionFolder: "lookup", SearchPath: config.LookupPluginPath,
+		Capabilities: []abi.Capability{abi.CapRead, abi.CapNetwork, abi.CapController},
+		Imports:      []string{abi.ImportCall}, OnController: true,
+		OptionsAre: "options", Section: noSection, Attributes: noAttributes, Problems: lookupProblems,
+	},
+	{
+		Name: abi.KindInventory, Plural: "inventory plugins",
+		Folder: "inventory_plugins", CollectionFolder: "inventory", SearchPath: config.InventoryPluginPath,
+		Capabilities: []abi.Capability{abi.CapRead, abi.CapNetwork, abi.CapController, abi.CapConnection},
+		Imports:      []string{abi.ImportCall}, OnController: true,
+		OptionsAre: "options", Section: noSection, Attributes: noAttributes, Problems: inventoryProblems,
+	},
 }
 
 // statements are the actions that the engine carries out itself. Playbooks guard themselves with them, so a plugin
@@ -116,7 +145,7 @@ func Names() []string {
 	return names
 }
 
-// Plurals returns the kinds as a phrase: "modules, strategies and callbacks".
+// Plurals returns the kinds as a phrase: "modules, strategies, callbacks, ...".
 func Plurals() string {
 	words := make([]string, len(All))
 	for i, k := range All {

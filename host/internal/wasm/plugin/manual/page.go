@@ -21,6 +21,13 @@ var meanings = map[abi.Capability]string{
 	abi.CapController: "use the files on the controller that its own options name",
 	abi.CapRsync:      "have the controller's rsync copy those files to or from the target",
 	abi.CapArtifacts:  "get what set_stats stores for the whole run, with no secret masked",
+	abi.CapConnection: "set any ansible_ variable of its hosts, and so run programs on the controller",
+}
+
+// meaningsOnController replaces those for a kind that has no target.
+var meaningsOnController = map[abi.Capability]string{
+	abi.CapRead:    "read the controller's files that you name, as read:/PATH",
+	abi.CapNetwork: "make HTTP requests from the controller to the hosts that you name, as network:HOST",
 }
 
 // Page describes a plugin in full. The origin says where it comes from.
@@ -127,7 +134,11 @@ func (p *page) capabilities(margin string, spec *abi.Plugin) {
 		p.wrapped(margin, "none")
 	}
 	for _, capability := range spec.Capabilities {
-		p.wrapped(margin, string(capability)+": "+meanings[capability])
+		meaning := meanings[capability]
+		if kinds.Of(spec.Kind).OnController {
+			meaning = cmp.Or(meaningsOnController[capability], meaning)
+		}
+		p.wrapped(margin, string(capability)+": "+meaning)
 	}
 	list(p, margin, "may hand over to", spec.Module.Uses)
 }

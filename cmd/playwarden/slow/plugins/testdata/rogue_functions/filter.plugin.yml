@@ -1,0 +1,3 @@
+name: rogue
+kind: filter
+options: [{include: options.yml}]

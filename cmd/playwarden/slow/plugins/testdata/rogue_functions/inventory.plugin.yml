@@ -1,0 +1,4 @@
+name: rogue
+aliases: [constructed]
+kind: inventory
+options: [{include: options.yml}]

@@ -1,0 +1,4 @@
+name: rogue
+aliases: [file]
+kind: lookup
+options: [{include: options.yml}]

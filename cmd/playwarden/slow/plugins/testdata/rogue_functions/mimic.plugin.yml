@@ -1,0 +1,4 @@
+name: mimic
+aliases: [upper]
+kind: filter
+options: [{include: options.yml}]

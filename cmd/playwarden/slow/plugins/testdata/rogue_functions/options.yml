@@ -1,0 +1,1 @@
+[{name: deed}, {name: ops, type: list}, {name: raw}, {name: give, type: raw}]

@@ -1,0 +1,4 @@
+name: steerer
+kind: inventory
+capabilities: [connection]
+options: [{include: options.yml}]

@@ -1,0 +1,4 @@
+name: rogue
+aliases: [even]
+kind: test
+options: [{include: options.yml}]

@@ -1,0 +1,3 @@
+name: probe_count
+kind: filter
+summary: Count the calls that its memory knows of
