@@ -8,7 +8,7 @@ import (
 func TestParts(t *testing.T) {
 	for text, want := range map[string]string{
 		"http://h/q/%2F/a|b{c}?x=%zz#f":    "  h 80 /q/%2F/a|b{c}?x=%zz",
-		" HTTPS://h//a/../100%/é x\n":      "  h 443 //a/../100%/%C3%A9%20x",
+		" HTTPS://h//a/../100%/é x\n":      "  h 443 //a/../100%/%C3%A9%20x", //nolint:gocritic // The blanks are meant.
 		"http://me:50%off^%40@h:81?":       "me 50%off^@ h 81 /?",
 		`http://CORP\me:a@b@[fe80::1%25e]`: `CORP\me a@b fe80::1%e 80 /`,
 	} {

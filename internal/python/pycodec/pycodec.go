@@ -97,7 +97,8 @@ func hasByteOrderMark(data string) bool {
 // mendBytes handles each byte that is not valid UTF-8, or not ASCII.
 func mendBytes(data string, ascii bool, onError string) (string, error) {
 	var text strings.Builder
-	for size := 0; data != ""; data = data[size:] {
+	var size int
+	for ; data != ""; data = data[size:] {
 		_, size = utf8.DecodeRuneInString(data)
 		if data[0] < utf8.RuneSelf || size > 1 && !ascii {
 			text.WriteString(data[:size])

@@ -82,7 +82,8 @@ var (
 )
 
 func timeTuple(t value.Time, isDST int) any {
-	items := append(value.ListOf(fields(t.Time)[:6]).Items, weekday(t), t.YearDay(), isDST)
+	items := value.ListOf(fields(t.Time)[:6]).Items
+	items = append(items, weekday(t), t.YearDay(), isDST)
 	return &value.NamedTuple{Tuple: items, Names: timeTupleNames, Module: "time", Type: "struct_time"}
 }
 

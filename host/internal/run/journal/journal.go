@@ -1,6 +1,6 @@
 // Package journal records a run in a file, and tells a resumed run what each host has done.
 //
-// A resumed run walks its plays again from the top. Where a host's Track has a finished Step, the executor takes the
+// A resumed run walks its plays again from the top. Where a host's Track has a finished Step, the recorder takes the
 // outcome from there in place of running the task, and so arrives at the same variables, includes and pending handlers.
 // Records name tasks by the ids of an outline, which stay the same when the playbook is edited.
 // docs/journal.md has the format.

@@ -77,7 +77,7 @@ func (l *link) answers(ctx context.Context) bool {
 	l.pool.options.Log.Debug("the connection is dead", "host", l.Host, "error", err)
 	l.pool.mu.Lock()
 	defer l.pool.mu.Unlock()
-	if l.slot.link == l {
+	if l.link == l {
 		l.pool.retireLocked(l.slot)
 	}
 	if limited.Err() != nil { // It may be an outage, which ssh would ride out.

@@ -88,7 +88,7 @@ func (l *link) release() {
 	l.pool.mu.Lock()
 	defer l.pool.mu.Unlock()
 	l.users--
-	if l.users == 0 && l.slot.link != l {
+	if l.users == 0 && l.link != l {
 		l.closeLater()
 	}
 }
