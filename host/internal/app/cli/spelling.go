@@ -10,6 +10,8 @@ import (
 // otherSpellings maps the second names that Ansible has for some flags to the first.
 var otherSpellings = map[string]string{
 	"inventory-file":   "inventory",
+	"api-key":          "token",
+	"role-file":        "requirements-file",
 	"key-file":         "private-key",
 	"conn-pass-file":   "connection-password-file",
 	"become-pass-file": "become-password-file",

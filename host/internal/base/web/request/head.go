@@ -17,6 +17,9 @@ import (
 // maxHead bounds a response's head, with the interim responses before it.
 const maxHead = 1 << 20
 
+// ErrNoResponse is the error of a server that hangs up at once.
+var ErrNoResponse = errors.New("the server closed the connection without a response")
+
 // formatHead refuses whatever would let a name or a value start a line of its own.
 func formatHead(method, target string, headers []abi.Header) ([]byte, error) {
 	if !isWord(method) {
@@ -91,7 +94,7 @@ func (r *headReader) response() (*abi.HTTPResponse, error) {
 		return nil, err
 	}
 	if line == "" {
-		return nil, errors.New("the server closed the connection without a response")
+		return nil, ErrNoResponse
 	}
 	words := append(strings.Fields(line), "", "")
 	status, _ := strconv.Atoi(words[1])
