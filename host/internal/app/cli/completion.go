@@ -56,7 +56,7 @@ func (c completer) ways() map[string]cobra.CompletionFunc {
 		"--unknown": oneOf("rerun", "skip"), "--tags": nothing, "--skip-tags": nothing, "--start-at-task": nothing, "--user": nothing, "--become-user": nothing,
 		"--forks": nothing, "--timeout": nothing, "--slice": nothing,
 		"--type":     oneOf(settingTypes...),
-		"doc --type": oneOf(kinds.Names()...),
+		"doc --type": oneOf(docTypes()...),
 	}
 }
 

@@ -49,3 +49,10 @@ func list[T ~string | ~[]byte](p *page, margin, label string, items []T) {
 }
 
 func (p *page) heading(title string) { p.WriteString("\n" + title + "\n") }
+
+// Wrap returns a text as pages show it: each line a paragraph behind a margin, without characters that do not print.
+func Wrap(margin, text string) string {
+	var p page
+	p.wrapped(margin, text)
+	return p.String()
+}
