@@ -46,6 +46,15 @@ func (w Wasm) Fallback(args *value.Map, pos diag.Pos) Fallback {
 	return w.fallback(lacksOf(w.Plugin.Spec.Options, args, nil, false), pos)
 }
 
+// RunsPython reports whether an action with these final arguments is, or gives way to, a module outside the sandbox.
+func RunsPython(found action.Action, args *value.Map) bool {
+	if module, isWasm := found.(Wasm); isWasm {
+		found = module.Fallback(args, diag.Pos{}).Action
+	}
+	_, isPython := found.(Python)
+	return isPython
+}
+
 // PossibleFallback is Fallback, but assumes that a template gives a refused parameter another value than its default.
 func (w Wasm) PossibleFallback(args *value.Map, pos diag.Pos) Fallback {
 	return w.fallback(lacksOf(w.Plugin.Spec.Options, args, nil, true), pos)

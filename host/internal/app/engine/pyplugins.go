@@ -25,7 +25,7 @@ func (p *Project) openLibrary() {
 	p.openFunctions()
 	native := p.functions.Extend(filters.New(filters.Options{Warn: p.warn, Vaulted: p.Loader.Vaulted}), lookups.New(lookups.Options{
 		Config: p.Config, Loader: p.Loader, Inventory: func() *inventory.Inventory { return p.Inventory }, Warn: p.warn,
-		Running: func() context.Context { return p.running },
+		Running: func() context.Context { return p.running }, Collections: p.Actions.Collections,
 	}))
 	p.library = p.plugins.Extend(native, native)
 }

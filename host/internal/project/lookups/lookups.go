@@ -12,6 +12,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/format/datafile"
+	"github.com/playwarden/playwarden/host/internal/project/collection"
 	"github.com/playwarden/playwarden/host/internal/project/inventory"
 	"github.com/playwarden/playwarden/host/internal/project/templar"
 )
@@ -23,6 +24,8 @@ type Options struct {
 	// Inventory may give nil while the inventory is being read.
 	Inventory func() *inventory.Inventory
 	Warn      diag.Warn
+	// Collections may be nil, and then none is installed.
+	Collections *collection.Finder
 	// Running, if set, gives the context of the run that is under way, or nil before one.
 	Running func() context.Context
 	// ReadOnly keeps the lookup password from storing what it makes up.
@@ -56,10 +59,12 @@ var table = map[string]func(*call) ([]any, error){
 	"varnames":            varnames,
 	"vars":                vars,
 
-	community + "cartesian":     nested,
-	community + "filetree":      filetree,
-	community + "flattened":     func(c *call) ([]any, error) { return flattenAll(c.terms), nil },
-	community + "random_string": randomString,
+	community + "cartesian":          nested,
+	community + "collection_version": collectionVersion,
+	community + "merge_variables":    mergeVariables,
+	community + "filetree":           filetree,
+	community + "flattened":          func(c *call) ([]any, error) { return flattenAll(c.terms), nil },
+	community + "random_string":      randomString,
 }
 
 const community = "community.general."
