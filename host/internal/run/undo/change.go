@@ -6,8 +6,10 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/action/modcall"
@@ -24,6 +26,8 @@ type change struct {
 	entries map[string]*entry
 	// temporary is the path that the step made for a module's own use, as the module spells it.
 	temporary string
+	// began is the controller's clock just before the step's time.
+	began time.Time
 }
 
 func (f *follower) newChange(batch modcall.Batch) *change {
@@ -63,6 +67,7 @@ func (c *change) prepare(ctx context.Context, list []abi.Op) ([]abi.Op, error) {
 			request.Probes, counts[i] = append(request.Probes, probes...), len(probes)
 		}
 	}
+	c.began = time.Now()
 	reply, err := c.target.Nodes(ctx, &request)
 	if err != nil {
 		return nil, err
@@ -146,27 +151,26 @@ func (c *change) addAbove(nodes []ops.Node) {
 // addBehindLinks covers a program that puts a folder in a link's place, as tar does. The paths under that then lead
 // elsewhere than they do now.
 func (c *change) addBehindLinks(paths []ops.Path, found []ops.Finding) {
-	for i, link := range paths {
-		if found[i].Node.Type != abi.Symlink {
-			continue
+	links := map[string]string{}
+	for i, used := range paths {
+		if found[i].Node.Type == abi.Symlink {
+			links[used.Name] = found[i].Node.Path
 		}
-		for _, path := range paths {
-			rest, under := strings.CutPrefix(path.Name, link.Name+"/")
-			if !under {
-				continue
+	}
+	for _, used := range paths {
+		var link, rest string
+		for end := range len(used.Name) {
+			if used.Name[end] == '/' && link == "" {
+				link, rest = links[used.Name[:end]], used.Name[end:]
 			}
-			at := found[i].Node.Path
-			for name := range strings.SplitSeq(rest, "/") {
-				if at += "/" + name; isCanonical(at) {
-					c.add(ops.Node{Path: at, Type: abi.Absent}, replaced).ByProgram = true
-				}
-			}
+		}
+		for at := link + rest; link != "" && at != link && isCanonical(at); at = path.Dir(at) {
+			c.add(ops.Node{Path: at, Type: abi.Absent}, replaced).ByProgram = true
 		}
 	}
 }
 
-// expect notes what an operation will put at its paths. That a path may be absent goes without saying only for those
-// that remove it.
+// expect notes what an operation will put at its paths.
 func (c *change) expect(op abi.Op, found []ops.Finding) (err error) {
 	note := func(path string, node ops.Node) {
 		if e := c.entries[path]; e != nil {
@@ -269,6 +273,32 @@ func (c *change) store() (err error) {
 		return err
 	}
 	return c.log.file.Sync()
+}
+
+// heartbeat is how often the log is told that a program still runs.
+const heartbeat = 500 * time.Millisecond
+
+// keepAlive records how long the step has lasted, until stop is called. After a kill, that tells what the program
+// wrote from what someone wrote later.
+func (c *change) keepAlive() (stop func()) {
+	beat := func() { c.log.note(record{Alive: &aliveRecord{Step: c.step.Number, Lasted: time.Since(c.began)}}) }
+	beat()
+	stopped, ended := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(ended)
+		for {
+			select {
+			case <-stopped:
+				return
+			case <-time.After(heartbeat):
+				beat()
+			}
+		}
+	}()
+	return func() {
+		close(stopped)
+		<-ended
+	}
 }
 
 // finish records what the step has left, with the backups that it made. If that cannot be done, undo goes by what was

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"time"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/target/agent/ops"
@@ -100,7 +101,7 @@ func holdsOthers(folder *ops.Node, chosen map[string]*restoration) bool {
 
 // isQuiet reports whether nobody else has worked in a folder, so that its time may be set back.
 func (m *machine) isQuiet(folder *ops.Node) bool {
-	return m.Force || m.unsure[folder.Path] || slices.Contains(m.times[folder.Path], folder.Mtime)
+	return m.Force || m.unsure[folder.Path] || m.times[folderTime{folder.Path, folder.Mtime}]
 }
 
 // decidePath returns how to restore a path, or why not, or neither if it is as it was.
@@ -142,13 +143,19 @@ func isAsLeft(s *step, e *entry, now *ops.Node) bool {
 		return same(now, e.after)
 	case e.Role == attributes:
 		return now.Type == e.Before.Type && (now.Type != abi.Regular || now.Size == e.Before.Size)
-	case e.Temporary, now.SameContent(&e.Before):
+	case e.Temporary:
 		return true
 	case e.ByProgram:
-		// A program gives a file its own time once it is whole, and anyone who writes to it later gives it the present.
-		return now.Type != abi.Regular || now.Size == 0 || now.Mtime < s.Time
+		return now.Type == abi.Absent || isProgramsWork(s, now)
 	}
 	return slices.ContainsFunc(e.Expected, func(expected ops.Node) bool { return now.SameContent(&expected) })
+}
+
+// isProgramsWork reports whether a path was last changed while a step's program ran. After a lost connection that may
+// have gone on unseen, and then only a file that has been given an older time, as from an archive, is surely its.
+func isProgramsWork(s *step, now *ops.Node) bool {
+	since := time.Duration(now.Ctime - s.Time)
+	return since <= s.lasted+3*heartbeat || now.Type == abi.Directory || since < time.Hour && now.Mtime < s.Time
 }
 
 // withOldAttributes takes back only those that the step changed, which matters when that is forced.

@@ -231,6 +231,9 @@ func (f *follower) write(ctx context.Context, batch modcall.Batch, part []abi.Op
 	if err != nil {
 		return nil, refusal(ctx, err)
 	}
+	if slices.ContainsFunc(c.step.Entries, func(e *entry) bool { return e.ByProgram }) {
+		defer c.keepAlive()()
+	}
 	replies, err := next(ctx, part)
 	f.noteOwn(part, replies)
 	if replies != nil {

@@ -86,6 +86,8 @@ func (h *History) add(text []byte, at recordfile.Position) bool {
 		return h.addStep(r.Step)
 	case r.After != nil:
 		return h.addAfter(r.After)
+	case r.Alive != nil && h.byNumber[r.Alive.Step] != nil:
+		h.byNumber[r.Alive.Step].lasted = r.Alive.Lasted
 	case r.Outside != nil:
 		h.outside[r.Outside.Number], h.last = r.Outside, max(h.last, r.Outside.Number)
 	case r.Harmless != 0:

@@ -29,7 +29,9 @@ type Options struct {
 	Path    string
 	Keyring *vault.Keyring
 	// Limit bounds the old content, in bytes.
-	Limit   int64
+	Limit int64
+	// Resume says that the run goes on from an earlier one, whose records then stay.
+	Resume  bool
 	Plays   []*playbook.Play
 	Secrets *secrets.Set
 }
@@ -61,7 +63,7 @@ func Open(o Options) (*Log, error) {
 		return nil, err
 	}
 	l := &Log{Options: o, file: h.file, ways: map[string]int{}, notified: map[notification]bool{}}
-	if h.hasWork() {
+	if h.hasWork() || o.Resume {
 		l.Earlier = len(h.runs)
 		l.last.Store(int64(h.last))
 		l.file.Encrypt()

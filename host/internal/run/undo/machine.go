@@ -23,7 +23,7 @@ type machine struct {
 	// settled has, for each path, the oldest step that has been undone there.
 	settled map[string]int
 	// times has each time that a folder is known to have had. With any other, someone else has worked in it.
-	times map[string][]int64
+	times map[folderTime]bool
 	// unsure has the folders in which a run or an undo was cut off.
 	unsure map[string]bool
 	// names has the paths at which a file with several names has been.
@@ -34,18 +34,23 @@ type machine struct {
 	result Result
 }
 
+type folderTime struct {
+	path  string
+	mtime int64
+}
+
 type inode struct{ device, number uint64 }
 
 func inodeOf(n *ops.Node) inode { return inode{n.Device, n.Inode} }
 
 // index works out what the steps tell together.
 func (m *machine) index() {
-	m.settled, m.times, m.unsure, m.names = map[string]int{}, map[string][]int64{}, map[string]bool{}, map[inode][]string{}
+	m.settled, m.times, m.unsure, m.names = map[string]int{}, map[folderTime]bool{}, map[string]bool{}, map[inode][]string{}
 	for _, s := range m.steps {
 		for _, e := range s.Entries {
 			for _, node := range []*ops.Node{&e.Before, e.after} {
 				if node != nil && node.Type == abi.Directory {
-					m.times[e.path()] = append(m.times[e.path()], node.Mtime)
+					m.times[folderTime{e.path(), node.Mtime}] = true
 				}
 			}
 			if !s.undone && !s.finished || e.begun {

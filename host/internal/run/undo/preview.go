@@ -50,13 +50,20 @@ func (m *machine) preview(ctx context.Context) (map[string]*netChange, error) {
 				c = &netChange{now: *r.now, way: s.Way}
 				changes[r.path()] = c
 			}
-			c.goal, c.whole, c.secret = r.goal, c.whole || r.whole, c.secret || s.Secret
+			c.goal, c.whole = r.goal, c.whole || r.whole
 			if r.remake {
 				c.content = r.Content
 			}
 		}
 		for _, r := range d.restore {
 			now.apply(r, sharing)
+		}
+	}
+	for _, s := range m.steps {
+		for _, e := range s.Entries {
+			if c := changes[e.path()]; c != nil && s.Secret {
+				c.secret = true
+			}
 		}
 	}
 	for name, c := range changes {
@@ -125,9 +132,12 @@ func (now state) apply(r *restoration, sharing map[inode][]*ops.Node) {
 		return
 	}
 	at, listed := slices.BinarySearch(folder.Names, path.Base(name))
-	if node.Type != abi.Absent && !listed {
+	switch {
+	case node.Type != abi.Absent && !listed:
 		folder.Names = slices.Insert(folder.Names, at, path.Base(name))
-	} else if listed {
+	case node.Type == abi.Absent && listed && at == 0: // Names go in order, so this keeps a large folder quick.
+		folder.Names = folder.Names[1:]
+	case node.Type == abi.Absent && listed:
 		folder.Names = slices.Delete(folder.Names, at, at+1)
 	}
 }

@@ -10,6 +10,7 @@ package undo
 
 import (
 	"encoding/json"
+	"time"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/format/recordfile"
@@ -34,6 +35,7 @@ type record struct {
 	Way   *wayRecord   `json:"way,omitempty"`
 	Step  *step        `json:"step,omitempty"`
 	After *afterRecord `json:"after,omitempty"`
+	Alive *aliveRecord `json:"alive,omitempty"`
 	// Harmless is the number of an Outside that turned out to change nothing.
 	Outside  *outside      `json:"outside,omitempty"`
 	Harmless int           `json:"harmless,omitempty"`
@@ -67,6 +69,8 @@ type step struct {
 	// way is the record that Way names. finished says that the run saw the step's end.
 	way      *wayRecord
 	finished bool
+	// lasted is how long after Time a program of the step was last known to run.
+	lasted time.Duration
 	// undone says that an undo has come to the step's end.
 	undone bool
 }
@@ -126,6 +130,12 @@ func same(a, b *ops.Node) bool { return a.SameContent(b) && a.SameAttributes(b) 
 type afterRecord struct {
 	Step  int        `json:"step"`
 	Nodes []ops.Node `json:"nodes"`
+}
+
+// aliveRecord says that a step's program still ran so many nanoseconds after the step's time.
+type aliveRecord struct {
+	Step   int           `json:"step"`
+	Lasted time.Duration `json:"lasted"`
 }
 
 // outside is a task that may have changed what the log does not cover.

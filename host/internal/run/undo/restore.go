@@ -91,8 +91,8 @@ func (r *restorer) run(ctx context.Context) error {
 // open lifts the modes and flags that would keep what is there from being changed.
 func (r *restorer) open(ctx context.Context) error {
 	var request ops.NodeRequest
-	for _, path := range r.decision.restore {
-		if opened := path.now.Opened(); (path.remake || path.Role == replaced) && !opened.SameAttributes(path.now) {
+	for _, item := range r.decision.restore {
+		if opened := item.now.Opened(); (item.remake || item.Role == replaced) && !opened.SameAttributes(item.now) {
 			request.Settle = append(request.Settle, ops.Settlement{Node: opened, KeepTimes: true})
 		}
 	}
@@ -107,20 +107,20 @@ func (r *restorer) open(ctx context.Context) error {
 // is the twin of the others.
 func (r *restorer) findTwins(ctx context.Context) error {
 	groups, going := map[inode][]*restoration{}, map[uint64][]string{}
-	for _, path := range r.decision.restore {
-		if path.remake {
-			going[path.now.Inode] = append(going[path.now.Inode], path.path())
+	for _, item := range r.decision.restore {
+		if item.remake {
+			going[item.now.Inode] = append(going[item.now.Inode], item.path())
 		}
-		if path.remake && path.goal.Links > 1 && path.goal.Type != abi.Directory {
-			groups[inodeOf(&path.goal)] = append(groups[inodeOf(&path.goal)], path)
+		if item.remake && item.goal.Links > 1 && item.goal.Type != abi.Directory {
+			groups[inodeOf(&item.goal)] = append(groups[inodeOf(&item.goal)], item)
 		}
 	}
 	var request ops.NodeRequest
 	var asked [][]*restoration
 	for file, group := range groups {
 		avoid := slices.Clone(going[file.number])
-		for _, path := range group[1:] {
-			path.twin, avoid = group[0].path(), append(avoid, path.path())
+		for _, item := range group[1:] {
+			item.twin, avoid = group[0].path(), append(avoid, item.path())
 		}
 		if len(group) < group[0].goal.Links {
 			request.Twins = append(request.Twins, ops.TwinSearch{Node: group[0].goal, Hints: r.names[file], Avoid: avoid})
@@ -147,9 +147,9 @@ func (r *restorer) clear(ctx context.Context) error {
 	replaceable := func(n *ops.Node) bool { return n.Type == abi.Regular || n.Type == abi.Symlink }
 	var list []abi.Op
 	var paths []string
-	for _, path := range slices.Backward(r.decision.restore) {
-		if path.remake && path.now.Type != abi.Absent && (!replaceable(path.now) || !replaceable(&path.goal)) {
-			list, paths = append(list, abi.Op{Remove: &abi.Remove{Path: path.path(), Recursive: path.whole}}), append(paths, path.path())
+	for _, item := range slices.Backward(r.decision.restore) {
+		if item.remake && item.now.Type != abi.Absent && (!replaceable(item.now) || !replaceable(&item.goal)) {
+			list, paths = append(list, abi.Op{Remove: &abi.Remove{Path: item.path(), Recursive: item.whole}}), append(paths, item.path())
 		}
 	}
 	// Nothing may be made under a link that could not be removed, so the removals come first.
@@ -157,10 +157,10 @@ func (r *restorer) clear(ctx context.Context) error {
 		return err
 	}
 	list, paths = nil, nil
-	for _, path := range r.decision.restore {
-		if path.remake && path.goal.Type == abi.Directory && !r.hasFailed(path.path()) {
+	for _, item := range r.decision.restore {
+		if item.remake && item.goal.Type == abi.Directory && !r.hasFailed(item.path()) {
 			private := abi.Attrs{Mode: new(uint32(0o700))}
-			list, paths = append(list, abi.Op{Mkdir: &abi.Mkdir{Path: path.path(), Attrs: private}}), append(paths, path.path())
+			list, paths = append(list, abi.Op{Mkdir: &abi.Mkdir{Path: item.path(), Attrs: private}}), append(paths, item.path())
 		}
 	}
 	return r.do(ctx, list, paths)
@@ -181,22 +181,22 @@ func (r *restorer) hasFailed(name string) bool {
 func (r *restorer) fill(ctx context.Context) error {
 	var list []abi.Op
 	var paths []string
-	for _, path := range r.decision.restore {
-		if !path.remake || r.hasFailed(path.path()) {
+	for _, item := range r.decision.restore {
+		if !item.remake || r.hasFailed(item.path()) {
 			continue
 		}
 		var op abi.Op
-		switch goal := &path.goal; {
-		case path.twin != "":
-			op.Link = &abi.Link{Path: goal.Path, Target: path.twin, Hard: true}
+		switch goal := &item.goal; {
+		case item.twin != "":
+			op.Link = &abi.Link{Path: goal.Path, Target: item.twin, Hard: true}
 		case goal.Type == abi.Symlink:
 			op.Link = &abi.Link{Path: goal.Path, Target: goal.Target}
 		case goal.Type == abi.Regular:
-			op.Write = writeOf(path)
+			op.Write = writeOf(item)
 		default:
 			continue
 		}
-		list, paths = append(list, op), append(paths, path.path())
+		list, paths = append(list, op), append(paths, item.path())
 	}
 	return r.do(ctx, list, paths)
 }
@@ -242,9 +242,9 @@ func (r *restorer) do(ctx context.Context, list []abi.Op, paths []string) error 
 // settle sets the attributes, the deepest path first, and then the times of the folders that hold them.
 func (r *restorer) settle(ctx context.Context) error {
 	var request ops.NodeRequest
-	for _, path := range slices.Backward(r.decision.restore) {
-		if path.goal.Type != abi.Absent && r.failed[path.path()] == "" {
-			request.Settle = append(request.Settle, ops.Settlement{Node: path.goal, KeepTimes: path.keepTimes})
+	for _, item := range slices.Backward(r.decision.restore) {
+		if item.goal.Type != abi.Absent && r.failed[item.path()] == "" {
+			request.Settle = append(request.Settle, ops.Settlement{Node: item.goal, KeepTimes: item.keepTimes})
 		}
 	}
 	needed := len(request.Settle)
