@@ -68,6 +68,9 @@ func collectionModules(t testing.TB, core string) func(command ...string) collec
 		command := exec.Command(words[0], append(words[1:], testcmd.Path("testdata/workloads/collection-modules.yml"), "-e", "root="+dir)...)
 		command.Env = append(command.Environ(), "HOME="+dir, "XDG_CACHE_HOME="+testcmd.CacheHome(), "ANSIBLE_PIPELINING=1", "PLAYWARDEN_ANSIBLE_CORE="+core)
 		command.Env = append(command.Env, "PATH=/usr/sbin:/usr/bin:/sbin:/bin") // Results name the programs that were found.
+		// These are built in too, and here it is the Python ones that are tested.
+		command.Env = append(command.Env, "PLAYWARDEN_PREFER_PYTHON=community.general.archive,community.general.pam_limits,"+
+			"community.general.pamd,community.crypto.openssh_keypair")
 		// An installation without bytecode would slow the reference down most.
 		if _, timed := t.(*testing.B); timed {
 			command.Env = append(command.Env, "PYTHONDONTWRITEBYTECODE=", "PYTHONPYCACHEPREFIX="+filepath.Join(dir, "bytecode"))

@@ -51,7 +51,7 @@ func (f *follower) Start(invocation *task.Invocation) (*value.Map, error) {
 	f.secret = flags.NoLog || source.Get(playbook.Diff) != nil && !flags.Diff
 	f.harmless = flags.Check || traits.OnlyLooks
 	f.mu.Unlock()
-	if _, isPython := invocation.Action.(actions.Python); isPython {
+	if actions.RunsPython(invocation.Action, invocation.Args) {
 		f.noteOutside()
 	}
 	return nil, nil
