@@ -56,6 +56,9 @@ func writeResults(out *strings.Builder, results []Result) {
 		for _, path := range slices.Sorted(slices.Values(r.Unlinked)) {
 			lines = append(lines, fmt.Sprintf("%-8s %s: it was a hard link, and no other name of that file was found as it was", "copied", shownPath(path)))
 		}
+		if r.ReloadedSSHD {
+			lines = append(lines, "reloaded sshd, which refused new logins with the configuration that it still had")
+		}
 		if r.Err != nil {
 			lines = append(lines, fmt.Sprintf("%-8s %s", "STOPPED", diag.Format(r.Err)))
 		}

@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -20,6 +21,8 @@ type Undoer struct {
 	// Selects says whether a host is to be restored, and Reach returns the target at the end of a way.
 	Selects func(host string) bool
 	Reach   func(conn.Way) (*conn.Target, error)
+	// TryLogin logs in at the end of a way, on a connection of its own.
+	TryLogin func(context.Context, conn.Way) error
 	// Force restores what has changed since too. Diff has the preview show contents.
 	Force, Diff bool
 	// Forks is how many machines work at once.
@@ -39,6 +42,8 @@ type Result struct {
 	Left, Failed map[string]string
 	// Unlinked has the files that come back as copies, since none of their other names was found.
 	Unlinked []string
+	// ReloadedSSHD says that the SSH server had to be reloaded.
+	ReloadedSSHD bool
 	// Err is what stopped the work on the machine.
 	Err error
 
@@ -81,7 +86,10 @@ func (u *Undoer) Preview(ctx context.Context) ([]Result, error) {
 
 // Restore works on the machines that Preview could reach. Once drain is closed, it starts no further step.
 func (u *Undoer) Restore(ctx context.Context, drain <-chan struct{}) []Result {
-	results := u.onEach(func(m *machine) error { return m.restore(ctx, drain) })
+	results := u.onEach(func(m *machine) error {
+		stopped := m.restore(ctx, drain)
+		return cmp.Or(stopped, m.keepLoginsWorking(ctx))
+	})
 	u.noteFailure(u.file.Sync())
 	return results
 }
