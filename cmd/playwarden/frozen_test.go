@@ -25,7 +25,7 @@ func TestFrozen(t *testing.T) {
 		params := testcmd.Scripts("testdata/frozen/"+folder, "SERVER="+server.Listener.Addr().String())
 		setup := params.Setup
 		params.Setup = func(env *testscript.Env) error {
-			if err := testcmd.Thaw(env.WorkDir, "abi-v1/"+language, "abi-v1/cases", "abi-v1/command", "stored"); err != nil {
+			if err := testcmd.Thaw(env.WorkDir, "abi-v1/"+language, "abi-v1/cases", "abi-v1/command", "stored", "lock-v2"); err != nil {
 				return err
 			}
 			return setup(env)

@@ -51,11 +51,27 @@ func (b bounds) narrow(c abi.Capability) bool {
 // controller's.
 func (b bounds) showEnvironment() bool { return b.allow(abi.CapRead) && !b.narrow(abi.CapRead) }
 
+// hint returns a line that says how to add a grant, for each module of the call whose grant of that kind is narrowed.
+// It is empty if the text is not one grant, as with a path that holds a comma or a wildcard.
+func (b bounds) hint(text string) string {
+	needed, err := grant.Parse(text)
+	if err != nil || strings.Contains(text, ",") {
+		return ""
+	}
+	var hints string
+	for _, p := range b.plugins {
+		if len(p.Narrowed(needed.Kind)) > 0 {
+			hints += "\nhint: " + p.WideningHint(needed)
+		}
+	}
+	return hints
+}
+
 // admitUnscoped refuses the operations that go round the target's agent, if a grant that they rest on is narrowed.
 func (s *callState) admitUnscoped(op *abi.Op) error {
 	switch {
 	case op.Raw != nil && s.bounds.narrow(abi.CapExecute):
-		return s.overstep("asked for a shell, and may run only certain programs")
+		return s.overstep("asked for a shell, and may run only certain programs%s", s.bounds.hint(string(abi.CapExecute)))
 	case op.Rsync != nil && len(s.bounds.scopes) > 0:
 		return s.overstep("asked for rsync, which cannot be kept within a narrowed grant")
 	}
@@ -66,7 +82,7 @@ func (s *callState) admitUnscoped(op *abi.Op) error {
 func (s *callState) outsideGrant(replies []abi.Reply) error {
 	for _, reply := range replies {
 		if reply.Error != nil && reply.Error.Code == ops.CodeOutside {
-			return s.overstep("%s", reply.Error.Message)
+			return s.overstep("%s%s", reply.Error.Message, s.bounds.hint(reply.Error.Grant))
 		}
 	}
 	return nil

@@ -9,17 +9,19 @@ import (
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/manifest"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/manual"
+	"github.com/playwarden/playwarden/internal/printable"
 )
 
 func pluginCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "plugin",
-		Short: "Write, build, test and inspect Wasm plugins",
+		Short: "Write, build, test, ship and inspect Wasm plugins",
 		Args:  cobra.NoArgs,
 		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	command.AddCommand(pluginNewCommand(a), pluginBuildCommand(a), pluginTestCommand(a), pluginInspectCommand(a))
 	command.AddCommand(pluginAddCommand(a), pluginListCommand(a), pluginRemoveCommand(a))
+	command.AddCommand(pluginPushCommand(a), pluginInstallCommand(a), pluginUpdateCommand(a))
 	return command
 }
 
@@ -34,6 +36,9 @@ func pluginInspectCommand(a *app) *cobra.Command {
 				return diag.At(diag.In(args[0]), err)
 			}
 			text := fmt.Sprintf("file:    %s\nsize:    %d bytes\nsha256:  %x\nabi:     %d\n", args[0], len(content), sha256.Sum256(content), m.ABI)
+			if m.Version() != "" {
+				text += "version: " + printable.Line(m.Version()) + "\n"
+			}
 			for i := range m.Plugins {
 				text += "\n" + manual.Overview(&m.Plugins[i])
 			}

@@ -37,12 +37,25 @@ func pluginListCommand(a *app) *cobra.Command {
 			var blocks []string
 			for _, e := range lock.Entries {
 				blocks = append(blocks, fmt.Sprintf("%s\n  provides: %s\n  source:   %s\n  sha256:   %s\n  granted:  %s\n  state:    %s\n",
-					e.File, strings.Join(e.Provides, ", "), e.Source, e.SHA256, e.Grants, stateOf(lock, &e))+takenBy(lock, &e))
+					e.File, strings.Join(e.Provides, ", "), e.Source, e.SHA256, e.Grants, stateOf(lock, &e))+
+					pinsOf(&e, "  %-10s%s\n")+takenBy(lock, &e))
 			}
 			_, err = fmt.Fprint(a.stdout, printable.Text(cmp.Or(strings.Join(blocks, "\n"), "No plugin has been added.\n")))
 			return err
 		},
 	}
+}
+
+// pinsOf formats a label and a value for an entry's digest and key, if it has them.
+func pinsOf(e *lockfile.Entry, format string) string {
+	var text string
+	if e.Digest != "" {
+		text += fmt.Sprintf(format, "digest:", e.Digest)
+	}
+	if e.Key != "" {
+		text += fmt.Sprintf(format, "key:", e.Key)
+	}
+	return text
 }
 
 // takenBy describes the plugins that an entry's file holds now. It is empty if the file cannot be read, which stateOf tells.
@@ -52,6 +65,9 @@ func takenBy(lock *lockfile.Lock, e *lockfile.Entry) string {
 		return ""
 	}
 	var text strings.Builder
+	if m.Version() != "" {
+		fmt.Fprintf(&text, "  version:  %s\n", printable.Line(m.Version()))
+	}
 	for i := range m.Plugins {
 		spec := &m.Plugins[i]
 		fmt.Fprintf(&text, "  %s %s takes:\n", spec.Kind, spec.Name)
@@ -61,6 +77,8 @@ func takenBy(lock *lockfile.Lock, e *lockfile.Entry) string {
 	}
 	return text.String()
 }
+
+const stateOK = "ok"
 
 func stateOf(lock *lockfile.Lock, e *lockfile.Entry) string {
 	content, err := os.ReadFile(lock.Locate(e))
@@ -72,7 +90,7 @@ func stateOf(lock *lockfile.Lock, e *lockfile.Entry) string {
 	case lockfile.Sum(content) != e.SHA256:
 		return "changed, and refused until it is added again"
 	}
-	return "ok"
+	return stateOK
 }
 
 func pluginRemoveCommand(a *app) *cobra.Command {
@@ -88,8 +106,7 @@ func pluginRemoveCommand(a *app) *cobra.Command {
 			}
 			named := entriesNamed(lock, args[0])
 			if len(named) == 0 {
-				return diag.Errorf(diag.In(lock.Path()), "there is no plugin %q in the lock file", args[0]).
-					WithHint("`playwarden plugin list` shows what is")
+				return notInLock(lock, args[0])
 			}
 			lock.Entries = slices.DeleteFunc(lock.Entries, func(e lockfile.Entry) bool {
 				return slices.ContainsFunc(named, func(n lockfile.Entry) bool { return n.File == e.File })
@@ -98,7 +115,7 @@ func pluginRemoveCommand(a *app) *cobra.Command {
 				return err
 			}
 			for _, e := range named {
-				if lockfile.IsURL(e.Source) && filepath.Dir(e.File) == downloads && stateOf(lock, &e) == "ok" {
+				if e.Downloaded() && stateOf(lock, &e) == stateOK {
 					err = errors.Join(err, os.Remove(lock.Locate(&e)))
 				}
 				fmt.Fprintln(a.stdout, printable.Text("Removed "+e.File+": "+strings.Join(e.Provides, ", ")))
@@ -106,6 +123,11 @@ func pluginRemoveCommand(a *app) *cobra.Command {
 			return err
 		},
 	}
+}
+
+func notInLock(lock *lockfile.Lock, name string) error {
+	return diag.Errorf(diag.In(lock.Path()), "there is no plugin %q in the lock file", name).
+		WithHint("`playwarden plugin list` shows what is")
 }
 
 // entriesNamed returns the entries that a path, a source or a plugin's name means.

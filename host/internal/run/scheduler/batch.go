@@ -133,6 +133,7 @@ func (b *Batch) moveOn(c *Cursor) {
 		record.Outcome = abi.OutcomeFailed
 	}
 	b.strategy.tell(record)
+	b.strategy.moved = true
 }
 
 // collect waits for a job or a timer, and takes all other jobs that have finished too.

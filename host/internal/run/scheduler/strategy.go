@@ -24,7 +24,9 @@ type strategyLink struct {
 	// news holds the records that the strategy has yet to see, and answers counts its answers.
 	news    []byte
 	answers int
-	clock   strategyClock
+	// moved says that the news tell of a host.
+	moved bool
+	clock strategyClock
 }
 
 func (l *strategyLink) tell(record abi.Record) { l.news = record.Append(l.news) }
@@ -109,8 +111,9 @@ func (b *Batch) consult(ctx context.Context) error {
 	link.answers++
 	answer, err := plugin.ReadAnswer(output, b.Cursors, b.claim)
 	if err == nil {
-		err = answer.SetTimers(&link.clock.timers, link.clock.now(), b.workers.busy())
+		err = answer.SetTimers(&link.clock.timers, link.clock.now(), link.moved || b.workers.busy())
 	}
+	link.moved = false
 	if err != nil {
 		return fmt.Errorf("the strategy %s %w", b.play.strategy.Name(), err)
 	}

@@ -43,11 +43,11 @@ type dueTimer struct {
 }
 
 // SetTimers sets an answer's timers, and counts it against the limits.
-// running says that some host is running. An error follows the words "the strategy".
-func (a Answer[Host]) SetTimers(t *Timers, now time.Duration, running bool) error {
+// active says that some host is running, or has just moved on. An error follows the words "the strategy".
+func (a Answer[Host]) SetTimers(t *Timers, now time.Duration, active bool) error {
 	if len(a.Waves)+len(a.Declined) > 0 {
 		t.notices, t.idleAnswers = 0, 0
-	} else if !running && len(a.Timers) > 0 {
+	} else if !active && len(a.Timers) > 0 {
 		t.idleAnswers++
 	}
 	if t.idleAnswers == 0 || t.idleAnswers == 1 && len(a.Timers) > 0 {

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/opencontainers/go-digest"
+
 	"github.com/playwarden/playwarden/host/internal/base/atomicfile"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/grant"
@@ -23,7 +25,12 @@ import (
 // Name is the lock file's usual name.
 const Name = "playwarden.lock"
 
-const version = 1
+// The versions of the format. The second adds Entry.Digest and Entry.Key. A lock that uses neither is still written as
+// the first, so that colleagues with an older Playwarden can go on reading it.
+const (
+	firstVersion = 1
+	version      = 2
+)
 
 // Lock is a lock file's content.
 type Lock struct {
@@ -40,6 +47,10 @@ type Entry struct {
 	// Source is the URL that the file came from, or else File.
 	Source string `json:"source"`
 	SHA256 string `json:"sha256"`
+	// Digest pins the manifest of a source in a registry, whose tag may move.
+	Digest string `json:"digest,omitempty"`
+	// Key is the minisign public key that must have signed any other content for this file.
+	Key string `json:"key,omitempty"`
 	// Provides has "KIND NAME" for each name and alias of the plugins in the file. Entries of older versions lack
 	// the aliases, and so are no consent to them.
 	Provides []string  `json:"provides"`
@@ -89,7 +100,7 @@ func (l *Lock) decode(content []byte) error {
 	switch {
 	case err != nil:
 	case head.Version > version:
-		return diag.Errorf(pos, "the lock file has version %d, and this Playwarden reads version %d", head.Version, version).
+		return diag.Errorf(pos, "the lock file has version %d, and this Playwarden reads up to version %d", head.Version, version).
 			WithHint("upgrade Playwarden")
 	case head.Version < 1:
 		err = errors.New(`it has no "version"`)
@@ -100,6 +111,9 @@ func (l *Lock) decode(content []byte) error {
 		err = decoder.Decode(l)
 	}
 	for _, e := range l.Entries {
+		if err == nil && e.Digest != "" && digest.Digest(e.Digest).Validate() != nil {
+			err = fmt.Errorf(`the "digest" of %q is not of the form sha256:HEX`, e.File)
+		}
 		if sum, bad := hex.DecodeString(e.SHA256); err == nil && (e.File == "" || bad != nil || len(sum) != sha256.Size) {
 			err = fmt.Errorf(`the entry for %q needs a "file" and a "sha256" of 64 hex digits`, e.File)
 		}
@@ -173,6 +187,10 @@ func (l *Lock) Put(entry Entry) {
 
 // Write stores the lock in one step.
 func (l *Lock) Write() error {
+	l.Version = firstVersion
+	if slices.ContainsFunc(l.Entries, func(e Entry) bool { return e.Digest != "" || e.Key != "" }) {
+		l.Version = version
+	}
 	var content bytes.Buffer
 	encoder := json.NewEncoder(&content)
 	encoder.SetEscapeHTML(false)
