@@ -14,6 +14,8 @@ type ModuleCall struct {
 	Verbosity int             `json:"verbosity,omitempty"`
 	// RawOnTerminal says that a Raw gets a terminal on this target, as it does over SSH.
 	RawOnTerminal bool `json:"raw_on_terminal,omitempty"`
+	// Attachments says that the engine takes a BulkRequest.
+	Attachments bool `json:"attachments,omitempty"`
 	// Facts holds those of ModuleSpec.Facts that are known.
 	Facts map[string]json.RawMessage `json:"facts,omitempty"`
 	// Job is set for an async task, if the module detaches.

@@ -56,6 +56,8 @@ type File struct {
 	Error string `json:"error,omitempty"`
 	// Handle names a controller file's content, for Write.Handle and Read.Handle. It lasts for the module's call.
 	Handle int `json:"handle,omitempty"`
+	// Excerpt is the content, in answer to a Read with Search.
+	Excerpt *Content `json:"excerpt,omitempty"`
 }
 
 // Stat describes a path in Reply.File. A missing path is no error: its type is Absent.
@@ -68,6 +70,8 @@ type Stat struct {
 	Flags    bool   `json:"flags,omitempty"`
 	// Resolve sets File.Real whatever the path is, even if it is missing.
 	Resolve bool `json:"resolve,omitempty"`
+	// Join, in place of Path, gives the Size and the Checksum that a file with this content would have.
+	Join *Content `json:"join,omitempty"`
 }
 
 // Read returns a file's content in Reply.Data: that of Path on the target, or that of a Handle.
@@ -77,6 +81,8 @@ type Read struct {
 	Offset int64  `json:"offset,omitempty"`
 	// Length, if set, reads at most so many bytes. Without it, a file too large for a reply is CodeTooLarge.
 	Length int64 `json:"length,omitempty"`
+	// Search lets the target answer with an excerpt.
+	Search *Search `json:"search,omitempty"`
 }
 
 // Walk lists what is under a folder in Reply.Files, sorted by name, each folder before its content.
@@ -127,14 +133,16 @@ type Attrs struct {
 	Flags   *uint32 `json:"flags,omitempty"`
 }
 
-// Write replaces or creates a file atomically, and describes it in Reply.File. The content is Data, a Handle, or
-// the target's own file From. What Attrs leave out is kept from the old file, or is the default for a new one.
+// Write replaces or creates a file atomically, and describes it in Reply.File. The content is Data, a Handle, the
+// target's own file From, or Join. What Attrs leave out is kept from the old file, or is the default for a new one.
 // A link at Path is replaced, not followed.
 type Write struct {
 	Path   string `json:"path"`
 	Data   []byte `json:"data,omitempty"`
 	Handle int    `json:"handle,omitempty"`
 	From   string `json:"from,omitempty"`
+	// Join needs CapRead. Its parts may come from the file that is replaced.
+	Join *Content `json:"join,omitempty"`
 	Attrs
 	// Validate is a command that must accept the new content first. %s stands for its file. It needs CapExecute.
 	Validate []string `json:"validate,omitempty"`

@@ -26,6 +26,8 @@ type Call struct {
 
 	facts map[string]json.RawMessage
 	send  transport
+	// attachments says that the engine takes them.
+	attachments bool
 }
 
 // Fact decodes one of the facts that the manifest names into the pointer v. It reports whether the fact is known
@@ -49,6 +51,8 @@ type Batch struct {
 	call    *Call
 	ops     []abi.Op
 	replies []*abi.Reply
+	// held is keyed by the indexes of ops.
+	held map[int]*Held
 }
 
 // Batch returns an empty batch.
@@ -73,24 +77,20 @@ func (b *Batch) Len() int { return len(b.ops) }
 // Send performs the queued operations in order, and leaves the batch empty for more. It stops at the first that
 // fails and returns its *abi.Error. An empty batch costs nothing.
 func (b *Batch) Send() error {
-	ops, replies := b.ops, b.replies
-	b.ops, b.replies = nil, nil
+	ops, replies, held := b.ops, b.replies, b.held
+	b.ops, b.replies, b.held = nil, nil, nil
 	if len(ops) == 0 {
 		return nil
 	}
-	request, err := json.Marshal(abi.Request{Ops: ops})
+	answers, err := b.call.exchange(ops, held)
 	if err != nil {
-		return fmt.Errorf("the request cannot be encoded: %w", err)
+		return err
 	}
-	response, err := decodeResponse(b.call.send(request))
-	if err != nil {
-		return fmt.Errorf("the engine's response cannot be read: %w", err)
-	}
-	if len(response.Replies) != len(ops) {
-		return fmt.Errorf("the engine answered %d of %d operations", len(response.Replies), len(ops))
+	if len(answers) != len(ops) {
+		return fmt.Errorf("the engine answered %d of %d operations", len(answers), len(ops))
 	}
 	var first error
-	for i, reply := range response.Replies {
+	for i, reply := range answers {
 		*replies[i] = reply
 		if first == nil && reply.Error != nil && !ops[i].Try {
 			first = reply.Error

@@ -1,6 +1,7 @@
 package module
 
 import (
+	"bytes"
 	"encoding/json"
 
 	"github.com/playwarden/playwarden/abi"
@@ -22,6 +23,8 @@ func decodeCall(data []byte) (call abi.ModuleCall, err error) {
 			call.Diff = string(s.skip()) == "true"
 		case "raw_on_terminal":
 			call.RawOnTerminal = string(s.skip()) == "true"
+		case "attachments":
+			call.Attachments = string(s.skip()) == "true"
 		case "verbosity":
 			call.Verbosity = int(s.signed())
 		case "facts":
@@ -42,15 +45,18 @@ func decodeCall(data []byte) (call abi.ModuleCall, err error) {
 	return call, err
 }
 
-func decodeResponse(data []byte) (response abi.Response, err error) {
+func decodeResponse(data []byte) (response abi.BulkResponse, err error) {
 	s := scanner{data: data}
 	s.expect(`{"replies":`)
 	s.list(func() {
 		response.Replies = append(response.Replies, abi.Reply{})
 		s.reply(&response.Replies[len(response.Replies)-1])
 	})
+	if s.accept(`,"attached":`) {
+		s.decode(&response.Attached)
+	}
 	if s.expect("}"); !s.whole() {
-		response = abi.Response{}
+		response = abi.BulkResponse{}
 		err = json.Unmarshal(data, &response)
 	}
 	return response, err
@@ -63,6 +69,10 @@ func (s *scanner) reply(r *abi.Reply) {
 			r.File = new(abi.File)
 			s.file(r.File)
 		case "files":
+			// A folder may have so many that growing the list by steps would not fit the memory.
+			if rest := s.data[s.at:]; len(rest) > 1<<20 && s.at < 64 {
+				r.Files = make([]abi.File, 0, bytes.Count(rest, []byte(`{"path":`)))
+			}
 			s.list(func() {
 				r.Files = append(r.Files, abi.File{})
 				s.file(&r.Files[len(r.Files)-1])
@@ -156,6 +166,8 @@ func (s *scanner) file(f *abi.File) {
 	s.object(func(key []byte) {
 		if field := textField(f, key); field != nil {
 			*field = s.text()
+		} else if string(key) == "excerpt" {
+			s.decode(&f.Excerpt)
 		} else {
 			s.numberField(f, key)
 		}

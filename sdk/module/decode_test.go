@@ -21,6 +21,8 @@ func fullFile() *abi.File {
 			field.SetInt(int64(-i))
 		case field.CanUint():
 			field.SetUint(math.MaxUint64 - uint64(i))
+		case field.Type() == reflect.TypeOf(file.Excerpt):
+			file.Excerpt = &abi.Content{Parts: []abi.Part{{Text: "}\n"}, {From: "f", Length: 1, CRC32: new(uint32)}}}
 		default:
 			field.Set(reflect.ValueOf(new(uint32(i))))
 		}
@@ -43,12 +45,13 @@ func TestDecodeResponseAgreesWithJSON(t *testing.T) {
 		{Exit: &abi.Exit{Code: -9, Stdout: []byte("o"), Stderr: []byte("er"), Start: 1, End: 2, Zone: -3600, Guard: "creates"}},
 		{Error: &abi.Error{Code: abi.CodeNotFound, Errno: 2, Message: "\"no\""}, System: &abi.SystemInfo{Name: "}"}, Space: &abi.SpaceInfo{Blocks: 1}},
 	}})
-	texts := []string{`{"replies":[{"file":{"new":[1]}},{"data":"AA=="}]}`, `{"replies": [{"file":null}], "new": 1}`}
+	texts := []string{`{"replies":[{"file":{"new":[1]}},{"data":"AA=="}]}`, `{"replies": [{"file":null}], "new": 1}`,
+		`{"replies":[{}],"attached":[{"index":0,"field":"data","held":1}]}`}
 	for i := range whole {
 		texts = append(texts, string(whole[:i+1]))
 	}
 	for _, text := range texts {
-		var want abi.Response
+		var want abi.BulkResponse
 		wantErr := json.Unmarshal([]byte(text), &want)
 		if got, err := decodeResponse([]byte(text)); (err == nil) != (wantErr == nil) || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v; want %+v, %v", text, got, err, want, wantErr)

@@ -66,7 +66,7 @@ func Prepare(values ...any) {
 }
 
 func init() {
-	Prepare(abi.ModuleCall{}, abi.Request{}, abi.Response{}, Diff{}, []string{}, map[string]any{})
+	Prepare(abi.ModuleCall{}, abi.BulkRequest{}, abi.BulkResponse{}, Diff{}, []string{}, map[string]any{})
 	rehearse()
 }
 
@@ -113,6 +113,6 @@ func dispatch(input []byte, send transport) (*Result, error) {
 	}
 	return run(&Call{
 		Check: call.Check, Diff: call.Diff, Verbosity: call.Verbosity, Job: call.Job, RawOnTerminal: call.RawOnTerminal,
-		facts: call.Facts, send: send,
+		facts: call.Facts, send: send, attachments: call.Attachments,
 	}, call.Args)
 }

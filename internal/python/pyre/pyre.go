@@ -49,6 +49,7 @@ var wrappers = [...]string{anywhere: `%s`, atStart: `\A(?:%s)`, whole: `\A(?:%s)
 type Regexp struct {
 	pattern  string
 	names    []string
+	shape    func() *shape
 	programs [len(wrappers)]func() (*regexp2.Regexp, error)
 }
 
@@ -75,7 +76,7 @@ func Compile(pattern string, flags Flags) (*Regexp, error) {
 	if err != nil {
 		return nil, fmt.Errorf("invalid regular expression '%s': %w", pattern, err)
 	}
-	re = &Regexp{pattern: pattern, names: names}
+	re = &Regexp{pattern: pattern, names: names, shape: sync.OnceValue(func() *shape { return shapeOf(source) })}
 	for i, wrapper := range wrappers {
 		re.programs[i] = sync.OnceValues(func() (*regexp2.Regexp, error) { return build(fmt.Sprintf(wrapper, source)) })
 	}
@@ -107,7 +108,13 @@ func (re *Regexp) Groups() int { return len(re.names) - 1 }
 func (re *Regexp) GroupNames() []string { return re.names }
 
 // Search returns the first match anywhere in s, or nil.
-func (re *Regexp) Search(s string) (*Match, error) { return re.first(anywhere, s) }
+func (re *Regexp) Search(s string) (found *Match, err error) {
+	if len(s) <= windowSize {
+		return re.first(anywhere, s)
+	}
+	err = re.each(s, 1, func(m *Match) { found = m })
+	return found, err
+}
 
 // Match returns the match at the start of s, or nil.
 func (re *Regexp) Match(s string) (*Match, error) { return re.first(atStart, s) }
@@ -140,33 +147,6 @@ func (re *Regexp) run(how mode, in *input, from int, yield func(regexp2.MatchVie
 	return nil
 }
 
-// each visits the first limit matches, or all of them if limit is zero.
-func (re *Regexp) each(s string, limit int, visit func(*Match)) error {
-	in := newInput(s)
-	defer in.release()
-	// After an empty match the engine would skip a character, whereas Python first tries for a longer one there.
-	how, from, count := anywhere, 0, 0
-	for resume := limit >= 0; resume; {
-		resume = false
-		err := re.run(how, in, from, func(view regexp2.MatchView) bool {
-			visit(re.capture(in, view))
-			if count++; count == limit {
-				return false
-			}
-			start, length, _ := view.GroupRange(0)
-			resume = length == 0 || how == advancing
-			if how, from = anywhere, start+length; length == 0 {
-				how = advancing
-			}
-			return !resume
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // FindAll returns every match that does not overlap an earlier one.
 func (re *Regexp) FindAll(s string) (matches []*Match, err error) {
 	err = re.each(s, 0, func(m *Match) { matches = append(matches, m) })
@@ -183,24 +163,31 @@ func (re *Regexp) Sub(s, repl string, count int) (string, int, error) {
 	if err != nil {
 		return "", 0, err
 	}
-	var out []byte
+	var out strings.Builder
+	var piece []byte
 	from, replaced := 0, 0
 	err = re.each(s, count, func(m *Match) {
-		if len(out)-from > maxGrowth {
+		if out.Len()-from > maxGrowth {
 			return
 		}
+		if replaced == 0 { // Growing by steps would take several times the memory of a large text.
+			out.Grow(len(s) + len(s)/8)
+		}
 		start, end := m.Span(0)
-		out = m.appendPieces(append(out, s[from:start]...), pieces)
+		piece = m.appendPieces(piece[:0], pieces)
+		out.WriteString(s[from:start])
+		out.Write(piece)
 		from = end
 		replaced++
 	})
-	if len(out)-from > maxGrowth {
+	if out.Len()-from > maxGrowth {
 		return "", 0, fmt.Errorf("the text would be longer than %d MiB", maxGrowth>>20)
 	}
 	if replaced == 0 {
 		return s, 0, err
 	}
-	return string(out) + s[from:], replaced, err
+	out.WriteString(s[from:])
+	return out.String(), replaced, err
 }
 
 // Split cuts s at the first count matches, or at all if count is zero. The text of each group comes between the

@@ -83,7 +83,10 @@ func Split(s, separator string, limit int) []string {
 
 // SplitLines is str.splitlines.
 func SplitLines(s string, keepEnds bool) []string {
-	var lines []string
+	if s == "" {
+		return nil
+	}
+	lines := make([]string, 0, strings.Count(s, "\n")+1)
 	for s != "" {
 		end := strings.IndexAny(s, "\n\r\v\f\x1c\x1d\x1e\u0085\u2028\u2029")
 		if end < 0 {

@@ -64,6 +64,8 @@ type play struct {
 	recap recap
 	// variables are added to the environment.
 	variables []string
+	// flags come after the usual ones, and so win.
+	flags []string
 }
 
 // recap is a host's line in the recap. What it leaves out must be zero.
@@ -101,7 +103,7 @@ func (l *lab) play(e engine, p play) (sample, error) {
 	if e == playwarden {
 		command = exec.Command(l.binary, "playbook")
 	}
-	command.Args = append(command.Args, "-f", "20", "-i", p.inventory, p.playbook)
+	command.Args = slices.Concat(command.Args, []string{"-f", "20", "-i", p.inventory}, p.flags, []string{p.playbook})
 	command.Env = slices.Concat(l.environment, p.variables)
 	if e == mitogen {
 		command.Env = append(command.Env, "ANSIBLE_STRATEGY=mitogen_linear", "ANSIBLE_STRATEGY_PLUGINS="+l.mitogenStrategies())

@@ -42,7 +42,7 @@ func parseFlags() *options {
 	flag.IntVar(&o.hosts, "hosts", 20, "hosts in converge")
 	flag.IntVar(&o.megabytes, "megabytes", 1024, "the size of the file in transfer")
 	flag.IntVar(&o.files, "files", 10_000, "files in tree")
-	flag.IntVar(&o.shrink, "shrink", 1, "divide the hosts of controller, scale, fleet and inventory by this, for a trial")
+	flag.IntVar(&o.shrink, "shrink", 1, "divide the hosts of controller, scale, fleet and inventory, and the data of large, by this, for a trial")
 	flag.Parse()
 	return o
 }

@@ -25,6 +25,8 @@ var benchmarks = []benchmark{
 	{"inventory", false, (*lab).inventory},
 	{"transfer", true, (*lab).transfer},
 	{"tree", true, (*lab).tree},
+	{"large", true, (*lab).largeFiles},
+	{"memory", true, (*lab).memory},
 	{"fleet", true, (*lab).bigFleet},
 }
 

@@ -102,6 +102,7 @@ func (a commandArgs) run(c *module.Call, r *module.Result, exec *abi.Exec) (*mod
 	batch := c.Batch()
 	checkDir := a.lookAtDir(batch)
 	ran := batch.Try(abi.Op{Exec: exec})
+	held := batch.Hold(ran)
 	if err := cmp.Or(batch.Send(), checkDir()); err != nil {
 		return r, err
 	}
@@ -117,10 +118,13 @@ func (a commandArgs) run(c *module.Call, r *module.Result, exec *abi.Exec) (*mod
 	case exec.Job != nil:
 		return r, nil
 	}
+	form := abi.FormText
 	if a.StripEmptyEnds {
+		form = abi.FormTrimmed
 		ran.Exit.Stdout, ran.Exit.Stderr = bytes.TrimRight(ran.Exit.Stdout, "\r\n"), bytes.TrimRight(ran.Exit.Stderr, "\r\n")
 	}
 	program.Times(r, ran.Exit)
+	r.SetHeld("stdout", held.Stdout, form).SetHeld("stderr", held.Stderr, form)
 	return reportExit(r, ran.Exit)
 }
 

@@ -34,11 +34,10 @@ func assemble(c *module.Call, a assembleArgs) (*module.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	var parts [][]byte
-	err = readEach(c, fragments, func(_ *abi.File, data []byte, err error) error {
-		parts = append(parts, data)
-		return err
-	})
+	joined, md5sum, err := a.joinOnTarget(c, fragments)
+	if joined == nil && err == nil {
+		joined, md5sum, err = a.joinHere(c, fragments)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -48,15 +47,14 @@ func assemble(c *module.Call, a assembleArgs) (*module.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	joined := joinFragments(parts, a.separator())
-	r, err := p.one(held(joined), old)
+	r, err := p.one(joined, old)
 	if err != nil {
 		return r, err
 	}
 	if len(p.diffs) > 0 {
 		r.Set("diff", p.diffs[0]) // Unlike copy's, this diff is not a list.
 	}
-	return r.Set("src", a.Src).Set("md5sum", fmt.Sprintf("%x", md5.Sum(joined))).Msg("OK"), nil
+	return r.Set("src", a.Src).Set("md5sum", md5sum).Msg("OK"), nil
 }
 
 // list returns the entries of the folder src, by name.
@@ -122,19 +120,57 @@ func (a *assembleArgs) separator() string {
 	}
 }
 
-// joinFragments starts each part on a new line, with the separator between them.
-func joinFragments(parts [][]byte, separator string) []byte {
-	var joined []byte
-	for i, part := range parts {
-		if i > 0 && !bytes.HasSuffix(parts[i-1], []byte("\n")) {
-			joined = append(joined, '\n')
-		}
-		if i > 0 {
-			joined = append(joined, separator...)
-		}
-		joined = append(joined, part...)
+func totalSize(files []abi.File) (total int64) {
+	for i := range files {
+		total += files[i].Size
 	}
-	return joined
+	return total
+}
+
+// joinOnTarget starts each fragment on a new line, with the separator between them, and reads none. It returns no
+// content if they are not on the target, are small enough for a diff to show, or the engine cannot do that.
+func (a *assembleArgs) joinOnTarget(c *module.Call, fragments []abi.File) (joined *content, md5sum string, err error) {
+	if !a.RemoteSrc || totalSize(fragments) <= 2*diffLimit {
+		return nil, "", nil
+	}
+	join, separator := new(abi.Content), a.separator()
+	for i, fragment := range fragments {
+		if i > 0 && separator != "" {
+			join.Parts = append(join.Parts, abi.Part{Text: separator})
+		}
+		join.Parts = append(join.Parts, abi.Part{From: fragment.Path, EndLine: i < len(fragments)-1})
+	}
+	b := c.Batch()
+	bySHA1 := b.Add(abi.Op{Stat: &abi.Stat{Join: join, Checksum: "sha1"}})
+	byMD5 := b.Add(abi.Op{Stat: &abi.Stat{Join: join, Checksum: "md5"}})
+	err = b.Send()
+	if module.Is(err, abi.CodeUnknown) {
+		return nil, "", nil
+	} else if err != nil {
+		return nil, "", err
+	}
+	joined = &content{File: *bySHA1.File, join: join}
+	joined.Mode = privateMode
+	return joined, byMD5.File.Checksum, nil
+}
+
+// joinHere is joinOnTarget in the module's memory.
+func (a *assembleArgs) joinHere(c *module.Call, fragments []abi.File) (joined *content, md5sum string, err error) {
+	const most = 200 << 20 // One fragment may be as large as the whole, and both must fit.
+	separator := a.separator()
+	size := totalSize(fragments) + int64(len(fragments)*(len(separator)+1))
+	if size > most {
+		return nil, "", module.Fail("the fragments in %s have more than %d MiB: copy them to the target, and set remote_src", a.Src, most>>20)
+	}
+	data, between := make([]byte, 0, size), ""
+	err = readEach(c, fragments, func(_ *abi.File, fragment []byte, err error) error {
+		data = append(append(data, between...), fragment...)
+		if between = separator; !bytes.HasSuffix(fragment, []byte("\n")) {
+			between = "\n" + separator
+		}
+		return err
+	})
+	return held(data), fmt.Sprintf("%x", md5.Sum(data)), err
 }
 
 // unescape replaces the backslash escapes in text, and leaves any other backslash.

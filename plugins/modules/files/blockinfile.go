@@ -25,7 +25,7 @@ type blockArgs struct {
 }
 
 func blockinfile(c *module.Call, a blockArgs) (*module.Result, error) {
-	file, err := openText(c, a.Args)
+	file, err := openText(c, a.Args, nil)
 	switch {
 	case err != nil:
 		return nil, err
@@ -115,14 +115,18 @@ func (a *blockArgs) place(text string, lines []string) (int, error) {
 	if whole {
 		searched = []string{text}
 	}
-	found, err := searchLines(option, *pattern, searched)
+	found, err := searchLines(option, *pattern, searched, lastLine, nil)
 	if len(found) == 0 {
 		return len(lines), err
 	}
 	if !whole {
-		return pick(found, false).index + after, nil
+		return found[0].index + after, nil
 	}
-	offset, end := found[0].match.Span(0)
+	match, err := found[0].by.Search(text)
+	if err != nil {
+		return 0, err
+	}
+	offset, end := match.Span(0)
 	if after == 1 {
 		offset = end
 	}

@@ -53,19 +53,13 @@ func (t *fileTask) makeDirectory() error {
 // adjustTree gives everything under a folder its attributes and times.
 func (t *fileTask) adjustTree(root string) error {
 	return walk(t.call, abi.Walk{Path: root, Follow: t.Follow}, func(entries []abi.File) error {
-		files, err := t.subjects(entries)
-		if err != nil {
-			return err
-		}
 		// Backwards, because a folder's new mode may close the way to what it holds.
-		for _, file := range slices.Backward(files) {
-			if _, err := t.adjust(file); err != nil {
+		for end := len(entries); end > 0; end -= adjustedAtOnce {
+			if err := t.adjustEach(entries[max(end-adjustedAtOnce, 0):end]); err != nil {
 				return err
 			}
 		}
-		if err := t.batch.Send(); err != nil {
-			return err
-		}
+		var err error
 		// Its new mode may also have opened it.
 		for _, entry := range entries {
 			if entry.Error != "" && !t.call.Check {
@@ -74,6 +68,22 @@ func (t *fileTask) adjustTree(root string) error {
 		}
 		return err
 	})
+}
+
+// adjustedAtOnce bounds the memory for a folder with very many entries.
+const adjustedAtOnce = 10_000
+
+func (t *fileTask) adjustEach(entries []abi.File) error {
+	files, err := t.subjects(entries)
+	if err != nil {
+		return err
+	}
+	for _, file := range slices.Backward(files) {
+		if _, err := t.adjust(file); err != nil {
+			return err
+		}
+	}
+	return t.batch.Send()
 }
 
 // subjects returns the files to adjust for a walk's entries: those, and with follow what their links lead to.

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
-	"github.com/playwarden/playwarden/internal/python/charset"
 	"github.com/playwarden/playwarden/plugins/modules/shared/filemode"
 	"github.com/playwarden/playwarden/plugins/modules/shared/filewrite"
 	"github.com/playwarden/playwarden/sdk/module"
@@ -163,32 +162,6 @@ func byFolder(entries []abi.File) []*abi.File {
 		groups[group] = append(groups[group], &entries[i])
 	}
 	return slices.Concat(groups...)
-}
-
-// containing returns the files whose content matches. One that cannot be read does not.
-func (s *search) containing(root string, files []abi.File) (kept []abi.File, err error) {
-	encoding, err := charset.Find(s.Encoding)
-	if err != nil && len(files) > 0 {
-		s.warn(root, err.Error())
-		return nil, nil
-	}
-	err = readEach(s.call, files, func(file *abi.File, data []byte, err error) error {
-		if err != nil {
-			s.skip(file.Path, err.Error())
-			return nil
-		}
-		text, err := encoding.Decode(data)
-		if err != nil {
-			s.warn(root, fmt.Sprintf("Failed to read the file %s due to an encoding error. current encoding: %s", file.Path, encoding))
-			return nil
-		}
-		found, err := s.criteria.foundIn(text)
-		if found {
-			kept = append(kept, *file)
-		}
-		return err
-	})
-	return kept, err
 }
 
 func (s *search) describe() ([]*module.Object, error) {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/internal/python/pyre"
-	"github.com/playwarden/playwarden/plugins/modules/shared/textfile"
 	"github.com/playwarden/playwarden/sdk/module"
 )
 
@@ -124,21 +123,6 @@ func (k *criteria) named(name, option string, patterns []string) (bool, error) {
 			return false, err
 		}
 		if match, err := re.Match(name); match != nil || err != nil {
-			return match != nil, err
-		}
-	}
-	return false, nil
-}
-
-// foundIn reports whether contains matches anywhere in the whole text, or else at the start of a line.
-func (k *criteria) foundIn(text string) (bool, error) {
-	text = textfile.Unix(text)
-	if k.ReadWholeFile {
-		match, err := k.content.Search(text)
-		return match != nil, err
-	}
-	for line := range strings.Lines(text) {
-		if match, err := k.content.Match(line); match != nil || err != nil {
 			return match != nil, err
 		}
 	}

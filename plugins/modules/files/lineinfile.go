@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/internal/python/pyre"
 	"github.com/playwarden/playwarden/plugins/modules/shared/textfile"
 	"github.com/playwarden/playwarden/sdk/module"
@@ -31,17 +32,47 @@ func lineinfile(c *module.Call, a lineArgs) (*module.Result, error) {
 	if err := a.check(); err != nil {
 		return nil, err
 	}
-	file, err := openText(c, a.Args)
+	return editText(c, a.Args, a.search(), a.apply)
+}
+
+// search returns one that finds every line that the edit looks for, or nil if there is none.
+func (a *lineArgs) search() *abi.Search {
+	var patterns []*pyre.Regexp
+	for _, pattern := range []*string{a.Regexp, &a.InsertAfter, &a.InsertBefore} {
+		if pattern == nil || pattern != a.Regexp && *pattern == "" {
+			continue
+		}
+		re, err := pyre.Compile(*pattern, 0)
+		if err != nil { // It is reported when it is used.
+			return nil
+		}
+		patterns = append(patterns, re)
+	}
+	search := searchFor(patterns...)
+	// Text with a line end in it equals no line, and can only be at the end of one.
+	if search != nil && a.Line != nil && !strings.Contains(*a.Line, "\n") {
+		search.Lines = []string{*a.Line}
+	}
+	if search != nil && a.SearchString != nil {
+		needle, _, _ := strings.Cut(*a.SearchString, "\n")
+		if needle == "" {
+			return nil
+		}
+		search.Needles = append(search.Needles, needle)
+	}
+	return search
+}
+
+func (a *lineArgs) apply(file *textfile.File) (*module.Result, error) {
 	switch {
-	case err != nil:
-		return nil, err
 	case !file.Exists() && a.State == "absent":
 		return module.NewResult().Msg("file not present"), nil
 	case !file.Exists() && !a.Create:
 		return nil, file.Missing("Destination")
 	}
-	before := textfile.Lines(textfile.Unix(file.Text))
-	after, msg, err := a.edit(slices.Clone(before))
+	lines := textfile.Lines(textfile.Unix(file.Text))
+	before := len(lines)
+	after, msg, err := a.edit(lines)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +88,7 @@ func lineinfile(c *module.Call, a lineArgs) (*module.Result, error) {
 	r := saved.Result(msg).Set("backup", saved.Backup)
 	r.Diffs = saved.Diffs()
 	if a.State == "absent" {
-		r.Set("found", len(before)-len(after))
+		r.Set("found", before-len(after))
 	}
 	if a.Regexp != nil && *a.Regexp == "" {
 		r.Warn("regexp is empty, so it matches every line; if that is what you mean, write '^'")
@@ -89,7 +120,7 @@ func (a *lineArgs) edit(lines []string) (edited []string, msg string, err error)
 	case a.State == "absent":
 		return a.remove(lines, matches)
 	case len(matches) > 0:
-		return a.replace(lines, pick(matches, a.FirstMatch))
+		return a.replace(lines, matches[0])
 	}
 	anchors, err := a.anchors(lines)
 	if err != nil {
@@ -100,8 +131,8 @@ func (a *lineArgs) edit(lines []string) (edited []string, msg string, err error)
 	if a.FirstMatch && len(anchors) > 0 {
 		searched = lines[:anchors[0].index+1]
 	}
-	if same := selectLines(searched, a.isLine); len(same) > 0 {
-		return a.replace(lines, pick(same, false))
+	if same := selectLines(searched, lastLine, a.isLine); len(same) > 0 {
+		return a.replace(lines, same[0])
 	}
 	if a.Backrefs {
 		return lines, "", nil
@@ -111,31 +142,42 @@ func (a *lineArgs) edit(lines []string) (edited []string, msg string, err error)
 
 func (a *lineArgs) isLine(line string) bool { return strings.TrimSuffix(line, "\n") == *a.Line }
 
-// matching returns the lines that regexp or search_string selects.
+// matching returns the lines that regexp or search_string selects: all that are to go, or the one that is to be replaced.
 func (a *lineArgs) matching(lines []string) ([]lineMatch, error) {
+	which := a.preferred()
+	if a.State == "absent" {
+		which = everyLine
+	}
 	switch {
 	case a.Regexp != nil:
-		return searchLines("regexp", *a.Regexp, lines)
+		return searchLines("regexp", *a.Regexp, lines, which, nil)
 	case a.SearchString != nil:
-		return selectLines(lines, func(line string) bool { return strings.Contains(line, *a.SearchString) }), nil
+		return selectLines(lines, which, func(line string) bool { return strings.Contains(line, *a.SearchString) }), nil
 	}
 	return nil, nil
 }
 
-// anchors returns the lines that insertafter or insertbefore selects, leaving out the wanted line itself.
-func (a *lineArgs) anchors(lines []string) (found []lineMatch, err error) {
+func (a *lineArgs) preferred() selection {
+	if a.FirstMatch {
+		return firstLine
+	}
+	return lastLine
+}
+
+// anchors returns the line that insertafter or insertbefore selects, if any, leaving out the wanted line itself.
+func (a *lineArgs) anchors(lines []string) ([]lineMatch, error) {
 	switch {
 	case a.InsertAfter != "" && a.InsertAfter != endOfFile && a.InsertAfter != startOfFile:
-		found, err = searchLines("insertafter", a.InsertAfter, lines)
+		return searchLines("insertafter", a.InsertAfter, lines, a.preferred(), a.isLine)
 	case a.InsertBefore != "" && a.InsertBefore != startOfFile:
-		found, err = searchLines("insertbefore", a.InsertBefore, lines)
+		return searchLines("insertbefore", a.InsertBefore, lines, a.preferred(), a.isLine)
 	}
-	return slices.DeleteFunc(found, func(m lineMatch) bool { return a.isLine(lines[m.index]) }), err
+	return nil, nil
 }
 
 func (a *lineArgs) remove(lines []string, matches []lineMatch) ([]string, string, error) {
 	if a.Regexp == nil && a.SearchString == nil {
-		matches = selectLines(lines, a.isLine)
+		matches = selectLines(lines, everyLine, a.isLine)
 	}
 	if len(matches) == 0 {
 		return lines, "", nil
@@ -149,8 +191,12 @@ func (a *lineArgs) remove(lines []string, matches []lineMatch) ([]string, string
 
 func (a *lineArgs) replace(lines []string, at lineMatch) (edited []string, msg string, err error) {
 	line := *a.Line
-	if a.Backrefs && at.match != nil {
-		if line, err = at.match.Expand(line); err != nil {
+	if a.Backrefs && at.by != nil {
+		match, err := at.by.Search(lines[at.index])
+		if err == nil {
+			line, err = match.Expand(line)
+		}
+		if err != nil {
 			return nil, "", fmt.Errorf("line cannot be filled in from regexp's groups: %w", err)
 		}
 	}
@@ -167,9 +213,9 @@ func (a *lineArgs) insert(lines []string, anchors []lineMatch) ([]string, string
 	case a.InsertBefore == startOfFile || a.InsertAfter == startOfFile:
 		at = 0
 	case len(anchors) > 0 && a.InsertAfter == "":
-		at = pick(anchors, a.FirstMatch).index
+		at = anchors[0].index
 	case len(anchors) > 0:
-		if at = pick(anchors, a.FirstMatch).index + 1; at < len(lines) && a.isLine(lines[at]) {
+		if at = anchors[0].index + 1; at < len(lines) && a.isLine(lines[at]) {
 			return lines, "", nil
 		}
 	}
@@ -184,42 +230,3 @@ const (
 	startOfFile = "BOF"
 	endOfFile   = "EOF"
 )
-
-// lineMatch is a line that was selected, with the match if a pattern did it.
-type lineMatch struct {
-	index int
-	match *pyre.Match
-}
-
-func pick(matches []lineMatch, first bool) lineMatch {
-	if first {
-		return matches[0]
-	}
-	return matches[len(matches)-1]
-}
-
-func selectLines(lines []string, wanted func(string) bool) (found []lineMatch) {
-	for i, line := range lines {
-		if wanted(line) {
-			found = append(found, lineMatch{index: i})
-		}
-	}
-	return found
-}
-
-func searchLines(option, pattern string, lines []string) (found []lineMatch, err error) {
-	re, err := compile(option, pattern, 0)
-	if err != nil {
-		return nil, err
-	}
-	for i, line := range lines {
-		match, err := re.Search(line)
-		if err != nil {
-			return nil, err
-		}
-		if match != nil {
-			found = append(found, lineMatch{i, match})
-		}
-	}
-	return found, nil
-}

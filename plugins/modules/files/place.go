@@ -28,11 +28,12 @@ type placeArgs struct {
 	Checksum      string        `json:"checksum"`
 }
 
-// content is what a file must hold. With a Handle it is on the controller; otherwise it is data, unless it is the
+// content is what a file must hold. With a Handle it is on the controller; otherwise it is data or join, unless it is the
 // target's own file at Path.
 type content struct {
 	abi.File
 	data     []byte
+	join     *abi.Content
 	onTarget bool
 	// dated says that the copy gets the source's times. With whole, nothing is kept of a file that it replaces.
 	dated, whole bool
@@ -52,10 +53,13 @@ func (c *content) awaitChecksum(call *module.Call) error {
 	return err
 }
 
-// held returns content that is in memory. Like a temporary file's, its mode is private.
+// privateMode is that of content which is in no file, as it is of a temporary file.
+const privateMode = 0o600
+
+// held returns content that is in memory.
 func held(data []byte) *content {
 	sum := sha1.Sum(data)
-	return &content{File: abi.File{Type: abi.Regular, Mode: 0o600, Size: int64(len(data)), Checksum: hex.EncodeToString(sum[:])}, data: data}
+	return &content{File: abi.File{Type: abi.Regular, Mode: privateMode, Size: int64(len(data)), Checksum: hex.EncodeToString(sum[:])}, data: data}
 }
 
 // placer puts content in place, where it is not there yet.
@@ -150,7 +154,7 @@ func (p *placer) queue(at *placement, setter *attrs.Setter) (err error) {
 	if p.result.Changed = true; p.call.Check {
 		return nil
 	}
-	write := abi.Write{Path: at.path, Data: at.content.data, Handle: at.content.Handle}
+	write := abi.Write{Path: at.path, Data: at.content.data, Handle: at.content.Handle, Join: at.content.join}
 	if at.content.onTarget {
 		write.From = at.content.Path
 	}

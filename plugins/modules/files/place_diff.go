@@ -53,7 +53,7 @@ func (p *placer) noteDiffs(placements []*placement) error {
 		} else {
 			diff.Set("before", "")
 		}
-		if after := (diffSide{diff, "after", "src", cmp.Or(at.content.Path, at.path)}); at.content.Handle != 0 || at.content.onTarget {
+		if after := (diffSide{diff, "after", "src", cmp.Or(at.content.Path, at.path)}); at.content.Handle != 0 || at.content.onTarget || at.content.join != nil {
 			read(after, at.content.File)
 		} else {
 			after.show(at.content.data)

@@ -8,29 +8,26 @@ import (
 // readBudget is how many bytes of content one round trip asks for.
 const readBudget = 4 << 20
 
-// readEach passes each file's content, or the reason why there is none, to visit. Small files share a round trip.
-// A file with a handle is on the controller.
-func readEach(c *module.Call, files []abi.File, visit func(file *abi.File, data []byte, err error) error) error {
+// askEach passes the reply to a reading of each file to visit. Small files share a round trip. A file with a handle is
+// on the controller.
+func askEach(c *module.Call, files []abi.File, search *abi.Search, visit func(file *abi.File, reply *abi.Reply) error) error {
 	for len(files) > 0 {
 		b := c.Batch()
 		var replies []*abi.Reply
 		for total := int64(0); len(replies) < len(files) && total < readBudget; {
 			file := &files[len(replies)]
 			total += file.Size
-			replies = append(replies, b.Try(readOp(file)))
+			read := &abi.Read{Path: file.Path, Search: search}
+			if file.Handle != 0 {
+				read = &abi.Read{Handle: file.Handle}
+			}
+			replies = append(replies, b.Try(abi.Op{Read: read}))
 		}
 		if err := b.Send(); err != nil {
 			return err
 		}
 		for i, reply := range replies {
-			var err error
-			if reply.Error != nil {
-				err = reply.Error
-			}
-			if module.Is(err, abi.CodeTooLarge) && files[i].Handle == 0 {
-				reply.Data, err = c.ReadFile(files[i].Path)
-			}
-			if err := visit(&files[i], reply.Data, err); err != nil {
+			if err := visit(&files[i], reply); err != nil {
 				return err
 			}
 		}
@@ -39,9 +36,30 @@ func readEach(c *module.Call, files []abi.File, visit func(file *abi.File, data 
 	return nil
 }
 
-func readOp(file *abi.File) abi.Op {
-	if file.Handle != 0 {
-		return abi.Op{Read: &abi.Read{Handle: file.Handle}}
+// readEach passes each file's content, or the reason why there is none, to visit.
+func readEach(c *module.Call, files []abi.File, visit func(file *abi.File, data []byte, err error) error) error {
+	return askEach(c, files, nil, func(file *abi.File, reply *abi.Reply) error {
+		data, err := reply.Data, error(nil)
+		switch {
+		case reply.Error == nil:
+		case reply.Error.Code != abi.CodeTooLarge:
+			err = reply.Error
+		case file.Handle == 0:
+			data, err = c.ReadFile(file.Path)
+		default:
+			data, err = readLargeHandle(c, file)
+		}
+		return visit(file, data, err)
+	})
+}
+
+func readLargeHandle(c *module.Call, file *abi.File) ([]byte, error) {
+	data := make([]byte, 0, file.Size)
+	for {
+		reply, err := c.Do(abi.Op{Read: &abi.Read{Handle: file.Handle, Offset: int64(len(data)), Length: readBudget}})
+		if err != nil || len(reply.Data) == 0 {
+			return data, err
+		}
+		data = append(data, reply.Data...)
 	}
-	return abi.Op{Read: &abi.Read{Path: file.Path}}
 }

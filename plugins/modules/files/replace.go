@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/internal/python/pyre"
 	"github.com/playwarden/playwarden/plugins/modules/shared/textfile"
 	"github.com/playwarden/playwarden/sdk/module"
@@ -21,10 +22,20 @@ type replaceArgs struct {
 }
 
 func replace(c *module.Call, a replaceArgs) (*module.Result, error) {
-	file, err := openText(c, a.Args)
-	if err != nil {
-		return nil, err
+	var search *abi.Search
+	re, err := pyre.Compile(a.Regexp, pyre.Multiline)
+	if err == nil && a.After == "" && a.Before == "" { // A bad pattern is reported once the file has been found.
+		search = searchFor(re)
 	}
+	return editText(c, a.Args, search, func(file *textfile.File) (*module.Result, error) {
+		if file.IsExcerpt() && dependsOnGaps(re, file.Text) {
+			return nil, textfile.ErrNeedsWhole
+		}
+		return a.apply(c, file)
+	})
+}
+
+func (a *replaceArgs) apply(c *module.Call, file *textfile.File) (*module.Result, error) {
 	if !file.Exists() {
 		return nil, file.Missing("Path")
 	}
@@ -76,7 +87,11 @@ func (a *replaceArgs) section(text string) (start, end int, err error) {
 	if a.After == "" && a.Before == "" {
 		return 0, len(text), nil
 	}
-	re, err := compile("after or before", a.sectionPattern(), pyre.DotAll)
+	pattern := a.sectionPattern()
+	if a.Before == "" { // The section runs to the end, which a large text is too long to have a pattern find out.
+		pattern = a.After + "(?P<" + sectionGroup + ">)"
+	}
+	re, err := compile("after or before", pattern, pyre.DotAll)
 	if err != nil {
 		return -1, -1, err
 	}
@@ -85,9 +100,12 @@ func (a *replaceArgs) section(text string) (start, end int, err error) {
 		return -1, -1, err
 	}
 	if _, took := match.Named(sectionGroup); !took {
-		return -1, -1, fmt.Errorf("%s matches without the text between after and before: put each | in parentheses", re)
+		return -1, -1, fmt.Errorf("%s matches without the text between after and before: put each | in parentheses", a.sectionPattern())
 	}
 	start, end = match.Span(slices.Index(re.GroupNames(), sectionGroup))
+	if a.Before == "" {
+		end = len(text)
+	}
 	return start, end, nil
 }
 

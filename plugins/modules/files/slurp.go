@@ -14,11 +14,17 @@ type slurpArgs struct {
 }
 
 func slurp(c *module.Call, a slurpArgs) (*module.Result, error) {
-	data, err := c.ReadFile(a.Src)
+	b := c.Batch()
+	read := b.Add(abi.Op{Read: &abi.Read{Path: a.Src}})
+	held := b.Hold(read)
+	err := b.Send()
+	if module.Is(err, abi.CodeTooLarge) {
+		read.Data, err = c.ReadFile(a.Src)
+	}
 	switch {
 	case err == nil:
-		content := base64.StdEncoding.EncodeToString(data)
-		return module.NewResult().Set("content", content).Set("source", a.Src).Set("encoding", "base64"), nil
+		r := module.NewResult().Set("content", base64.StdEncoding.EncodeToString(read.Data)).SetHeld("content", held.Data, abi.FormBase64)
+		return r.Set("source", a.Src).Set("encoding", "base64"), nil
 	case module.Is(err, abi.CodeNotFound):
 		return nil, module.Fail("File not found: %s", a.Src)
 	case module.Is(err, abi.CodePermission):

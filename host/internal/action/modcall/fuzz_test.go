@@ -15,7 +15,7 @@ func FuzzResult(f *testing.F) {
 		`{"ansible_facts":{"ansible_host":"x","ansible_become":true,"mine":[[[-0.0,123456789012345678901234567890]]]}}`,
 	)
 	f.Fuzz(func(t *testing.T, output []byte) {
-		result, err := parseResult("test", output, nil)
+		result, err := parseResult("test", output, nil, new(bulk))
 		if err != nil {
 			return
 		}

@@ -24,8 +24,8 @@ var (
 )
 
 // parseResult turns a module's output into a task's result. Nothing in it is a template.
-func parseResult(module string, output []byte, warnings []string) (*value.Map, error) {
-	parsed, err := value.ParseJSON([]byte(rawtext.UnescapeJSON(string(output))))
+func parseResult(module string, output []byte, warnings []string, held *bulk) (*value.Map, error) {
+	parsed, err := value.ParseJSONString(rawtext.UnescapeJSON(string(output)))
 	result, isMap := parsed.(*value.Map)
 	switch {
 	case len(output) == 0:
@@ -34,6 +34,9 @@ func parseResult(module string, output []byte, warnings []string) (*value.Map, e
 		return nil, fmt.Errorf("the module %s returned a result that is not JSON: %w", module, err)
 	case !isMap:
 		return nil, fmt.Errorf("the module %s returned a %s, and a result must be an object", module, value.TypeName(parsed))
+	}
+	if err := held.fillIn(result); err != nil {
+		return nil, fmt.Errorf("the module %s returned a result that cannot be completed: %w", module, err)
 	}
 	return Clean(module, result, warnings)
 }

@@ -151,6 +151,7 @@ type callState struct {
 	// ended is why the engine ended the call.
 	ended  error
 	faults faults
+	bulk   bulk
 }
 
 // open checks a call's arguments, and returns its state. From is the call that handed over, or nil.
@@ -221,6 +222,7 @@ func (s *callState) callPlugin(ctx context.Context) (*value.Map, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer s.bulk.work.end()
 	defer instance.Close()
 	defer s.closeSpools()
 	defer func() {
@@ -258,7 +260,7 @@ func (s *callState) input() ([]byte, error) {
 	}
 	call := abi.ModuleCall{
 		Plugin: s.Plugin.Spec.Name, Args: args,
-		Check: s.Check, Diff: s.Diff, Verbosity: s.Verbosity, Job: s.job,
+		Check: s.Check, Diff: s.Diff, Verbosity: s.Verbosity, Job: s.job, Attachments: true,
 		RawOnTerminal: s.Target != nil && s.Target.RawOnTerminal(),
 		Facts:         map[string]json.RawMessage{},
 	}

@@ -52,7 +52,7 @@ func TestParseResult(t *testing.T) {
 		`[]`:                           `the module m returned a list`,
 		`{"ansible_facts":[]}`:         `the module m returned ansible_facts that are not an object`,
 	} {
-		result, err := parseResult("m", []byte(output), nil)
+		result, err := parseResult("m", []byte(output), nil, new(bulk))
 		got := value.Repr(result)
 		if err != nil {
 			got = err.Error()

@@ -14,7 +14,7 @@ const hiddenValue = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
 // resultOf parses a module's output, and takes out the values of its secret options. Masking output is not enough,
 // since a task can register the result and write it to a file.
 func (s *callState) resultOf(output []byte) (*value.Map, error) {
-	result, err := parseResult(s.name, output, s.valid.Warnings)
+	result, err := parseResult(s.name, output, s.valid.Warnings, &s.bulk)
 	if err == nil && len(s.valid.Secrets) > 0 {
 		longestFirst := slices.SortedFunc(slices.Values(s.valid.Secrets), func(a, b string) int { return len(b) - len(a) })
 		scrub(result, longestFirst)

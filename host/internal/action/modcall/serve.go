@@ -2,7 +2,6 @@ package modcall
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,7 +13,6 @@ import (
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	targetops "github.com/playwarden/playwarden/host/internal/target/agent/ops"
 	"github.com/playwarden/playwarden/host/internal/target/conn"
-	"github.com/playwarden/playwarden/host/internal/wasm/plugin"
 )
 
 const (
@@ -23,22 +21,6 @@ const (
 	// maxWaitMS keeps a plugin's number from overflowing a time.Duration.
 	maxWaitMS = 1 << 40
 )
-
-// serve answers one request of the module. An error ends its call.
-func (s *callState) serve(ctx context.Context, encoded []byte) ([]byte, error) {
-	request, err := plugin.ReadRequest(encoded)
-	if err != nil {
-		s.ended = s.overstep("sent a request that cannot be read: %v", err)
-		return nil, s.ended
-	}
-	replies, err := s.perform(ctx, request.Ops)
-	if err != nil {
-		s.ended = err
-		return nil, err
-	}
-	s.faults.noteLimits(request.Ops, replies)
-	return json.Marshal(abi.Response{Replies: replies})
-}
 
 // perform checks all operations, and only then runs them.
 func (s *callState) perform(ctx context.Context, ops []abi.Op) ([]abi.Reply, error) {

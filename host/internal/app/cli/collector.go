@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -23,6 +24,15 @@ func pace(struct{}) {
 	metrics.Read(live)
 	percent := 100 * room / max(live[0].Value.Uint64(), smallest)
 	debug.SetGCPercent(max(int(percent), leastPercent))
+	// On a busy machine the next call comes late. A small heap's percentage, taken of one that has grown meanwhile,
+	// would allow hundreds of megabytes.
+	if os.Getenv("GOMEMLIMIT") == "" {
+		limit := int64(math.MaxInt64)
+		if percent > 100 {
+			limit = 3 * room
+		}
+		debug.SetMemoryLimit(limit)
+	}
 	// The next collection frees this, and so calls again. With a pointer in it, it has an allocation to itself.
 	runtime.AddCleanup(new(*int), pace, struct{}{})
 }

@@ -12,7 +12,13 @@ const maxOps = 500_000
 
 // ReadRequest decodes what a plugin has passed to the import call.
 func ReadRequest(data []byte) (abi.Request, error) {
-	var request abi.Request
+	request, err := ReadBulkRequest(data)
+	return request.Request, err
+}
+
+// ReadBulkRequest is ReadRequest for a module, which may use attachments.
+func ReadBulkRequest(data []byte) (abi.BulkRequest, error) {
+	var request abi.BulkRequest
 	if len(data) > maxOps {
 		var counted struct{ Ops opCount }
 		if err := json.Unmarshal(data, &counted); err != nil {

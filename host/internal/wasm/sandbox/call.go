@@ -15,6 +15,9 @@ import (
 // for a processor, which on a busy controller is most of the time, so a longer call is measured by its thread's.
 const shortCall = 100 * time.Millisecond
 
+// mostCredited bounds the data that earns a call more time, so that one which reads for ever is still stopped.
+const mostCredited = 1024 * mebibyte
+
 // printedPerByte is how much more a plugin may print for each byte of its input.
 const printedPerByte = 8
 
@@ -34,7 +37,9 @@ type call struct {
 	// waiting is the part of the input or reply that the guest has not read, and largest the size of the largest.
 	waiting []byte
 	largest int
-	output  []byte
+	// given counts the bytes of the input and all replies.
+	given  int
+	output []byte
 	// earned is what earlier calls of the instance might have printed for their input, and did not.
 	printed, earned int
 	stderr          transcript
@@ -137,7 +142,7 @@ func threadTime() time.Duration {
 
 func (c *call) allowedTime() time.Duration {
 	compute := c.sandbox.limits.Compute
-	return compute + compute/10*time.Duration(c.largest/mebibyte)
+	return compute + compute/10*time.Duration(min(c.given, mostCredited)/mebibyte)
 }
 
 // checkPrinted ends the call if it has written more text than it may.
@@ -150,6 +155,7 @@ func (c *call) checkPrinted(written int, where string) {
 // offer makes data what the guest reads next.
 func (c *call) offer(data []byte) {
 	c.waiting = data
+	c.given += len(data)
 	c.largest = max(c.largest, len(data))
 }
 

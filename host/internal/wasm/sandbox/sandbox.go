@@ -26,7 +26,7 @@ type Limits struct {
 	// quarter of the memory of the machine, or of its cgroup.
 	TotalMemory int
 	// Compute is how long one call may take, without the time that the engine spends on its requests. The default
-	// is ten seconds. A call gets a tenth more for each MiB of the largest input or reply that it is given.
+	// is ten seconds. A call gets a tenth more for each MiB of input and replies that it is given, up to a GiB.
 	Compute time.Duration
 	// Output is the most bytes that one call may return. The default is 128 MiB.
 	Output int

@@ -9,7 +9,7 @@ func Unix(text string) string {
 
 // Lines splits text after each LF, CRLF or lone CR. Joining the lines gives the text again.
 func Lines(text string) []string {
-	lines := make([]string, 0, strings.Count(text, "\n")+1)
+	lines := make([]string, 0, strings.Count(text, "\n")+2) // with room for one that an edit adds
 	start := 0
 	for i := range len(text) {
 		if text[i] == '\n' || text[i] == '\r' && !strings.HasPrefix(text[i+1:], "\n") {

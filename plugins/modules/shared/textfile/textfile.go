@@ -4,6 +4,7 @@ package textfile
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -36,6 +37,8 @@ type File struct {
 	setter  *attrs.Setter
 	charset Codec
 	found   *abi.File
+	// excerpt is set if Text is only that of an excerpt.
+	excerpt *abi.Content
 	// unlink says that Save puts the file in the place of a link.
 	unlink bool
 }
@@ -54,20 +57,33 @@ func (verbatim) Encode(text string) ([]byte, error) { return []byte(text), nil }
 
 // Open reads a file. Content that is not valid in its encoding is an error.
 func Open(c *module.Call, a Args, encoding Codec) (*File, error) {
-	return open(c, c.Batch(), a, encoding)
+	return open(c, c.Batch(), a, encoding, nil)
 }
+
+// OpenExcerpt is Open for a file in UTF-8, and an edit that only concerns the lines that search finds, their
+// neighbours, and the file's two ends. Text may then have one line in the place of many others, which the edit must
+// leave as it is: see Gaps.
+func OpenExcerpt(c *module.Call, a Args, encoding Codec, search *abi.Search) (*File, error) {
+	return open(c, c.Batch(), a, encoding, search)
+}
+
+// ErrNeedsWhole says that an edit cannot be made on an excerpt. Nothing has been written.
+var ErrNeedsWhole = errors.New("the edit needs the whole file")
+
+// IsExcerpt reports whether Text is only a part of the content.
+func (f *File) IsExcerpt() bool { return f.excerpt != nil }
 
 // OpenBytes reads a file byte for byte, with no regard to Encoding. It sends the batch, so that what the caller has
 // queued there shares the round trip.
 func OpenBytes(c *module.Call, b *module.Batch, a Args) (*File, error) {
-	return open(c, b, a, verbatim{})
+	return open(c, b, a, verbatim{}, nil)
 }
 
-func open(c *module.Call, b *module.Batch, a Args, encoding Codec) (f *File, err error) {
+func open(c *module.Call, b *module.Batch, a Args, encoding Codec, search *abi.Search) (f *File, err error) {
 	f = &File{args: a, call: c, charset: encoding}
 	f.setter = a.Setter(c, b)
 	stat := b.Add(f.setter.Stat(a.Path, true))
-	read := b.Try(abi.Op{Read: &abi.Read{Path: a.Path}})
+	read := b.Try(abi.Op{Read: &abi.Read{Path: a.Path, Search: search}})
 	if err := b.Send(); err != nil {
 		return nil, err
 	}
@@ -78,6 +94,9 @@ func open(c *module.Call, b *module.Batch, a Args, encoding Codec) (f *File, err
 		return nil, module.Fail("Path %s is a directory !", a.Path).With("rc", rcFolder)
 	case f.found.Type != abi.Regular && read.Error != nil:
 		return nil, read.Error
+	case read.File != nil:
+		f.excerpt, f.Text = read.File.Excerpt, ExcerptText(read.File.Excerpt)
+		return f, nil
 	case read.Error != nil: // Either it is too large for one reply, or this finds the error again.
 		if read.Data, err = c.ReadFile(a.Path); err != nil {
 			return nil, err
@@ -138,7 +157,12 @@ func (f *File) Save(text string) (s *Saved, err error) {
 		return nil, fmt.Errorf("%s cannot be edited, because it is not a regular file", f.args.Path)
 	}
 	s = &Saved{Rewritten: true, Attrs: new(attrs.Plan), file: f, text: text}
-	data, err := f.charset.Encode(text)
+	var content abi.Write
+	if f.IsExcerpt() {
+		content.Join, err = rejoin(f.excerpt, text)
+	} else {
+		content.Data, err = f.charset.Encode(text)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be written: %w", f.args.Path, err)
 	}
@@ -152,16 +176,17 @@ func (f *File) Save(text string) (s *Saved, err error) {
 	if s.Attrs, err = f.setter.Plan(old); err != nil || f.call.Check {
 		return s, err
 	}
-	s.Backup, err = f.write(data)
+	s.Backup, err = f.write(content)
 	return s, err
 }
 
-func (f *File) write(data []byte) (backup string, err error) {
+func (f *File) write(content abi.Write) (backup string, err error) {
 	path := cmp.Or(f.found.Real, f.args.Path)
 	if f.unlink {
 		path = f.args.Path
 	}
-	op, err := f.args.Op(f.setter, f.found, abi.Write{Path: path, Data: data})
+	content.Path = path
+	op, err := f.args.Op(f.setter, f.found, content)
 	if err != nil {
 		return "", err
 	}
@@ -175,6 +200,9 @@ func (f *File) write(data []byte) (backup string, err error) {
 	written := b.Try(op)
 	if err := b.Send(); err != nil {
 		return "", module.Fail("Error creating the folder of %s: %w", path, err)
+	}
+	if written.Error != nil && written.Error.Code == abi.CodeChanged {
+		return "", ErrNeedsWhole
 	}
 	if err := filewrite.Explain(written); err != nil {
 		return "", err

@@ -11,9 +11,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -88,14 +88,17 @@ func (p *Pool) Start(ctx context.Context, command Command, call *Call, stdout, s
 	return process
 }
 
-// pythonName matches an interpreter's own file.
-var pythonName = regexp.MustCompile(`^(python|platform-python)[0-9.]*[a-z]?$`)
+// isPython reports whether a file is an interpreter itself, with a name such as python3.13t.
+func isPython(file string) bool {
+	name := strings.TrimRight(filepath.Base(file), "0123456789.dmt")
+	return (name == "python" || name == "platform-python") && isELF(file)
+}
 
 // keyOf reports false for a command that may do something of its own at each start, as a wrapper or a shim does. It also
 // does so on macOS, whose system libraries do not survive a fork.
 func keyOf(command Command, call *Call) (k key, ok bool) {
 	file, err := filepath.EvalSymlinks(command.Path)
-	if runtime.GOOS != "linux" || err != nil || !pythonName.MatchString(filepath.Base(file)) || !isELF(file) {
+	if runtime.GOOS != "linux" || err != nil || !isPython(file) {
 		return k, false
 	}
 	// The server holds on to the folder, so another of the same name has another number.

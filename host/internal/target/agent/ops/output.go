@@ -1,7 +1,6 @@
 package ops
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -24,7 +23,7 @@ var ErrTooMuchOutput = failure(abi.CodeTooLarge, "the command ran to its end, bu
 // can finish its work.
 type output struct {
 	reader, writer *os.File
-	data           bytes.Buffer
+	data           chunks
 	// lastRead is when the latest bytes came.
 	lastRead atomic.Pointer[time.Time]
 	done     chan struct{}
@@ -43,8 +42,8 @@ func capture(relay *Relay, stream int, outlives bool) (*output, error) {
 	o := &output{reader: reader, writer: writer, done: make(chan struct{})}
 	kept := relay.Tee(stream, io.LimitReader(o, MaxData+1))
 	readAll := func() error {
-		_, err := o.data.ReadFrom(kept)
-		if err == nil && o.data.Len() > MaxData {
+		err := o.data.readFrom(kept)
+		if err == nil && o.data.size > MaxData {
 			_, err = io.Copy(io.Discard, o)
 		}
 		return err
@@ -101,7 +100,7 @@ func (o *output) finish() []byte {
 	_ = o.reader.SetReadDeadline(time.Now())
 	<-o.done
 	o.reader.Close()
-	return o.data.Bytes()
+	return o.data.take()
 }
 
 // lastingPipe is os.Pipe for a writer that must never get SIGPIPE. A process in a session of its own passes the bytes

@@ -36,6 +36,9 @@ func (c *batchRun) stat(op abi.Stat) (*abi.File, error) {
 	if op.Checksum != "" && digests[op.Checksum] == nil {
 		return nil, failure(abi.CodeFailed, "there is no checksum %q", op.Checksum)
 	}
+	if op.Join != nil {
+		return c.statJoined(op)
+	}
 	path := c.abs(op.Path)
 	file, err := inspect(path, op.Follow)
 	if err != nil {

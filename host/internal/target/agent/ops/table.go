@@ -21,9 +21,12 @@ var table = byType(slices.Concat(lookingRows, writingRows, programRows, engineRo
 
 var lookingRows = []operation{
 	row[abi.Stat]{
-		needs:    needsRead,
-		names:    func(op *abi.Stat) []*string { return []*string{&op.Path} },
-		describe: func(op *abi.Stat, i *Info) { i.uses(Described, op.Path, op.Follow) },
+		needs: needsRead,
+		names: func(op *abi.Stat) []*string { return append(partNames(&op.Join), &op.Path) },
+		describe: func(op *abi.Stat, i *Info) {
+			i.uses(Described, op.Path, op.Follow)
+			i.usesParts(op.Join)
+		},
 		run: func(c step, op *abi.Stat, r *abi.Reply) (err error) {
 			r.File, err = c.stat(*op)
 			return err
@@ -40,9 +43,9 @@ var lookingRows = []operation{
 			}
 			i.uses(Read, op.Path, true)
 		},
-		run: func(c step, op *abi.Read, r *abi.Reply) (err error) {
-			r.Data, err = c.read(op)
-			return err
+		run: step.readOrSearch,
+		answered: func(op *abi.Read, r *abi.Reply) bool {
+			return r.File == nil || op.Search != nil && isExcerptOf(op.Path, r.File.Excerpt)
 		},
 	},
 	row[abi.Walk]{
@@ -124,12 +127,15 @@ var lookingRows = []operation{
 var writingRows = []operation{
 	row[abi.Write]{
 		needs: needsWrite, effect: Writes,
-		names: func(op *abi.Write) []*string { return append(eachWord(&op.Validate), &op.Path, &op.From) },
+		names: func(op *abi.Write) []*string {
+			return slices.Concat(eachWord(&op.Validate), partNames(&op.Join), []*string{&op.Path, &op.From})
+		},
 		describe: func(op *abi.Write, i *Info) {
 			i.uses(Written, cmp.Or(op.Path, "."), false)
 			i.uses(Read, op.From, true)
 			i.needsIf(len(op.Validate) > 0, abi.CapExecute)
 			i.needsIf(op.From != "", abi.CapRead)
+			i.usesParts(op.Join)
 			i.Handle = op.Handle
 		},
 		confine:  fence.replaces,

@@ -69,6 +69,8 @@ func (c *batchRun) content(index int, op *abi.Write) (io.ReadCloser, error) {
 	switch {
 	case op.Handle != 0:
 		return c.Content(index)
+	case op.Join != nil:
+		return &joinReader{dir: c.Dir, parts: op.Join.Parts}, nil
 	case op.From != "":
 		return Open(c.Dir, op.From)
 	}
