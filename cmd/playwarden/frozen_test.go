@@ -36,4 +36,5 @@ func TestFrozen(t *testing.T) {
 		t.Run(language, func(t *testing.T) { run(t, "each", language) })
 	}
 	t.Run("once", func(t *testing.T) { run(t, "once", "go") })
+	t.Run("functions", func(t *testing.T) { run(t, "functions", "functions") })
 }

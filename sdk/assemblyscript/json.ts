@@ -66,7 +66,8 @@ export class Json {
     const text = this.text;
     const number = i64.parse(text);
     const whole = !text.includes(".") && !text.includes("e") && !text.includes("E");
-    if (whole && text.length > 18 && number.toString() !== text) throw new Error(`the number ${text} does not fit 64 bits`);
+    if (whole && text.length > 18 && number.toString() !== text)
+      throw new Error(`the number ${text} does not fit 64 bits`);
     return number;
   }
 

@@ -126,6 +126,25 @@ export class Call {
     return this.error ? new Json(Kind.Null) : Json.parse(String.UTF8.decode(reply.get("data").bytes));
   }
 
+  /**
+   * Gives a path the mode, owner and group that "include: file_attributes" adds to the options, as the built-in modules
+   * do, and says whether that is a change. In check mode it only predicts. A missing path becomes an empty file: call it
+   * before writeFile, which keeps the attributes, and the content is never open to the wrong users.
+   */
+  setAttributes(path: string): bool {
+    const mode = this.args.get("mode");
+    const owner = this.args.get("owner");
+    const group = this.args.get("group");
+    if (mode.isNull && owner.isNull && group.isNull) return false;
+    const args = at(path).set("state", "touch").set("modification_time", "preserve").set("access_time", "preserve");
+    const result = this.handOver(
+      "ansible.builtin.file",
+      args.set("mode", mode).set("owner", owner).set("group", group),
+    );
+    if (result.get("failed").bool) this.fail(result.get("msg").str);
+    return result.get("changed").bool;
+  }
+
   /** Waits without spending the module's compute time. */
   sleep(milliseconds: i64): void {
     this.op("sleep", new Json().set("ms", milliseconds));

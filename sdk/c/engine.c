@@ -73,6 +73,13 @@ char *pw_format(const char *format, ...) {
 }
 
 pw_json pw_input(size_t length) {
+    // Each instance starts from the same memory, so rand would else give each the same numbers.
+    static bool seeded;
+    unsigned seed;
+    if (!seeded && getentropy(&seed, sizeof seed) == 0) {
+        srand(seed);
+    }
+    seeded = true;
     char *text = pw_alloc(length + 1);
     return (pw_json){text, pw_engine_read(text, length)};
 }

@@ -130,6 +130,22 @@ bool pw_hand_over(pw_call *call, const char *module, pw_json args, pw_json *resu
     return done;
 }
 
+bool pw_set_attributes(pw_call *call, const char *path, bool *changed) {
+    const char *names[] = {"mode", "owner", "group"};
+    pw_json args = pw_object("path", pw_str(path)), result = {0};
+    bool wanted = false;
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        pw_set(&args, names[i], pw_get(call->args, names[i]));
+        wanted |= !pw_is_null(pw_get(call->args, names[i]));
+    }
+    pw_set(&args, "state", pw_str("touch"));
+    pw_set(&args, "modification_time", pw_str("preserve"));
+    pw_set(&args, "access_time", pw_str("preserve"));
+    bool done = !wanted || pw_hand_over(call, "ansible.builtin.file", args, &result);
+    *changed = pw_as_bool(pw_get(result, "changed"));
+    return done && (!pw_as_bool(pw_get(result, "failed")) || pw_fail(call, "%s", pw_as_str(pw_get(result, "msg"))));
+}
+
 bool pw_sleep(pw_call *call, int64_t milliseconds) {
     return pw_op(call, "sleep", pw_object("ms", pw_int(milliseconds)), NULL);
 }

@@ -134,13 +134,18 @@ bool pw_http(pw_call *call, pw_json keys, pw_response *response);
 const char *pw_header(const pw_response *response, const char *name);
 // Runs a module that the manifest lists under uses. Its result may say failed.
 bool pw_hand_over(pw_call *call, const char *module, pw_json args, pw_json *result);
+// Gives a path the mode, owner and group that "include: file_attributes" adds to the options, as the built-in modules
+// do, and says whether that is a change. In check mode it only predicts. A missing path becomes an empty file: call it
+// before pw_write_file, which keeps the attributes, and the content is never open to the wrong users.
+bool pw_set_attributes(pw_call *call, const char *path, bool *changed);
 // Waits without spending the plugin's compute time.
 bool pw_sleep(pw_call *call, int64_t milliseconds);
 
 // ---- Functions: filters, tests, lookups and inventory plugins
 
-// A function reads the call's args, and its value or terms. It ends with pw_return, or with pw_fail, and may use pw_warn.
-// A lookup or an inventory plugin may also use pw_read_file, pw_http and pw_sleep, which act on the controller.
+// A function reads the call's args, and its value or terms. It ends with pw_return, or with pw_fail, and may use
+// pw_warn. A lookup or an inventory plugin may also use pw_read_file, pw_http and pw_sleep, which act on the
+// controller.
 //
 // A filter's or a test's static variables last while one template is rendered, and the others' for one call.
 typedef bool pw_function(pw_call *call);
@@ -149,8 +154,8 @@ typedef bool pw_function(pw_call *call);
 bool pw_return(pw_call *call, pw_json value);
 // Keeps each string and number in a filter's or a lookup's result out of all output.
 void pw_secret(pw_call *call);
-// An inventory plugin calls these, and returns true. Groups and children are lists of names, and vars is an object; each
-// may be empty. A group that a host names need not be added.
+// An inventory plugin calls these, and returns true. Groups and children are lists of names, and vars is an object;
+// each may be empty. A group that a host names need not be added.
 void pw_add_host(const char *name, pw_json groups, pw_json vars);
 void pw_add_group(const char *name, pw_json children, pw_json vars);
 

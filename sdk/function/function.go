@@ -9,7 +9,8 @@
 //	func init() { function.Filter("shout", shout) }
 //
 // Values and arguments are decoded into the function's parameters by encoding/json, and one that does not fit fails the
-// call. A parameter of the type any or *[Object] keeps all types and the order of keys: see [Parse].
+// call. A field such as SSHKeyFile needs no tag to get ssh_key_file. A value or a term of the type any, and any *[Object]
+// or json.RawMessage, keeps all types and the order of keys: see [Parse].
 //
 // A filter's or a test's global variables last while one template is rendered. Each call of a lookup or an inventory
 // plugin runs in a fresh copy of the program.
@@ -21,6 +22,7 @@ import (
 	"fmt"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/sdk/internal/options"
 )
 
 // Call is one use of a plugin.
@@ -79,9 +81,10 @@ func register[A any](kind abi.Kind, name string, run func(*Call, A) (any, error)
 	}
 	var zero A
 	_, _ = json.Marshal(zero) // This has encoding/json study the type now, so that no call pays for it.
+	decodeArgs := options.Decoder[A]()
 	handlers[key{kind, name}] = func(c *Call) (any, error) {
 		var args A
-		if err := decode(c.input.Args, &args); err != nil {
+		if err := decodeArgs(c.input.Args, &args); err != nil {
 			return nil, fmt.Errorf("%s cannot use its arguments: %w", name, err)
 		}
 		return run(c, args)

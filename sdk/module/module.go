@@ -28,6 +28,7 @@ import (
 	"fmt"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/sdk/internal/options"
 )
 
 type handler func(c *Call, args json.RawMessage) (*Result, error)
@@ -37,7 +38,8 @@ var handlers = map[string]handler{}
 // Register makes run the module that the manifest calls name. Call it from an init function.
 //
 // The engine has checked and converted the arguments by the manifest, and they are decoded into A as JSON. An option
-// with no value and no default is absent, so use a pointer where that differs from a zero.
+// with no value and no default is absent, so use a pointer where that differs from a zero. A field such as
+// SSHKeyFile needs no tag to get ssh_key_file. In an any, an integer that a float64 would round is a json.Number.
 //
 // An error fails the task, with its text as msg. The keys of a result that comes with it are kept.
 func Register[A any](name string, run func(*Call, A) (*Result, error)) {
@@ -46,10 +48,11 @@ func Register[A any](name string, run func(*Call, A) (*Result, error)) {
 	}
 	var zero A
 	Prepare(zero)
+	decode := options.Decoder[A]()
 	handlers[name] = func(c *Call, raw json.RawMessage) (*Result, error) {
 		var args A
 		if len(raw) > 0 {
-			if err := json.Unmarshal(raw, &args); err != nil {
+			if err := decode(raw, &args); err != nil {
 				return nil, fmt.Errorf("%s cannot use its arguments: %w", name, err)
 			}
 		}

@@ -64,6 +64,7 @@ pub const Call = struct {
     /// For an async task, if the module detaches. Pass it on in an `exec`.
     job: std.json.Value = .null,
 
+    input: []const u8 = "",
     result: Object = .{},
     new_facts: Object = .{},
     warnings: std.ArrayList([]const u8) = .empty,
@@ -159,6 +160,26 @@ pub const Call = struct {
         return engine.parse(T, call.arena, reply.data.bytes);
     }
 
+    /// Gives a path the `mode`, `owner` and `group` that `include: file_attributes` adds to the options, as the built-in
+    /// modules do, and says whether that is a change. In check mode it only predicts. A missing path becomes an empty
+    /// file: call it before `writeFile`, which keeps the attributes, and the content is never open to the wrong users.
+    pub fn setAttributes(call: *Call, path: []const u8) !bool {
+        const Wanted = struct { mode: std.json.Value = .null, owner: ?[]const u8 = null, group: ?[]const u8 = null };
+        const wanted = (try engine.parse(struct { args: Wanted }, call.arena, call.input)).args;
+        if (wanted.mode == .null and wanted.owner == null and wanted.group == null) return false;
+        const Result = struct { changed: bool = false, failed: bool = false, msg: []const u8 = "" };
+        const result = try call.handOver(Result, "ansible.builtin.file", .{
+            .path = path,
+            .state = "touch",
+            .modification_time = "preserve",
+            .access_time = "preserve",
+            .mode = wanted.mode,
+            .owner = wanted.owner,
+            .group = wanted.group,
+        });
+        return if (result.failed) call.fail("{s}", .{result.msg}) else result.changed;
+    }
+
     /// Waits without spending the module's compute time.
     pub fn sleep(call: *Call, milliseconds: u64) !void {
         _ = try call.op(.{ .sleep = .{ .ms = milliseconds } });
@@ -215,6 +236,7 @@ fn dispatch(comptime modules: anytype, call: *Call, text: []const u8) anyerror!v
         job: std.json.Value = .null,
     }, call.arena, text);
     inline for (.{ "check", "diff", "verbosity", "facts", "job" }) |name| @field(call, name) = @field(input, name);
+    call.input = text;
     inline for (modules) |module| {
         if (std.mem.eql(u8, module[0], input.plugin)) {
             const given = engine.parse(struct { args: engine.OptionsOf(module[1]) }, call.arena, text) catch |err|

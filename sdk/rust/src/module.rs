@@ -123,6 +123,27 @@ impl Call {
         Value::parse(&reply["data"].bytes()).ok_or_else(|| format!("the result of {module} is not JSON").into())
     }
 
+    /// Gives a path the `mode`, `owner` and `group` that `include: file_attributes` adds to the options, as the built-in
+    /// modules do, and says whether that is a change. In check mode it only predicts. A missing path becomes an empty
+    /// file: call it before `write_file`, which keeps the attributes, and the content is never open to the wrong users.
+    pub fn set_attributes(&self, path: &str) -> Result<bool> {
+        let names = ["mode", "owner", "group"];
+        if names.iter().all(|&name| self.args[name].is_null()) {
+            return Ok(false);
+        }
+        let mut args = object! {
+            "path" => path, "state" => "touch", "modification_time" => "preserve", "access_time" => "preserve",
+        };
+        for name in names {
+            args.set(name, &self.args[name]);
+        }
+        let result = self.hand_over("ansible.builtin.file", args)?;
+        if result["failed"].bool() {
+            return Err(result["msg"].str().into());
+        }
+        Ok(result["changed"].bool())
+    }
+
     /// Waits without spending the module's compute time.
     pub fn sleep(&self, time: Duration) -> Result {
         request::sleep(time)

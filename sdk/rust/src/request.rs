@@ -52,7 +52,8 @@ pub struct Response {
 impl Response {
     /// The values of a header, joined by commas.
     pub fn header(&self, name: &str) -> String {
-        let named = self.head["headers"].items().iter().filter(|header| header["name"].str().eq_ignore_ascii_case(name));
+        let named =
+            self.head["headers"].items().iter().filter(|header| header["name"].str().eq_ignore_ascii_case(name));
         named.map(|header| header["value"].str()).collect::<Vec<_>>().join(", ")
     }
 }

@@ -16,3 +16,14 @@
 - name: a program that cannot start is an error
   args: {argv: [./missing]}
   expect: {error: missing}
+
+- name: a stand-in answers for a program
+  args: {argv: [no-such-program, --status]}
+  exec:
+    - {argv: [no-such-program, --status], runs: [first], code: 3, stdout: stopped, stderr: é}
+  expect: {error: the program failed, result: {code: 3, out: stopped, err: é}}
+
+- name: a program that the case does not list is not run
+  args: {argv: [touch, made]}
+  exec: []
+  expect: {error: does not list under exec, files: {made: null}}

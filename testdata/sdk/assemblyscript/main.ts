@@ -151,6 +151,14 @@ registerModule("probe_helpers", (call: Call): void => {
     .set("random", Math.random());
 });
 
+registerModule("probe_place", (call: Call): void => {
+  const path = call.args.get("dest_path").str;
+  const response = call.http(new Json().set("url", call.args.get("url")));
+  const changed = call.setAttributes(path);
+  if (changed && !call.check) call.writeFile(path, response.body);
+  call.result.set("changed", changed).set("status", response.status).set("bits", call.stat(path).get("mode"));
+});
+
 registerFilter("probe_same", (call: FunctionCall): Json => call.value);
 
 registerFilter("probe_repeat", (call: FunctionCall): Json => {

@@ -174,7 +174,23 @@ static bool helpers(pw_call *call) {
     }
     pw_set(&call->result, "slept", pw_bool(start > 1000000000000 && milliseconds() - start >= 15));
     pw_set(&call->result, "ping", pw_get(result, "ping"));
-    pw_set(&call->result, "random", pw_int(arc4random()));
+    pw_set(&call->result, "random", pw_int(rand()));
+    return true;
+}
+
+static bool place(pw_call *call) {
+    const char *path = pw_as_str(pw_get(call->args, "dest_path"));
+    pw_response response;
+    pw_json file;
+    bool changed;
+    if (!pw_http(call, pw_object("url", pw_get(call->args, "url")), &response) ||
+        !pw_set_attributes(call, path, &changed) ||
+        (changed && !call->check && !pw_write_file(call, path, response.body, -1)) || !pw_stat(call, path, &file)) {
+        return false;
+    }
+    pw_set(&call->result, "changed", pw_bool(changed));
+    pw_set(&call->result, "status", pw_int(response.status));
+    pw_set(&call->result, "bits", pw_get(file, "mode"));
     return true;
 }
 
@@ -201,7 +217,7 @@ static bool count(pw_call *call) {
 }
 
 static bool longer(pw_call *call) {
-    return pw_return(call, pw_bool(pw_as_text(call->value).length > pw_as_int(pw_get(call->args, "than"))));
+    return pw_return(call, pw_bool((int64_t)pw_as_text(call->value).length > pw_as_int(pw_get(call->args, "than"))));
 }
 
 static bool files(pw_call *call) {
@@ -260,6 +276,7 @@ PW_TEST("probe_longer", longer)
 PW_LOOKUP("probe_files", files)
 PW_LOOKUP("probe_post", post)
 PW_INVENTORY("probe_hosts", hosts)
+PW_MODULE("probe_place", place)
 PW_MODULE("probe_helpers", helpers)
 PW_MODULE("probe", probe)
 PW_MODULE("probe_move", move)

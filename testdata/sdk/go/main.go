@@ -1,6 +1,7 @@
 package main
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -176,7 +177,29 @@ func helpers(c *module.Call, a struct{ Data string }) (*module.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.Set("slept", slept), nil
+	return r.Set("slept", slept).Set("random", rand.Text()), nil
+}
+
+func place(c *module.Call, a struct {
+	module.Attributes
+	DestPath, URL string
+}) (*module.Result, error) {
+	response, body, err := c.HTTP(abi.HTTP{URL: a.URL})
+	if err != nil {
+		return nil, err
+	}
+	changed, err := c.SetAttributes(a.DestPath, a.Attributes)
+	r := &module.Result{Changed: changed}
+	if err != nil || c.Check {
+		return r, err
+	}
+	if changed {
+		if err := c.WriteFile(a.DestPath, body, abi.Attrs{}); err != nil {
+			return r, err
+		}
+	}
+	file, err := c.Stat(a.DestPath)
+	return r.Set("status", response.Status).Set("bits", file.Mode), err
 }
 
 type none struct{}
@@ -245,6 +268,7 @@ func init() {
 	function.Lookup("probe_files", files)
 	function.Lookup("probe_post", post)
 	function.Inventory("probe_hosts", hosts)
+	module.Register("probe_place", place)
 	module.Register("probe_helpers", helpers)
 	module.Register("probe", probe)
 	module.Register("probe_move", move)

@@ -140,6 +140,15 @@ fn helpers(call: *Call, args: struct { data: []const u8 }) !void {
     try call.set("random", playwarden.random.int(u32));
 }
 
+fn place(call: *Call, args: struct { dest_path: []const u8, url: []const u8 }) !void {
+    const response = try call.http(.{ .url = args.url });
+    const changed = try call.setAttributes(args.dest_path);
+    if (changed and !call.check) try call.writeFile(args.dest_path, response.body, null);
+    try call.set("changed", changed);
+    try call.set("status", response.status);
+    try call.set("bits", (try call.stat(args.dest_path)).mode);
+}
+
 fn same(_: *function.Call, _: struct {}, value: std.json.Value) !std.json.Value {
     return value;
 }
@@ -197,6 +206,7 @@ comptime {
     function.register(.lookup, .{ .{ "probe_files", files }, .{ "probe_post", post } });
     function.register(.inventory, .{.{ "probe_hosts", listHosts }});
     playwarden.module.register(.{
+        .{ "probe_place", place },
         .{ "probe_helpers", helpers },
         .{ "probe", probe },
         .{ "probe_move", move },

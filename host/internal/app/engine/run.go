@@ -35,6 +35,8 @@ type RunOptions struct {
 	Callback string
 	AdHoc    bool
 	Listen   func(abi.Event)
+	// Observers follow each job.
+	Observers []scheduler.Observer
 
 	Limit string
 	// Slice, from 1, is the one of Slices to run. Both are 0 for the whole.
@@ -198,7 +200,7 @@ func (r *Run) newTaskRunner(stream *events.Stream, pool *conn.Pool) *task.Runner
 func (r *Run) runPlaybooks(ctx context.Context, stream *events.Stream, tasks *task.Runner) (outcome scheduler.Outcome, err error) {
 	o := scheduler.Options{
 		Env: tasks.Env, Selector: r.Selector, Loader: r.loader, Actions: r.Actions, Vars: r.vars, Events: stream, Tasks: tasks,
-		Check: r.Check, Tags: r.Tags, StartAt: r.StartAt, Step: r.Step,
+		Check: r.Check, Tags: r.Tags, StartAt: r.StartAt, Step: r.Step, Observers: slices.Clip(r.Observers),
 	}
 	if r.Journal.Path != "" {
 		j, problem := r.openJournal(tasks.Env)

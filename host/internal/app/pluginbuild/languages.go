@@ -120,13 +120,6 @@ func compileC(ctx context.Context, dir string) ([]byte, error) {
 	return clang.produce(ctx, dir, func(output string) []string { return append(args, "-o", output) })
 }
 
-func compileZig(ctx context.Context, dir string) ([]byte, error) {
-	zig := tool{program: "zig", install: "install Zig from https://ziglang.org/download/"}
-	return zig.produce(ctx, dir, func(output string) []string {
-		return []string{"build-exe", "main.zig", "-target", "wasm32-freestanding", "-OReleaseSafe", "-fno-entry", "-rdynamic", "-femit-bin=" + output}
-	})
-}
-
 func compileAssemblyScript(ctx context.Context, dir string) ([]byte, error) {
 	asc := tool{program: "asc", install: "install Node.js, then run npm install in this folder, or npm install --global assemblyscript"}
 	if local, err := filepath.Abs(filepath.Join(dir, "node_modules", ".bin", "asc")); err == nil {

@@ -53,6 +53,7 @@ func LoadManifest(dir string, more ...string) (*abi.Manifest, error) {
 
 func loadPlugin(path string) (*abi.Plugin, error) {
 	document, err := loadYAML(path)
+	usesFile := includesFileAttributes(document)
 	if err == nil {
 		err = expandIncludes(document, path, 0)
 	}
@@ -62,6 +63,9 @@ func loadPlugin(path string) (*abi.Plugin, error) {
 	var p abi.Plugin
 	if err := Decode("a manifest", document, diag.In(path), &p); err != nil {
 		return nil, err
+	}
+	if usesFile && !slices.Contains(p.Module.Uses, fileModule) {
+		p.Module.Uses = append(p.Module.Uses, fileModule)
 	}
 	var problems diag.List
 	for _, problem := range slices.Concat(manifest.Problems(&p), mistakes(&p)) {
@@ -100,6 +104,10 @@ func expandOptions(entries []any, path string, depth int) ([]any, error) {
 				return nil, err
 			}
 			options = append(options, entry)
+			continue
+		}
+		if name == fileAttributes {
+			options = append(options, fileAttributeOptions()...)
 			continue
 		}
 		included, err := loadOptions(filepath.Join(filepath.Dir(path), name), depth+1)

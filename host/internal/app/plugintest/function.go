@@ -48,6 +48,9 @@ func (c functionCase) mistake() error {
 	if (c.Expect.Value == nil) == (c.Expect.Error == "") {
 		return errors.New("a case must expect either a value or an error")
 	}
+	if slices.ContainsFunc(c.HTTP, func(e exchange) bool { return e.Runs != nil }) {
+		return errors.New("only a module's case has several runs")
+	}
 	return c.Files.mistake()
 }
 

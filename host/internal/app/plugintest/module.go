@@ -10,6 +10,7 @@ import (
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/app/engine"
 	"github.com/playwarden/playwarden/host/internal/base/value"
+	"github.com/playwarden/playwarden/host/internal/run/scheduler"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin"
 )
 
@@ -18,9 +19,11 @@ const target = "target"
 
 type moduleCase struct {
 	titled
-	Args   mapping `json:"args"`
-	Facts  mapping `json:"facts"`
-	Files  files   `json:"files"`
+	Args   mapping    `json:"args"`
+	Facts  mapping    `json:"facts"`
+	Files  files      `json:"files"`
+	HTTP   []exchange `json:"http"`
+	Exec   []command  `json:"exec"`
 	Expect struct {
 		Changed bool `json:"changed"`
 		// ChangedAgain is for a module that changes something each time.
@@ -40,30 +43,33 @@ type outcome struct {
 	touched []string
 }
 
-func (c moduleCase) mistake() error { return cmp.Or(c.Files.mistake(), c.Expect.Files.mistake()) }
+func (c moduleCase) mistake() error {
+	return cmp.Or(c.Files.mistake(), c.Expect.Files.mistake(), newStandIns(c).mistake())
+}
 
 func (c moduleCase) run(ctx context.Context, b *bench, p *plugin.Plugin) error {
 	if err := c.Files.write(b.work); err != nil {
 		return err
 	}
+	standIns := newStandIns(c)
 	// A fault of the first run is reported before one of check mode, which it would often cause.
-	predicted := c.call(ctx, b, p, true)
+	predicted := c.call(ctx, b, p, standIns, checkRun)
 	if len(predicted.touched) > 0 {
 		return fmt.Errorf("check mode: it changed %s", strings.Join(predicted.touched, ", "))
 	}
-	if err := c.judgeFirst(c.call(ctx, b, p, false), b.work); err != nil {
+	if err := c.judgeFirst(c.call(ctx, b, p, standIns, firstRun), b.work); err != nil {
 		return fmt.Errorf("first run: %w", err)
 	}
 	if c.Expect.Error != "" {
-		return nil
+		return standIns.leftOver()
 	}
 	if err := predicted.expect(c.Expect.Changed); err != nil && predicted.status != abi.StatusSkipped {
 		return fmt.Errorf("check mode: %w", err)
 	}
-	if err := c.call(ctx, b, p, false).expect(c.Expect.ChangedAgain); err != nil {
+	if err := c.call(ctx, b, p, standIns, secondRun).expect(c.Expect.ChangedAgain); err != nil {
 		return fmt.Errorf("second run: %w", err)
 	}
-	return nil
+	return standIns.leftOver()
 }
 
 func (c moduleCase) judgeFirst(o outcome, work string) error {
@@ -108,13 +114,14 @@ func expectPart(path string, got, want any) error {
 }
 
 // call runs the module as the last task of a play, in diff mode.
-func (c moduleCase) call(ctx context.Context, b *bench, p *plugin.Plugin, check bool) outcome {
+func (c moduleCase) call(ctx context.Context, b *bench, p *plugin.Plugin, standIns *standIns, run string) outcome {
+	standIns.run = run
 	var last abi.Event
 	before := takeSnapshot(b.work)
 	b.project.Dir = b.work
 	err := b.project.Cache.Delete(target)
 	if err == nil {
-		err = b.play(ctx, c.play(p), check, func(e abi.Event) {
+		err = b.play(ctx, c.play(p), standIns, func(e abi.Event) {
 			if e.Type == abi.EventResult {
 				last = e
 			}
@@ -145,8 +152,11 @@ func (c moduleCase) play(p *plugin.Plugin) *value.Map {
 	return value.MapOf("hosts", target, "connection", "local", "gather_facts", false, "strategy", "ansible.builtin.linear", "tasks", tasks)
 }
 
-func (b *bench) play(ctx context.Context, play *value.Map, check bool, listen func(abi.Event)) error {
-	run, err := b.project.NewRun(engine.RunOptions{Callback: "ansible.builtin.default", AdHoc: true, Listen: listen, Check: check, Diff: true})
+func (b *bench) play(ctx context.Context, play *value.Map, standIns *standIns, listen func(abi.Event)) error {
+	run, err := b.project.NewRun(engine.RunOptions{
+		Callback: "ansible.builtin.default", AdHoc: true, Listen: listen, Check: standIns.run == checkRun, Diff: true,
+		Observers: []scheduler.Observer{standInObserver{standIns: standIns}},
+	})
 	if err == nil {
 		err = run.LoadPlay(play)
 	}

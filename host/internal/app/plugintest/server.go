@@ -17,6 +17,8 @@ import (
 type exchange struct {
 	URL    string `json:"url"`
 	Method string `json:"method"`
+	// Runs, in a module's case, names those in which this is the answer. The default is all.
+	Runs []string `json:"runs"`
 	// Headers must be among the request's, and Body, if set, must be its body.
 	Headers  map[string]string `json:"headers"`
 	Body     *string           `json:"body"`
@@ -45,20 +47,29 @@ func (s *standInServer) send(_ context.Context, request *abi.HTTP) (abi.Reply, e
 	if s.surprise != nil {
 		return abi.Reply{}, s.surprise
 	}
-	answer := s.waiting[0].Response
+	answered := s.waiting[0]
 	s.waiting = s.waiting[1:]
+	return answered.reply(request), nil
+}
+
+func (e exchange) reply(request *abi.HTTP) abi.Reply {
+	answer := e.Response
 	status, body := cmp.Or(answer.Status, http.StatusOK), cmp.Or(string(answer.JSON), answer.Body)
 	response := &abi.HTTPResponse{Status: status, Reason: http.StatusText(status), URL: request.URL, Size: int64(len(body))}
 	for _, name := range slices.Sorted(maps.Keys(answer.Headers)) {
 		response.Headers = append(response.Headers, abi.Header{Name: strings.ToLower(name), Value: answer.Headers[name]})
 	}
-	return abi.Reply{HTTP: response, Data: []byte(body)}, nil
+	return abi.Reply{HTTP: response, Data: []byte(body)}
 }
 
 func (e exchange) method() string { return cmp.Or(e.Method, http.MethodGet) }
 
+func (e exchange) isFor(request *abi.HTTP) bool {
+	return cmp.Or(request.Method, http.MethodGet) == e.method() && request.URL == e.URL
+}
+
 func (e exchange) expect(request *abi.HTTP) error {
-	if request.Method != e.method() || request.URL != e.URL {
+	if !e.isFor(request) {
 		return fmt.Errorf("it asked for %s %s; want %s %s", request.Method, request.URL, e.method(), e.URL)
 	}
 	sent := abi.HTTPResponse{Headers: request.Headers}

@@ -153,6 +153,17 @@ fn helpers(call: &Call, report: &mut Report) -> Result {
     Ok(())
 }
 
+fn place(call: &Call, report: &mut Report) -> Result {
+    let path = call.args["dest_path"].str();
+    let response = call.http(object! { "url" => &call.args["url"] })?;
+    let changed = call.set_attributes(path)?;
+    if changed && !call.check {
+        call.write_file(path, &response.body, None)?;
+    }
+    report.set("changed", changed).set("status", response.status).set("bits", &call.stat(path)?["mode"]);
+    Ok(())
+}
+
 fn repeat(call: &function::Call) -> Result<Value> {
     let times = usize::try_from(call.args["times"].int()).map_err(|_| "times is negative")?;
     if times == 0 {
@@ -208,6 +219,7 @@ playwarden::tests! { "probe_longer" => |call| Ok(call.value.str().len() as i64 >
 playwarden::lookups! { "probe_files" => files, "probe_post" => post }
 playwarden::inventories! { "probe_hosts" => hosts }
 playwarden::modules! {
+    "probe_place" => place,
     "probe_helpers" => helpers,
     "probe" => probe,
     "probe_move" => move_file,

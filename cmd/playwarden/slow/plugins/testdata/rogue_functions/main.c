@@ -1,14 +1,16 @@
 // A function of each kind that misbehaves in the way that it is told to.
 #include "playwarden/engine.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
 static bool rogue(pw_call *call) {
     pw_json deed = pw_get(call->args, "deed"), ops = pw_get(call->args, "ops"), raw = pw_get(call->args, "raw");
     static char piece[1 << 20];
     if (pw_is(deed, "panic")) {
         pw_panic("out of ideas");
+    }
+    while (pw_is(deed, "hang")) {
+        sleep(1);
     }
     while (pw_is(deed, "bomb")) {
         pw_alloc(100 << 20);

@@ -1,0 +1,2 @@
+- {name: starts afresh, value: 0, expect: {value: 1}}
+- {name: and again, value: 0, expect: {value: 1}}

@@ -1,0 +1,2 @@
+- {name: passes, value: é, expect: {value: true}}
+- {name: fails, value: é, args: {than: 2}, expect: {value: false}}
