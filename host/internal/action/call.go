@@ -15,6 +15,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/format/datafile"
 	"github.com/playwarden/playwarden/host/internal/project/inventory"
+	"github.com/playwarden/playwarden/host/internal/project/playbook"
 	"github.com/playwarden/playwarden/host/internal/project/templar"
 	"github.com/playwarden/playwarden/host/internal/target/conn"
 )
@@ -63,6 +64,9 @@ type Task interface {
 	RawVar(name string) (any, bool)
 	// Written reports whether a key stands in the task itself, and so may be a template.
 	Written(key string) bool
+
+	// Source returns the task as it was loaded, and the number by which events name it.
+	Source() (task *playbook.Task, id int)
 
 	// Defaults returns a module's module_defaults, or nil.
 	Defaults(module string) (*value.Map, error)

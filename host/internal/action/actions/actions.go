@@ -8,6 +8,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/action/pymodule"
+	"github.com/playwarden/playwarden/host/internal/action/pyplugin"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
@@ -20,6 +21,7 @@ import (
 type Resolver struct {
 	Registry    *plugin.Registry
 	Library     *pymodule.Library
+	Plugins     *pyplugin.Plugins
 	Collections *collection.Finder
 	Warn        diag.Warn
 	// Listing turns the refusal of a module into a warning, for commands that run nothing.
@@ -66,6 +68,8 @@ type Refused struct {
 	Problem *diag.Error
 	// Module is set if it would run, were Python allowed and an ansible-core at hand.
 	Module *pymodule.Module
+	// Plugin is set if it would run, were Python plugins allowed.
+	Plugin *pyplugin.Plugin
 	name   string
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/action"
 	"github.com/playwarden/playwarden/host/internal/action/pymodule"
+	"github.com/playwarden/playwarden/host/internal/action/pyplugin"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
@@ -46,13 +47,14 @@ func (w Wasm) Fallback(args *value.Map, pos diag.Pos) Fallback {
 	return w.fallback(lacksOf(w.Plugin.Spec.Options, args, nil, false), pos)
 }
 
-// RunsPython reports whether an action with these final arguments is, or gives way to, a module outside the sandbox.
+// RunsPython reports whether an action with these final arguments is, or gives way to, Python outside the sandbox.
 func RunsPython(found action.Action, args *value.Map) bool {
 	if module, isWasm := found.(Wasm); isWasm {
 		found = module.Fallback(args, diag.Pos{}).Action
 	}
 	_, isPython := found.(Python)
-	return isPython
+	_, isPlugin := found.(*pyplugin.ActionPlugin)
+	return isPython || isPlugin
 }
 
 // PossibleFallback is Fallback, but assumes that a template gives a refused parameter another value than its default.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/action/pymodule"
+	"github.com/playwarden/playwarden/host/internal/action/pyplugin"
 	"github.com/playwarden/playwarden/host/internal/action/statements"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/fqcn"
@@ -23,6 +24,8 @@ type search struct {
 	pos diag.Pos
 	// seen holds the names that have been tried, each of which redirected to the next.
 	seen []string
+	// modulesOnly passes over action plugins, for one that runs the module of its own name.
+	modulesOnly bool
 }
 
 // Find returns what a name means. For a Refused module it returns both that and its problem.
@@ -104,8 +107,8 @@ func (s *search) inProject(name string) (playbook.Module, error) {
 	if found != nil && !found.Builtin && !passedOver {
 		return Wasm{found, s.Resolver}, nil
 	}
-	if file := s.Library.OwnAction(name); file != "" {
-		return s.needsAction(name, file), nil
+	if file := s.Library.OwnAction(name); file != "" && !s.modulesOnly {
+		return s.actionPlugin(name, pyplugin.Plugin{Kind: pyplugin.Action, Name: name, Path: file}), nil
 	}
 	if statements.Find(name) != nil {
 		return s.inBuiltin(name)
@@ -195,22 +198,18 @@ func (s *search) routed(c *collection.Collection, name string, open func() (*pym
 		return Python{module}, nil
 	case other != "" && module == nil, strings.HasPrefix(action.Redirect, fqcn.Builtin+"."):
 		return s.find(other)
+	case s.modulesOnly:
 	case other != "":
-		refused := s.needsAction(full, other)
-		refused.Path = module.Path
-		return refused, nil
+		return s.sharedActionPlugin(full, other)
+	case pymodule.IsFile(file) && c.Name == fqcn.Builtin:
+		return s.needsCoreAction(full, file), nil
 	case pymodule.IsFile(file):
-		return s.needsAction(full, file), nil
-	case module == nil:
+		return s.actionPlugin(full, pyplugin.Plugin{Kind: pyplugin.Action, Name: full, Path: file}), nil
+	}
+	if module == nil {
 		return nil, nil
 	}
 	return s.admit(module), nil
-}
-
-func (s *search) needsAction(name, action string) Refused {
-	return Refused{name: name, Path: action, Problem: diag.Errorf(s.pos,
-		"%s depends on a Python action plugin (%s), and those cannot be run", name, action).
-		WithHint("use another module, or run this playbook with Ansible; see docs/python.md")}
 }
 
 // admit returns the module, or why it may not run.

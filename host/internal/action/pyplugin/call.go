@@ -1,9 +1,9 @@
 package pyplugin
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
@@ -11,86 +11,6 @@ import (
 	"github.com/playwarden/playwarden/host/internal/format/jinja"
 	"github.com/playwarden/playwarden/host/internal/project/templar"
 )
-
-// helper is the process that runs filters, tests and lookups. It serves one evaluation at a time, so that its end
-// fails only that one. That evaluation may call it again while it waits: a lookup reads a variable that uses a filter.
-type helper struct {
-	mu      sync.Mutex
-	free    sync.Cond
-	owner   any
-	depth   int
-	process *process
-	closed  bool
-	// wire belongs to the owner.
-	wire wire
-}
-
-var errClosed = errors.New("the run has been stopped")
-
-// acquire waits for the helper, and reports whether the evaluation had it already.
-func (h *helper) acquire(evaluation any) (nested bool) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for h.depth > 0 && h.owner != evaluation {
-		h.free.Wait()
-	}
-	h.owner = evaluation
-	h.depth++
-	return h.depth > 1
-}
-
-func (h *helper) release() {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.depth--; h.depth == 0 {
-		h.owner = nil
-		h.wire.forget()
-		h.free.Signal()
-	}
-}
-
-// swap puts a process in the place of the one that runs, which it stops. It reports false once the helper is closed.
-func (h *helper) swap(next *process) bool {
-	h.mu.Lock()
-	old, open := h.process, !h.closed
-	if open {
-		h.process = next
-	} else {
-		old = next
-	}
-	h.mu.Unlock()
-	old.stop()
-	return open
-}
-
-func (h *helper) close() {
-	h.mu.Lock()
-	old := h.process
-	h.process, h.closed = nil, true
-	h.mu.Unlock()
-	old.stop()
-}
-
-// running returns the helper's process. It starts one if there is none, or if that does not know all the folders.
-func (p *Plugins) running(nested bool) (*process, error) {
-	p.mu.Lock()
-	setup := p.setup()
-	p.mu.Unlock()
-	p.helper.mu.Lock()
-	current, closed := p.helper.process, p.helper.closed
-	p.helper.mu.Unlock()
-	switch {
-	case closed:
-		return nil, errClosed
-	case current != nil && !current.ended() && (nested || value.Equal(current.setup, setup)):
-		return current, nil
-	}
-	next, err := p.start(setup)
-	if err == nil && !p.helper.swap(next) {
-		return nil, errClosed
-	}
-	return next, err
-}
 
 // call is one request to a process, with the questions that it asks before it answers.
 type call struct {
@@ -101,30 +21,68 @@ type call struct {
 	// runtime is nil for a lookup.
 	runtime jinja.Runtime
 	pos     diag.Pos
+	// serve, if set, answers the questions that only this kind of plugin may ask.
+	serve func(question) (any, error)
+	// say, if set, shows what the plugin displays. silent drops that, and its warnings.
+	say    func(text string)
+	silent bool
+}
+
+// question is what a plugin asks of the engine.
+type question struct {
+	name    string
+	subject any
+	args    []any
+	options *value.Map
+}
+
+func (q question) text() string { return value.StrOrEmpty(q.subject) }
+
+func (q question) unknown() error { return fmt.Errorf("a plugin cannot ask for %q here", q.name) }
+
+// lease is an evaluation's hold on a helper. It may call that again while it waits: a lookup reads a variable that
+// uses a filter.
+type lease struct {
+	process *process
+	wire    wire
 }
 
 // use calls a filter, a test or a lookup.
-func (p *Plugins) use(plugin Plugin, c *call, args []any, kwargs *value.Map) (result any, err error) {
-	if err := p.refuse(plugin); err != nil {
+func (p *Plugins) use(plugin Plugin, c *call, args []any, kwargs *value.Map) (any, error) {
+	if err := p.Refuse(plugin); err != nil {
 		return nil, err
 	}
-	nested := p.helper.acquire(c.templar.Evaluation())
-	defer p.helper.release()
-	c.Plugins, c.wire = p, &p.helper.wire
-	if c.process, err = p.running(nested); err != nil {
-		return nil, err
+	evaluation := c.templar.Evaluation()
+	held, nested := p.leases.Load(evaluation)
+	if !nested {
+		helper, err := p.templating.take(context.Background())
+		if err != nil {
+			return nil, err
+		}
+		defer p.templating.give(helper)
+		held = &lease{process: helper}
+		p.leases.Store(evaluation, held)
+		defer p.leases.Delete(evaluation)
 	}
+	c.Plugins, c.process, c.wire = p, held.(*lease).process, &held.(*lease).wire
+	return c.invoke(plugin, "call", value.NewList(args...), kwargs.Clone(), variables{c.templar})
+}
+
+// invoke has a plugin do something, and loads it first if the helper has not yet.
+func (c *call) invoke(plugin Plugin, do string, given ...any) (any, error) {
+	request := value.MapOf("do", "load", "kind", string(plugin.Kind), "name", plugin.Name, "path", plugin.Path)
 	if id := (key{plugin.Kind, plugin.Name}); !c.process.loaded[id] {
-		if _, err := c.run(value.MapOf("do", "load", "kind", string(plugin.Kind), "name", plugin.Name, "path", plugin.Path), startPatience); err != nil {
+		if _, err := c.run(request, startPatience); err != nil {
 			return nil, err
 		}
 		c.process.loaded[id] = true
 	}
-	given, err := c.wire.encode(value.Tuple{value.NewList(args...), kwargs.Clone(), variables{c.templar}}, 0)
+	encoded, err := c.wire.encode(value.Tuple(given), 0)
 	if err != nil {
 		return nil, err
 	}
-	return c.run(value.MapOf("do", "call", "kind", string(plugin.Kind), "name", plugin.Name, "given", given), c.process.patience)
+	request.Update(value.MapOf("do", do, "given", encoded))
+	return c.run(request, c.process.patience)
 }
 
 // run sends a request and returns its result.
@@ -136,12 +94,13 @@ func (c *call) run(request *value.Map, patience time.Duration) (any, error) {
 		switch request = nil; {
 		case err != nil:
 			return nil, err
-		case message.Has("warning"):
-			c.Warn.At(c.pos, "%s", value.Str(message.Value("warning")))
-		case message.Has("deprecated"):
-			c.Warn.Deprecated(c.pos, "%s", value.Str(message.Value("deprecated")))
+		case message.Has("warning"), message.Has("deprecated"), message.Has("say"):
+			c.tell(message)
 		case message.Has("ask"):
+			// The time that the engine takes, say for a module, is not the plugin's.
+			asked := time.Now()
 			request = c.answer(message)
+			deadline = deadline.Add(time.Since(asked))
 		case message.Has("error"):
 			return nil, errors.New(value.Str(message.Value("error")))
 		default:
@@ -154,18 +113,31 @@ func (c *call) run(request *value.Map, patience time.Duration) (any, error) {
 	}
 }
 
+// tell passes on what a plugin has to say to the user.
+func (c *call) tell(message *value.Map) {
+	switch {
+	case c.silent:
+	case message.Has("warning"):
+		c.Warn.At(c.pos, "%s", value.Str(message.Value("warning")))
+	case message.Has("deprecated"):
+		c.Warn.Deprecated(c.pos, "%s", value.Str(message.Value("deprecated")))
+	case c.say != nil:
+		c.say(value.Str(message.Value("say")))
+	}
+}
+
 // answer replies to what a plugin asks of the engine. A failure goes there as an undefined value, so that it comes
 // back whole.
-func (c *call) answer(question *value.Map) *value.Map {
-	answer, err := c.wire.encode(jinja.Loosely(c.work(question)), 0)
+func (c *call) answer(message *value.Map) *value.Map {
+	answer, err := c.wire.encode(jinja.Loosely(c.work(message)), 0)
 	if err != nil {
 		answer = c.wire.undefined(&value.Undefined{Broken: err})
 	}
 	return value.MapOf("value", answer)
 }
 
-func (c *call) work(question *value.Map) (any, error) {
-	decoded, err := c.wire.decode(question.Value("about"))
+func (c *call) work(message *value.Map) (any, error) {
+	decoded, err := c.wire.decode(message.Value("about"))
 	about, _ := value.Seq(decoded)
 	if err != nil || len(about) != 3 {
 		return nil, errors.Join(errGarbled, err)
@@ -173,7 +145,8 @@ func (c *call) work(question *value.Map) (any, error) {
 	mapping, _ := about[0].(value.Mapping)
 	args, _ := value.Seq(about[1])
 	kwargs, _ := about[2].(*value.Map)
-	switch ask := question.Value("ask"); {
+	q := question{name: value.Str(message.Value("ask")), subject: about[0], args: args, options: kwargs}
+	switch ask := q.name; {
 	case ask == "keys" && mapping != nil:
 		return value.ListOf(mapping.Names()), nil
 	case ask == "entry" && mapping != nil:
@@ -185,8 +158,13 @@ func (c *call) work(question *value.Map) (any, error) {
 		return c.runtime.Filter(value.Str(about[0]), args, kwargs)
 	case ask == string(Test) && c.runtime != nil:
 		return c.runtime.Test(value.Str(about[0]), args, kwargs)
+	case ask == "decrypt":
+		plain, err := c.Files.Decrypt(q.text())
+		return value.Bytes(plain), err
+	case c.serve != nil:
+		return c.serve(q)
 	}
-	return nil, fmt.Errorf("a plugin cannot ask for this %s here", value.Str(question.Value("ask")))
+	return nil, q.unknown()
 }
 
 // variables shows a task's variables as a mapping.

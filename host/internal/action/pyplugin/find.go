@@ -181,7 +181,7 @@ func (p *Plugins) askNames(kind Kind, sources []*source) {
 	for _, s := range sources {
 		files = append(files, s.path)
 	}
-	child, err := p.start(p.setup())
+	child, err := p.start(templatingRole, p.setup())
 	var answer any
 	if err == nil {
 		defer child.stop()

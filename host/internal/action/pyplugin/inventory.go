@@ -21,7 +21,7 @@ func (p *Plugins) FindInventory(name string, builtin bool) (inventory.Foreign, e
 	if f.err != nil || f.Path == "" {
 		return nil, f.err
 	}
-	if err := p.refuse(f.Plugin); err != nil {
+	if err := p.Refuse(f.Plugin); err != nil {
 		return nil, err
 	}
 	core, err := p.AnsibleCore()

@@ -37,7 +37,7 @@ func (l *Library) Find(kind Kind, name string) (plugin Plugin, exists bool, err 
 }
 
 // Refuse returns nil if a Python plugin may run, and else why it may not.
-func (l *Library) Refuse(plugin Plugin) error { return l.plugins.refuse(plugin) }
+func (l *Library) Refuse(plugin Plugin) error { return l.plugins.Refuse(plugin) }
 
 // Filter implements jinja.Library.
 func (l *Library) Filter(name string) (jinja.Func, bool) {

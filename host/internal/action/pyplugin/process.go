@@ -3,7 +3,7 @@ package pyplugin
 import (
 	"bufio"
 	"cmp"
-	_ "embed"
+	"embed"
 	"errors"
 	"fmt"
 	"os"
@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -21,19 +22,45 @@ import (
 	"github.com/playwarden/playwarden/host/internal/format/config"
 )
 
+//go:embed python/*.py
+var sources embed.FS
+
+// role is what a helper does.
+type role struct {
+	// modules are those that it needs beside the common ones. The last has the class Server.
+	modules []string
+	// forks says that plugins run in children of the helper, which must end with it.
+	forks bool
+}
+
 var (
-	//go:embed python/playwarden_wire.py
-	wireSource string
-	//go:embed python/playwarden_helper.py
-	helperSource string
+	templatingRole = role{modules: []string{"templating"}}
+	actionRole     = role{modules: []string{"standins", "connection", "action"}, forks: true}
+	varsRole       = role{modules: []string{"standins", "vars"}}
+	cacheRole      = role{modules: []string{"cache"}}
+	callbackRole   = role{modules: []string{"standins", "playbook", "callback"}}
 )
+
+// program returns what bootstrap reads.
+func (r role) program() (string, error) {
+	var parts []string
+	for _, module := range append([]string{"wire", "helper"}, r.modules...) {
+		text, err := sources.ReadFile("python/playwarden_" + module + ".py")
+		if err != nil {
+			return "", err
+		}
+		parts = append(parts, "playwarden_"+module, string(text))
+	}
+	return strings.Join(parts, "\x00"), nil
+}
 
 // bootstrap makes modules of the sources on standard input. It first takes the working folder off the search path,
 // where a file such as json.py would stand in for Python's own.
 const bootstrap = `import sys; sys.path = [p for p in sys.path if p]
-for name, text in zip(("playwarden_wire", "playwarden_helper"), sys.stdin.read().split("\0")):
+parts = sys.stdin.read().split("\0")
+for name, text in zip(parts[::2], parts[1::2]):
     sys.modules[name] = module = type(sys)(name); exec(compile(text, name, "exec"), vars(module))
-module.main()`
+sys.modules["playwarden_helper"].main(module.Server)`
 
 const (
 	// startPatience is how long Python may take to load ansible-core, or a plugin.
@@ -55,12 +82,14 @@ type process struct {
 	setup             *value.Map
 	patience          time.Duration
 	loaded            map[key]bool
+	// scratch holds its temporary files, decrypted ones among them. It is removed however the process ends.
+	scratch string
 }
 
 // setup returns what a process must know before it loads a plugin. The caller holds p.mu.
 func (p *Plugins) setup() *value.Map {
 	folders := value.NewMap(0)
-	for _, kind := range []Kind{Filter, Test, Lookup} {
+	for _, kind := range []Kind{Filter, Test, Lookup, Action, Vars, Callback, Cache} {
 		folders.Set(string(kind), value.ListOf(p.folders[kind]))
 	}
 	return value.MapOf("folders", folders, "collections", value.ListOf(p.Collections.Paths()))
@@ -80,8 +109,13 @@ func (p *Plugins) environment(folders map[Kind][]string) []string {
 	return env
 }
 
-func (p *Plugins) start(setup *value.Map) (*process, error) {
+// start starts a helper. env adds to its environment.
+func (p *Plugins) start(r role, setup *value.Map, env ...string) (*process, error) {
 	core, err := p.AnsibleCore()
+	if err != nil {
+		return nil, err
+	}
+	program, err := r.program()
 	if err != nil {
 		return nil, err
 	}
@@ -89,12 +123,17 @@ func (p *Plugins) start(setup *value.Map) (*process, error) {
 		cmd: exec.Command(cmp.Or(core.Python, "python3"), "-c", bootstrap), output: &output{log: p.Log}, done: make(chan struct{}),
 		loaded: map[key]bool{}, setup: setup, patience: time.Duration(config.PythonPluginTimeout.Get(p.Config)) * time.Second,
 	}
-	c.cmd.Env, c.cmd.WaitDelay = p.environment(nil), grace
-	c.cmd.Stdin, c.cmd.Stdout, c.cmd.Stderr = strings.NewReader(wireSource+"\x00"+helperSource), c.output, c.output
-	if err := c.launch(); err != nil {
-		return nil, fmt.Errorf("cannot start the Python of ansible-core: %w", err)
+	if c.scratch, err = os.MkdirTemp("", "playwarden-python-"); err != nil {
+		return nil, fmt.Errorf("cannot make a folder for the Python helper: %w", err)
 	}
-	p.Log.Debug("started the helper", "python", c.cmd.Path, "ansible-core", core.Version)
+	// The engine alone writes the log, since only it knows the secrets.
+	c.cmd.Env = slices.Concat(p.environment(nil), []string{"ANSIBLE_LOCAL_TEMP=" + c.scratch, "ANSIBLE_LOG_PATH=" + os.DevNull}, env)
+	c.cmd.Stdin, c.cmd.Stdout, c.cmd.Stderr = strings.NewReader(program), c.output, c.output
+	c.cmd.WaitDelay, c.cmd.SysProcAttr = grace, &syscall.SysProcAttr{Setpgid: r.forks}
+	if err := c.launch(); err != nil {
+		return nil, fmt.Errorf("cannot start the Python of ansible-core: %w", errors.Join(err, os.RemoveAll(c.scratch)))
+	}
+	p.Log.Debug("started a helper", "python", c.cmd.Path, "ansible-core", core.Version)
 	first := setup.Clone()
 	first.Set("site", filepath.Dir(core.Dir))
 	if _, err := c.exchange(first, time.Now().Add(startPatience)); err != nil {
@@ -121,6 +160,9 @@ func (c *process) launch() error {
 	c.requests, c.answers, c.reader = requests, answers, bufio.NewReader(answers)
 	go func() {
 		_ = c.cmd.Wait() // The process's state tells how it ended.
+		if err := os.RemoveAll(c.scratch); err != nil {
+			c.output.log.Warn("a helper's temporary files stay", "error", err)
+		}
 		close(c.done)
 	}()
 	return nil
@@ -190,6 +232,9 @@ func (c *process) stop() {
 }
 
 func (c *process) kill() {
+	if c.cmd.SysProcAttr.Setpgid && !c.ended() {
+		_ = syscall.Kill(-c.cmd.Process.Pid, syscall.SIGKILL) // It may just have ended.
+	}
 	_ = c.cmd.Process.Kill() // It may have ended.
 	<-c.done
 	c.requests.Close()

@@ -1,7 +1,8 @@
-// Package pyplugin runs Python filters, tests, lookups and inventory plugins on the controller, with the user's own
-// ansible-core. They are not sandboxed, so they run only when the user allows it.
+// Package pyplugin runs Python plugins on the controller, with the user's own ansible-core. They are not sandboxed, so
+// they run only when the user allows it.
 //
-// Plugins are found by their files. Python starts when one of them is first used.
+// Plugins are found by their files. Python starts when one of them is first used, as a helper process that answers
+// requests, and may ask the engine questions meanwhile. The folder python holds that side.
 package pyplugin
 
 import (
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -29,18 +31,23 @@ const (
 	Test      Kind = "test"
 	Lookup    Kind = "lookup"
 	Inventory Kind = "inventory"
+	Action    Kind = "action"
+	Vars      Kind = "vars"
+	Callback  Kind = "callback"
+	Cache     Kind = "cache"
 )
 
 var pathSettings = map[Kind]config.Setting[[]string]{
 	Filter: config.FilterPluginPath, Test: config.TestPluginPath, Lookup: config.LookupPluginPath, Inventory: config.InventoryPluginPath,
+	Action: config.ActionPluginPath, Vars: config.VarsPluginPath, Callback: config.CallbackPluginPath, Cache: config.CachePluginPath,
 }
 
 // Noun returns what messages call a plugin of this kind.
 func (k Kind) Noun() string {
-	if k == Inventory {
-		return "inventory plugin"
+	if k == Filter || k == Test || k == Lookup || k == Callback {
+		return string(k)
 	}
-	return string(k)
+	return string(k) + " plugin"
 }
 
 // Options are the plugins' surroundings.
@@ -58,7 +65,11 @@ type Options struct {
 // Plugins holds a project's Python plugins. It is safe for concurrent use.
 type Plugins struct {
 	Options
-	helper helper
+	// Each kind has helpers of its own, so that one which waits for another kind never waits for itself.
+	templating, actions, vars, cache *pool
+	// leases holds the helper of each evaluation that is using one.
+	leases   sync.Map
+	varsList atomic.Pointer[varsList]
 
 	mu sync.Mutex
 	// folders holds those beside playbooks and in roles, and collections the folders that had collections.
@@ -71,7 +82,8 @@ type Plugins struct {
 // New returns a project's plugins. The caller must close them.
 func New(o Options) *Plugins {
 	p := &Plugins{Options: o, folders: map[Kind][]string{}, found: map[key]found{}, sources: map[key]*source{}}
-	p.helper.free.L = &p.helper.mu
+	p.templating, p.actions = newPool(p, templatingRole, manyHelpers), newPool(p, actionRole, manyHelpers)
+	p.vars, p.cache = newPool(p, varsRole, 1), newPool(p, cacheRole, 1)
 	return p
 }
 
@@ -89,12 +101,23 @@ func (p *Plugins) AddFolder(dir string) {
 	}
 	if changed {
 		clear(p.found)
+		p.varsList.Store(nil)
 		p.Changed()
 	}
 }
 
-// Close ends the helper, and fails the call that it is working on.
-func (p *Plugins) Close() { p.helper.close() }
+// Interrupt ends the helpers that work for tasks, and fails the calls that they are working on.
+func (p *Plugins) Interrupt() {
+	p.templating.close()
+	p.actions.close()
+}
+
+// Close ends all helpers, but for those of callbacks.
+func (p *Plugins) Close() {
+	p.Interrupt()
+	p.vars.close()
+	p.cache.close()
+}
 
 func (p *Plugins) allowed() bool {
 	return config.AllowPythonPlugins.Get(p.Config) && !config.NoPython.Get(p.Config)
@@ -115,8 +138,8 @@ type Refusal struct{ Plugin }
 func (r Refusal) Error() string { return "the " + r.Kind.Noun() + " " + r.Name + " may not run" }
 func (r Refusal) Unwrap() error { return templar.ErrRefused }
 
-// refuse returns nil if the plugin may run.
-func (p *Plugins) refuse(plugin Plugin) error {
+// Refuse returns nil if the plugin may run, and else why it may not.
+func (p *Plugins) Refuse(plugin Plugin) error {
 	if p.allowed() {
 		return nil
 	}
@@ -131,6 +154,12 @@ func (p *Plugins) refuse(plugin Plugin) error {
 	problem := diag.Errorf(diag.Pos{}, "the %s %s %s Python (%s), and %s", plugin.Kind.Noun(), plugin.Name, is, plugin.Path, why)
 	problem.Cause, problem.Hint = Refusal{plugin}, hint
 	return problem
+}
+
+// failure names a plugin in its error.
+func failure(plugin Plugin, err error, pos diag.Pos) error {
+	problem := diag.At(pos, err)
+	return diag.Errorf(pos, "the %s %s failed: %s", plugin.Kind.Noun(), plugin.Name, problem.Msg).WithHint("%s", problem.Hint)
 }
 
 func isDir(path string) bool {

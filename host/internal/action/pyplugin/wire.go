@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"sync/atomic"
 	"time"
 
 	"github.com/playwarden/playwarden/host/internal/base/value"
+	"github.com/playwarden/playwarden/host/internal/format/jinja"
+	"github.com/playwarden/playwarden/host/internal/target/conn"
 )
 
 // maxDepth keeps a value within what Python's JSON reader takes.
@@ -16,34 +19,53 @@ const maxDepth = 200
 const wallClock = "2006-01-02T15:04:05.000000"
 
 // wire turns values into JSON values and back. What JSON has no form for becomes an object whose one key names the
-// type. What cannot be copied stays here, and goes by a number. No string that comes back is ever a template.
+// type. What cannot be copied stays here, and goes by a number. Text comes back as a template only if the plugin has
+// marked it as one, and trust agrees.
 type wire struct {
 	kept map[int]any
-	// last only grows, so that a number which a plugin has held on to means nothing later.
-	last int
+	// trust, if set, returns the raw value for text that a plugin has marked.
+	trust func(text string) (any, error)
+	// sent, if set, is told each plain string that goes to the plugin.
+	sent func(text string)
 }
+
+// lastKept only grows, so that a number which a plugin has held on to means nothing later.
+var lastKept atomic.Int64
 
 func (w *wire) keep(v any) int {
 	if w.kept == nil {
 		w.kept = map[int]any{}
 	}
-	w.last++
-	w.kept[w.last] = v
-	return w.last
+	number := int(lastKept.Add(1))
+	w.kept[number] = v
+	return number
 }
 
-func (w *wire) forget() { w.kept = nil }
-
 func (w *wire) undefined(v *value.Undefined) any {
-	return value.MapOf("undefined", value.NewList(w.keep(v), v.Error()))
+	cause := "undefined"
+	if _, lost := errors.AsType[*conn.UnreachableError](v); lost {
+		cause = "unreachable"
+	} else if v.Broken != nil {
+		cause = "broken"
+	}
+	return value.MapOf("undefined", value.NewList(w.keep(v), v.Error(), cause))
 }
 
 func (w *wire) encode(v any, depth int) (any, error) {
 	switch v := v.(type) {
-	case nil, bool, int, *big.Int, float64, string:
+	case nil, bool, int, *big.Int, float64:
+		return v, nil
+	case string:
+		if w.sent != nil {
+			w.sent(v)
+		}
 		return v, nil
 	case value.Markup, value.Vaulted:
-		return value.Unmarked(v), nil
+		return w.encode(value.Unmarked(v), depth)
+	case *value.Template:
+		return value.MapOf("template", v.Text), nil
+	case *value.Encrypted:
+		return w.encode(jinja.Loosely(v.Open()), depth)
 	case value.Bytes:
 		return value.MapOf("bytes", base64.StdEncoding.EncodeToString([]byte(v))), nil
 	case value.Time:
@@ -109,6 +131,11 @@ func (w *wire) decode(v any) (any, error) {
 	text, _ := content.(string)
 	number, _ := content.(int)
 	switch kind {
+	case "template":
+		if w.trust == nil {
+			return text, nil
+		}
+		return w.trust(text)
 	case "bytes":
 		data, err := base64.StdEncoding.DecodeString(text)
 		return value.Bytes(data), err
@@ -154,8 +181,9 @@ func (w *wire) decodeItems(kind string, content any) (_ any, err error) {
 		return value.Tuple(items), nil
 	case kind == "set":
 		return value.NewSet(items...), nil
-	case kind == "object" && len(items) == 2:
-		return object{value.Str(items[0]), value.Str(items[1])}, nil
+	case kind == "object" && len(items) == 3:
+		attributes, _ := items[2].(*value.Map)
+		return object{value.Str(items[0]), value.Str(items[1]), attributes}, nil
 	case kind == "dict" && len(items)%2 == 0:
 		m := value.NewMap(len(items) / 2)
 		for i := 0; i < len(items); i += 2 {
@@ -166,8 +194,14 @@ func (w *wire) decodeItems(kind string, content any) (_ any, err error) {
 	return nil, errGarbled
 }
 
-// object is what is left of a Python object that is no data: its type's name and its text.
-type object struct{ class, text string }
+// object is what is left of a Python object that is no data: its type's name and its text. The hosts and tasks that
+// a callback hands to a template keep their main attributes too.
+type object struct {
+	class, text string
+	attributes  *value.Map
+}
+
+func (o object) Attr(name string) (any, bool) { return o.attributes.Get(name) }
 
 func (o object) TypeName() string { return o.class }
 func (o object) String() string   { return o.text }

@@ -39,6 +39,7 @@ func (s *Survey) printer(name string, pos diag.Pos) {
 	err := s.Actions.AddCollection(name)
 	found, isWasm := s.Actions.Registry.Find(abi.KindCallback, name)
 	_, isPython := s.Actions.Registry.Foreign(abi.KindCallback, name)
+	python, _ := s.Actions.Plugins.FindCallback(name) // A check allows none.
 	switch {
 	case err != nil:
 	case isWasm && found.Unlisted() != "":
@@ -46,25 +47,32 @@ func (s *Survey) printer(name string, pos diag.Pos) {
 		return
 	case isWasm:
 		err = found.Refusal(pos)
-	case isPython:
+	case isPython, python.Path != "":
 		s.leftOut(name, pos)
 		return
 	default:
-		err = diag.Errorf(diag.Pos{}, "stdout_callback names %s, and there is no such Wasm callback", name).
+		err = diag.Errorf(diag.Pos{}, "stdout_callback names %s, and there is no such callback", name).
 			WithHint("set ANSIBLE_STDOUT_CALLBACK=default; callback_result_format = yaml gives results in YAML")
 	}
 	s.Stoppers(err)
 	s.verdict("callback", name, err, pos)
 }
 
-// leftOut records a callback that a run does without.
+// leftOut records a callback that is not Wasm. Even one that may not run keeps no run from starting.
 func (s *Survey) leftOut(name string, pos diag.Pos) {
+	if python, _ := s.Actions.Plugins.FindCallback(name); python.Path != "" {
+		s.add(Finding{
+			Status: PythonOnController, Kind: "callback", Name: name, File: python.Path,
+			Advice: "if you trust it, run with --allow-python-plugins; otherwise a run goes on without it",
+		}, pos)
+		return
+	}
 	f := Finding{
 		Status: Unsupported, Kind: "callback", Name: name, Reason: "there is no such callback, and a run goes on without it",
 		Advice: `remove it, or use one that "playwarden doc -t callback -l" lists`,
 	}
 	if path, ok := s.Actions.Registry.Foreign(abi.KindCallback, name); ok {
-		f.File, f.Reason = path, "it is Python, and a run goes on without it"
+		f.File, f.Reason = path, "it is neither Wasm nor Python, and a run goes on without it"
 	}
 	s.add(f, pos)
 }

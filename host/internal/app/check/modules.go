@@ -101,9 +101,12 @@ func (at *site) module(found playbook.Module, pos diag.Pos) {
 	case actions.Python:
 		at.foreignModule(module.Module, nil, pos)
 	case actions.Refused:
-		if module.Module != nil {
+		switch {
+		case module.Plugin != nil:
+			at.python(*module.Plugin, pos)
+		case module.Module != nil:
 			at.foreignModule(module.Module, module.Problem, pos)
-		} else {
+		default:
 			at.refusedModule(module, pos)
 		}
 	default:
@@ -112,7 +115,7 @@ func (at *site) module(found playbook.Module, pos diag.Pos) {
 	at.arguments(c.Name())
 }
 
-// refusedModule records one that is unknown, or that depends on a Python action plugin.
+// refusedModule records one that is unknown, or that depends on one of ansible-core's own action plugins.
 func (at *site) refusedModule(module actions.Refused, pos diag.Pos) {
 	f := Finding{Status: Unsupported, Kind: "module", Name: module.Name(), Reason: module.Problem.Msg, Advice: module.Problem.Hint}
 	if module.Path != "" && config.NoPython.Get(at.Config) {

@@ -69,7 +69,11 @@ func (s *Survey) Source(problem *diag.Error, fatal bool) {
 	case refused:
 		s.needsPlugins = true
 		s.python(refusal.Plugin, problem.Pos)
-		s.gap(problem.Pos, "this inventory source needs Python, and a check runs none", "")
+		if refusal.Kind == pyplugin.Vars {
+			s.gap(diag.In(refusal.Path), "this plugin may give more variables, and a check runs no Python", "")
+		} else if refusal.Kind != pyplugin.Cache {
+			s.gap(problem.Pos, "this inventory source needs Python, and a check runs none", "")
+		}
 	case fatal:
 		s.add(Finding{Status: Unsupported, Kind: "inventory", StopsRun: true, Reason: problem.Msg, Advice: problem.Hint}, problem.Pos)
 	default:

@@ -174,6 +174,9 @@ func (p *Project) Close() {
 
 // LoadInventory reads the inventory's sources.
 func (p *Project) LoadInventory() (err error) {
+	if err := p.openPythonCache(); err != nil {
+		return err
+	}
 	sources := p.options.Sources
 	if len(sources) == 0 {
 		sources = config.HostList.Get(p.Config)
@@ -181,6 +184,7 @@ func (p *Project) LoadInventory() (err error) {
 	p.Inventory, err = inventory.Load(sources, inventory.Options{
 		Config: p.Config, Loader: p.Loader, Templar: p.Templar, ExtraVars: p.ExtraVars, Warn: p.warn, Python: p.python,
 		Wasm: p.findInventory, Foreign: p.plugins.FindInventory, Passed: p.passed, KeepOrigins: p.options.Explaining,
+		VarsPlugins: p.varsPlugins(),
 		CachedFacts: func(host string) *value.Map {
 			facts, _ := p.Cache.Load(host)
 			return facts

@@ -27,6 +27,7 @@ func (p *Project) openLibrary() {
 		Config: p.Config, Loader: p.Loader, Inventory: func() *inventory.Inventory { return p.Inventory }, Warn: p.warn,
 		Running: func() context.Context { return p.running }, Collections: p.Actions.Collections,
 	}))
+	p.Actions.Plugins = p.plugins
 	p.library = p.plugins.Extend(native, native)
 }
 

@@ -146,7 +146,7 @@ func (r *Run) Execute(ctx context.Context) (outcome scheduler.Outcome, err error
 		Secret: r.options.Reporter.secrets.AddPassword, Defaults: r.Connection, Own: &r.ownPlugins,
 	})
 	defer pool.Close()
-	defer context.AfterFunc(ctx, r.plugins.Close)()
+	defer context.AfterFunc(ctx, r.plugins.Interrupt)()
 	defer context.AfterFunc(ctx, r.Terminal.HideStatus)()
 	tasks := r.newTaskRunner(stream, pool)
 
@@ -173,6 +173,7 @@ func (r *Run) openEvents(ctx context.Context) (*events.Stream, error) {
 		Registry: r.Registry, Config: c, Stdout: r.Stdout, Stderr: r.Stderr, Verbosity: r.Verbosity, Check: r.Check, Diff: r.Diff,
 		Callback: printer, OnlyStdout: r.AdHoc && !config.LoadCallbackPlugins.Get(c), Listen: r.Listen,
 		Terminal: r.Terminal, Log: r.options.Log.Named("events"), Secrets: r.options.Reporter.Secrets(),
+		Python: r.pythonCallbacks(),
 	})
 	if err != nil {
 		return nil, err

@@ -33,7 +33,6 @@ var noEffect = [][4]string{
 	{"COLOR_VERBOSE", "string", "ANSIBLE_COLOR_VERBOSE colors.verbose", "blue"},
 	{"COLOR_WARN", "string", "ANSIBLE_COLOR_WARN colors.warn", "bright purple"},
 	{"DEFAULT_ALLOW_UNSAFE_LOOKUPS", "boolean", "allow_unsafe_lookups", "false"},
-	{"DEFAULT_CACHE_PLUGIN_PATH", "pathspec", "ANSIBLE_CACHE_PLUGINS cache_plugins", "{home}/plugins/cache:/usr/share/ansible/plugins/cache"},
 	{"DEFAULT_CLICONF_PLUGIN_PATH", "pathspec", "ANSIBLE_CLICONF_PLUGINS cliconf_plugins", "{home}/plugins/cliconf:/usr/share/ansible/plugins/cliconf"},
 	{"DEFAULT_DEBUG", "boolean", "ANSIBLE_DEBUG debug", "false"},
 	{"DEFAULT_HTTPAPI_PLUGIN_PATH", "pathspec", "ANSIBLE_HTTPAPI_PLUGINS httpapi_plugins", "{home}/plugins/httpapi:/usr/share/ansible/plugins/httpapi"},

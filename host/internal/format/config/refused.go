@@ -4,10 +4,6 @@ package config
 func init() {
 	refuse("PLUGIN_FILTERS_CFG", "path", "plugin_filters_cfg", "", "remove it: modules cannot be blocked by a list")
 	refuse("SSH_AGENT", "string", "ANSIBLE_SSH_AGENT connection.ssh_agent", "none", "start an agent yourself, and set SSH_AUTH_SOCK")
-	refuse("RUN_VARS_PLUGINS", "string", "ANSIBLE_RUN_VARS_PLUGINS run_vars_plugins", "demand",
-		"to let a constructed inventory see group_vars and host_vars, set use_vars_plugins in it")
-	refuse("host_group_vars.stage", "string", "ANSIBLE_VARS_PLUGIN_STAGE vars_host_group_vars.stage", "task",
-		"to let a constructed inventory see group_vars and host_vars, set use_vars_plugins in it")
 	refuse("COLLECTIONS_ON_ANSIBLE_VERSION_MISMATCH", "string",
 		"ANSIBLE_COLLECTIONS_ON_ANSIBLE_VERSION_MISMATCH collections_on_ansible_version_mismatch", "warning",
 		"use warning or ignore: a collection's requires_ansible is not checked").harmless = "ignore"

@@ -39,6 +39,8 @@ func (s *state) attribute(of any, owner Vars, name string) (any, bool) {
 		return tupleMethods.bind(of.Tuple, name)
 	case interface{ attribute(string) (any, bool) }:
 		return of.attribute(name)
+	case interface{ Attr(string) (any, bool) }:
+		return of.Attr(name)
 	}
 	return nil, false
 }

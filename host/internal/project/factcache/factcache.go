@@ -26,8 +26,25 @@ const (
 	typeKey    = "__ansible_type"
 )
 
-// Cache is a folder of facts. A nil *Cache keeps nothing.
+// Store is a fact cache that a plugin keeps. Its methods are those of Cache, and must be safe for concurrent use.
+type Store interface {
+	Load(host string) (*value.Map, error)
+	Save(host string, facts *value.Map) error
+	Delete(host string) error
+}
+
+// Attach gives a cache that is not built in the plugin's store.
+func (c *Cache) Attach(store Store) { c.store = store }
+
+// IsBuiltin reports whether the settings ask for a cache that needs no plugin.
+func IsBuiltin(c *config.Config) bool {
+	name := fqcn.Short(config.CachePlugin.Get(c))
+	return name == "memory" || name == "jsonfile"
+}
+
+// Cache is a folder of facts, or a plugin's store. A nil *Cache keeps nothing.
 type Cache struct {
+	store       Store
 	dir, prefix string
 	// life is how long a file counts. Zero is for ever.
 	life time.Duration
@@ -35,19 +52,19 @@ type Cache struct {
 	readOnly bool
 }
 
-// Open returns the cache that the settings ask for, or nil for the memory cache.
+// Open returns the cache that the settings ask for, or nil for the memory cache. One that is not built in keeps
+// nothing until Attach.
 func Open(c *config.Config) (*Cache, error) { return open(c, false) }
 
 // OpenReadOnly is Open for a command that must change nothing.
 func OpenReadOnly(c *config.Config) (*Cache, error) { return open(c, true) }
 
 func open(c *config.Config, readOnly bool) (*Cache, error) {
-	switch name := config.CachePlugin.Get(c); fqcn.Short(name) {
-	case "memory":
+	if !IsBuiltin(c) {
+		return &Cache{readOnly: readOnly}, nil
+	}
+	if fqcn.Short(config.CachePlugin.Get(c)) == "memory" {
 		return nil, nil
-	case "jsonfile":
-	default:
-		return nil, fmt.Errorf("the fact cache %q is not supported; set fact_caching to memory or jsonfile", name)
 	}
 	cache := &Cache{
 		dir: config.CachePluginConnection.Get(c), prefix: config.CachePluginPrefix.Get(c),
@@ -65,6 +82,8 @@ func open(c *config.Config, readOnly bool) (*Cache, error) {
 	return cache, nil
 }
 
+func (c *Cache) keepsNothing() bool { return c == nil || c.store == nil && c.dir == "" }
+
 // path keeps a host's name from leading out of the folder.
 func (c *Cache) path(format, host string) string {
 	return filepath.Join(c.dir, c.prefix+format+strings.NewReplacer("/", "%2F", "\x00", "%00").Replace(host))
@@ -72,8 +91,11 @@ func (c *Cache) path(format, host string) string {
 
 // Load returns a host's facts, or nil if there are none or they have expired.
 func (c *Cache) Load(host string) (*value.Map, error) {
-	if c == nil {
+	if c.keepsNothing() {
 		return nil, nil
+	}
+	if c.store != nil {
+		return c.store.Load(host)
 	}
 	for _, format := range []string{version, ""} {
 		path := c.path(format, host)
@@ -130,8 +152,11 @@ func untag(v any) any {
 
 // Save replaces a host's facts, atomically.
 func (c *Cache) Save(host string, facts *value.Map) error {
-	if c == nil || c.readOnly {
+	if c.keepsNothing() || c.readOnly {
 		return nil
+	}
+	if c.store != nil {
+		return c.store.Save(host, facts)
 	}
 	payload, err := value.AppendJSON(nil, facts, value.JSONOptions{ASCII: true})
 	if err != nil {
@@ -146,8 +171,11 @@ func (c *Cache) Save(host string, facts *value.Map) error {
 
 // Delete forgets a host's facts.
 func (c *Cache) Delete(host string) error {
-	if c == nil || c.readOnly {
+	if c.keepsNothing() || c.readOnly {
 		return nil
+	}
+	if c.store != nil {
+		return c.store.Delete(host)
 	}
 	for _, format := range []string{version, ""} {
 		if err := os.Remove(c.path(format, host)); err != nil && !errors.Is(err, fs.ErrNotExist) {

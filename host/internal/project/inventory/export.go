@@ -156,10 +156,10 @@ func (e *exporter) ownHosts(gr *group) []*node {
 }
 
 func (e *exporter) hostVars(n *node) *value.Map {
-	s := stack{files: &e.files}
+	s := e.newStack(TaskStage)
 	if e.AsWritten {
 		s.push(n.vars)
-		s.pushFiles(slices.Concat(e.files.inventoryDirs, e.PlaybookDirs), hostVarsFolder, n.Name)
+		s.pushPlugins(slices.Concat(e.files.inventoryDirs, e.PlaybookDirs), hostVarsFolder, n.Name)
 	} else {
 		s.layers, s.err = e.layers(n, e.files.inventoryDirs, e.PlaybookDirs)
 		if e.CachedFacts != nil {
@@ -171,9 +171,9 @@ func (e *exporter) hostVars(n *node) *value.Map {
 }
 
 func (e *exporter) groupVars(gr *group) *value.Map {
-	s := stack{files: &e.files}
+	s := e.newStack(TaskStage)
 	s.push(gr.vars)
-	s.pushFiles(slices.Concat(e.files.inventoryDirs, e.PlaybookDirs), groupVarsFolder, gr.name)
+	s.pushPlugins(slices.Concat(e.files.inventoryDirs, e.PlaybookDirs), groupVarsFolder, gr.name)
 	if gr.priority != 1 {
 		s.push(value.MapOf(priorityVariable, gr.priority))
 	}
@@ -181,7 +181,7 @@ func (e *exporter) groupVars(gr *group) *value.Map {
 }
 
 // sorted flattens a stack in order of name, without the variables that say where a host was read from.
-func (e *exporter) sorted(s stack) *value.Map {
+func (e *exporter) sorted(s *stack) *value.Map {
 	e.note(s.err)
 	byName := maps.Collect(e.flatten(s.layers...).Named())
 	delete(byName, "inventory_file")

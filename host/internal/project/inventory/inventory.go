@@ -31,6 +31,8 @@ type Options struct {
 	Foreign func(name string, builtin bool) (Foreign, error)
 	// Wasm, if set, is Foreign for the sandboxed plugins, which come first.
 	Wasm func(name string) (Wasm, error)
+	// VarsPlugins, if set, returns the vars plugins in the order in which they run. It is asked often.
+	VarsPlugins func() ([]VarsPlugin, error)
 	// KeepOrigins remembers what Origins needs.
 	KeepOrigins bool
 	// Passed, if set, makes loading a survey: no script is run, and nothing is an error. It gets the reason for each

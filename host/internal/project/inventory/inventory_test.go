@@ -271,13 +271,9 @@ func TestBadSources(t *testing.T) {
 }
 
 func TestPluginsAreRefusedByName(t *testing.T) {
-	p := newProject(t, "-- cloud.yml --\nplugin: amazon.aws.aws_ec2\n-- hosts --\nh\n-- vars_plugins/db.py --\nclass VarsModule: pass\n")
+	p := newProject(t, "-- cloud.yml --\nplugin: amazon.aws.aws_ec2\n-- hosts --\nh\n")
 	if _, err := p.try("hosts", "cloud.yml"); err == nil || !strings.Contains(err.Error(), "amazon.aws.aws_ec2 is not supported") {
 		t.Errorf("the inventory plugin gave %v", err)
-	}
-	inv := p.load("hosts")
-	if _, err := inv.Vars(inv.Host("h"), nil); err == nil || !strings.Contains(err.Error(), "db.py") {
-		t.Errorf("the vars plugin gave %v", err)
 	}
 }
 

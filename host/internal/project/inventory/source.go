@@ -74,11 +74,6 @@ func locate(source string, c *config.Config) string {
 }
 
 func read(sources []string, o Options, previous map[string]*Host) (*graph, error) {
-	for _, dir := range config.VarsPluginPath.Get(o.Config) {
-		if err := o.stop(refuseVarsPlugins(dir)); err != nil {
-			return nil, err
-		}
-	}
 	g := newGraph(o, sources, previous)
 	parsed, err := g.readEach(sources)
 	switch {
@@ -93,6 +88,9 @@ func read(sources []string, o Options, previous map[string]*Host) (*graph, error
 	// What a lone broken source got through stays out of the group all, as in Ansible.
 	if parsed {
 		g.settle(g.groups, g.hosts...)
+	}
+	if err := o.stop(g.runInventoryStage()); err != nil {
+		return nil, err
 	}
 	return g, nil
 }

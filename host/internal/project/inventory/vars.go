@@ -5,17 +5,17 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
-	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 )
 
 // hostCache holds what has been worked out for a host, while the graph keeps its shape.
 type hostCache struct {
-	shape  int
-	magic  *value.Map
-	dirs   []string
-	layers []*value.Map
+	shape   int
+	magic   *value.Map
+	dirs    []string
+	plugins []VarsPlugin
+	layers  []*value.Map
 }
 
 // stage is one step of the setting precedence.
@@ -42,13 +42,7 @@ func checkSettings(c *config.Config) error {
 				WithHint("its entries are %s", strings.Join(config.VariablePrecedence.Get(nil), ", "))
 		}
 	}
-	for _, name := range config.VariablePluginsEnabled.Get(c) {
-		if name != "" && fqcn.Short(name) != varsPlugin {
-			return diag.Errorf(diag.Pos{}, "the vars plugin %s is not supported", name).
-				WithHint("vars_plugins_enabled may name only %s", varsPlugin)
-		}
-	}
-	return nil
+	return checkStages(c)
 }
 
 // Vars returns a host's raw variables as layers, the lowest first: from the group all to the playbook's host_vars.
@@ -57,12 +51,17 @@ func (inv *Inventory) Vars(h *Host, playbookDirs []string) ([]*value.Map, error)
 	defer inv.mu.Unlock()
 	n := inv.graph.nodeOf(h)
 	cache := inv.graph.cacheOf(n)
-	if cache.layers == nil || !slices.Equal(cache.dirs, playbookDirs) {
+	// A role that is loaded later may bring another plugin.
+	plugins, err := inv.options.varsPlugins()
+	if err != nil {
+		return nil, err
+	}
+	if cache.layers == nil || !slices.Equal(cache.dirs, playbookDirs) || !slices.Equal(cache.plugins, plugins) {
 		layers, err := inv.graph.layers(n, inv.graph.files.inventoryDirs, playbookDirs)
 		if err != nil {
 			return nil, err
 		}
-		cache.dirs, cache.layers = slices.Clone(playbookDirs), slices.Clip(layers)
+		cache.dirs, cache.plugins, cache.layers = slices.Clone(playbookDirs), plugins, slices.Clip(layers)
 	}
 	return cache.layers, nil
 }
@@ -104,7 +103,7 @@ func namesOfGroups(groups []*group) []string {
 }
 
 func (g *graph) layers(n *node, inventoryDirs, playbookDirs []string) ([]*value.Map, error) {
-	s := stack{files: &g.files}
+	s := g.newStack(TaskStage)
 	own := g.groupsOf(n)
 	for _, name := range config.VariablePrecedence.Get(g.Config) {
 		groups, step := own, stages[name]
@@ -113,9 +112,9 @@ func (g *graph) layers(n *node, inventoryDirs, playbookDirs []string) ([]*value.
 		}
 		switch {
 		case step.besideInventory:
-			s.pushFiles(inventoryDirs, groupVarsFolder, namesOfGroups(groups)...)
+			s.pushPlugins(inventoryDirs, groupVarsFolder, namesOfGroups(groups)...)
 		case step.besidePlaybook:
-			s.pushFiles(playbookDirs, groupVarsFolder, namesOfGroups(groups)...)
+			s.pushPlugins(playbookDirs, groupVarsFolder, namesOfGroups(groups)...)
 		default:
 			for _, gr := range groups {
 				s.push(gr.vars)
@@ -123,16 +122,18 @@ func (g *graph) layers(n *node, inventoryDirs, playbookDirs []string) ([]*value.
 		}
 	}
 	s.push(n.vars)
-	s.pushFiles(inventoryDirs, hostVarsFolder, n.Name)
-	s.pushFiles(playbookDirs, hostVarsFolder, n.Name)
+	s.pushPlugins(inventoryDirs, hostVarsFolder, n.Name)
+	s.pushPlugins(playbookDirs, hostVarsFolder, n.Name)
 	return s.layers, s.err
 }
 
 // stack collects layers of variables, and keeps the first error.
 type stack struct {
-	files  *varsFiles
-	layers []*value.Map
-	err    error
+	graph   *graph
+	plugins []VarsPlugin
+	stage   string
+	layers  []*value.Map
+	err     error
 }
 
 func (s *stack) push(layer *value.Map) {
@@ -141,16 +142,14 @@ func (s *stack) push(layer *value.Map) {
 	}
 }
 
-func (s *stack) pushFiles(dirs []string, folder string, names ...string) {
-	for _, dir := range dirs {
-		for _, name := range names {
-			if s.err != nil {
-				return
-			}
-			var layers []*value.Map
-			layers, s.err = s.files.load(dir, folder, name)
-			s.layers = append(s.layers, layers...)
+func (s *stack) pushFiles(dir, folder string, names []string) {
+	for _, name := range names {
+		if s.err != nil {
+			return
 		}
+		var layers []*value.Map
+		layers, s.err = s.graph.files.load(dir, folder, name)
+		s.layers = append(s.layers, layers...)
 	}
 }
 

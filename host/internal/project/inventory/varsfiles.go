@@ -3,8 +3,6 @@ package inventory
 import (
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/value"
@@ -13,7 +11,6 @@ import (
 )
 
 const (
-	varsPlugin        = "host_group_vars"
 	groupVarsFolder   = "group_vars"
 	hostVarsFolder    = "host_vars"
 	varsPluginsFolder = "vars_plugins"
@@ -22,15 +19,15 @@ const (
 // varsFiles reads group_vars and host_vars, each name's files once.
 type varsFiles struct {
 	Options
-	enabled       bool
 	inventoryDirs []string
 	// folders holds nil for a folder that does not exist.
 	folders map[[2]string]map[string][]*value.Map
+	// answers holds what the other vars plugins have given.
+	answers map[pluginQuery]*value.Map
 }
 
 func newVarsFiles(sources []string, o Options) varsFiles {
-	f := varsFiles{Options: o, folders: map[[2]string]map[string][]*value.Map{}}
-	f.enabled = slices.ContainsFunc(config.VariablePluginsEnabled.Get(o.Config), func(name string) bool { return name != "" })
+	f := varsFiles{Options: o, folders: map[[2]string]map[string][]*value.Map{}, answers: map[pluginQuery]*value.Map{}}
 	for _, source := range sources {
 		switch {
 		case isDir(source):
@@ -50,13 +47,10 @@ func isDir(path string) bool {
 func (f *varsFiles) load(dir, folder, name string) ([]*value.Map, error) {
 	loaded, seen := f.folders[[2]string{dir, folder}]
 	if !seen {
-		if err := refuseVarsPlugins(filepath.Join(dir, varsPluginsFolder)); err != nil {
-			return nil, err
-		}
 		path := filepath.Join(dir, folder)
 		if info, err := os.Stat(path); err == nil && !info.IsDir() {
 			f.Warn.At(diag.In(path), "this is ignored, because it is not a folder")
-		} else if err == nil && f.enabled {
+		} else if err == nil {
 			loaded = map[string][]*value.Map{}
 		}
 		f.folders[[2]string{dir, folder}] = loaded
@@ -86,25 +80,4 @@ func (f *varsFiles) read(dir, name string) ([]*value.Map, error) {
 		s.push(vars)
 	}
 	return s.layers, nil
-}
-
-var (
-	definesVarsPlugin = regexp.MustCompile(`(?m)^class VarsModule\b`)
-	mustBeEnabled     = regexp.MustCompile(`REQUIRES_ENABLED\s*=\s*True`)
-)
-
-// refuseVarsPlugins fails if dir holds a Python vars plugin that Ansible would run without being asked.
-func refuseVarsPlugins(dir string) error {
-	entries, _ := os.ReadDir(dir) // most projects have no such folder
-	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		if filepath.Ext(path) != ".py" {
-			continue
-		}
-		if text, err := os.ReadFile(path); err == nil && definesVarsPlugin.Match(text) && !mustBeEnabled.Match(text) {
-			return diag.Errorf(diag.In(path), "vars plugins are not supported, and hosts would lack this one's variables").
-				WithHint("move them to group_vars, host_vars or an inventory script")
-		}
-	}
-	return nil
 }

@@ -3,23 +3,28 @@ package events
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/action/pyplugin"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/project/argspec"
+	"github.com/playwarden/playwarden/host/internal/project/templar"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/grant"
 )
 
 // callback is a plugin with its settings.
 type callback struct {
+	// Either plugin or python is set.
 	plugin  *plugin.Plugin
+	python  *pyplugin.Plugin
 	spec    abi.CallbackSpec
 	options []byte
 	// writable holds the paths that the user gave to the options that allow writing.
@@ -63,6 +68,7 @@ func (s *Stream) chooseCallbacks() error {
 			s.callbacks = append(s.callbacks, c)
 		}
 	}
+	s.addPythonExtras()
 	return nil
 }
 
@@ -71,6 +77,15 @@ func (s *Stream) printer(name string) (*callback, error) {
 	registry := s.options.Registry
 	p, problem := s.find(name)
 	_, isPython := registry.Foreign(abi.KindCallback, name)
+	if problem != nil || s.replacedByPython(name) {
+		python, refusal := s.findPython(name, true)
+		if python != nil {
+			return python, nil
+		}
+		if refusal != nil && errors.Is(refusal, templar.ErrRefused) {
+			problem, isPython = refusal, true
+		}
+	}
 	switch {
 	case problem != nil && isPython:
 		s.warnNow(problem.Msg + "; the callback default prints the run")
@@ -98,17 +113,9 @@ func (s *Stream) extras() []*plugin.Plugin {
 			chosen = append(chosen, p)
 		}
 	}
-	enabled := config.CallbacksEnabled.Get(s.options.Config)
-	for _, name := range s.options.Registry.UnaskedCallbacks(enabled) {
-		path, _ := s.options.Registry.Foreign(abi.KindCallback, name)
-		s.warnNow(notWasm(path).Msg + "; the run goes on without it")
-	}
-	for _, name := range enabled {
-		switch p, problem := s.find(name); {
-		case name == "":
-		case problem != nil:
-			s.warnNow(problem.Msg + "; the run goes on without it")
-		case !slices.ContainsFunc(chosen, func(other *plugin.Plugin) bool { return other.Spec == p.Spec }):
+	for _, name := range config.CallbacksEnabled.Get(s.options.Config) {
+		p, problem := s.find(name)
+		if problem == nil && !s.replacedByPython(name) && !slices.ContainsFunc(chosen, func(other *plugin.Plugin) bool { return other.Spec == p.Spec }) {
 			chosen = append(chosen, p)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/action/pyplugin"
 	"github.com/playwarden/playwarden/host/internal/wasm/sandbox"
 )
 
@@ -32,10 +33,20 @@ type dispatcher struct {
 // receiver is a running callback.
 type receiver struct {
 	*callback
+	// Either instance or helper is set.
 	instance *sandbox.Instance
+	helper   *pyplugin.RunningCallback
 	input    bytes.Buffer
 	// printed is held back until the call ends, so that a slow terminal does not count against the plugin.
 	printed []printout
+}
+
+func (r *receiver) close() {
+	if r.helper != nil {
+		r.helper.Close()
+		return
+	}
+	r.instance.Close()
 }
 
 type printout struct {
@@ -82,7 +93,7 @@ func (d *dispatcher) run() error {
 	}
 	for _, r := range d.receivers {
 		if r != nil {
-			r.instance.Close()
+			r.close()
 		}
 	}
 	d.console.closeLog()
@@ -119,6 +130,9 @@ func (d *dispatcher) runStart(of *callback) abi.Event {
 }
 
 func (d *dispatcher) start(chosen *callback) (*receiver, error) {
+	if chosen.python != nil {
+		return d.startPython(chosen)
+	}
 	r := &receiver{callback: chosen}
 	var err error
 	r.instance, err = chosen.plugin.Start(d.ctx, sandbox.Imports{
@@ -137,6 +151,9 @@ func (d *dispatcher) start(chosen *callback) (*receiver, error) {
 
 // call gives a receiver its share of a batch, with the fields at an index. An error closes the receiver.
 func (d *dispatcher) call(r *receiver, index int, batch []queued) error {
+	if r.helper != nil {
+		return d.callPython(r, batch)
+	}
 	r.input.Reset()
 	r.printed = nil
 	encoder := json.NewEncoder(&r.input)
@@ -161,7 +178,7 @@ func (d *dispatcher) call(r *receiver, index int, batch []queued) error {
 }
 
 func (d *dispatcher) print(r *receiver) {
-	if !r.plugin.Builtin {
+	if r.helper != nil || !r.plugin.Builtin {
 		r.printed = sanitize(r.printed, d.console.color)
 	}
 	for _, p := range r.printed {

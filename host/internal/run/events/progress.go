@@ -43,7 +43,8 @@ func (s *Stream) showProgress() {
 	o := s.options
 	kind, _ := o.Config.Env("TERM")
 	_, runner := o.Config.Env("AWX_ISOLATED_DATA_DIR")
-	if !config.StatusLine.Get(o.Config) || kind == "dumb" || runner || s.callbacks[0].plugin.Name() == "awx_display" {
+	printer := s.callbacks[0].plugin
+	if !config.StatusLine.Get(o.Config) || kind == "dumb" || runner || printer != nil && printer.Name() == "awx_display" {
 		return
 	}
 	p := &progress{began: time.Now(), tasks: map[int]*taskProgress{}, working: map[string]work{}}

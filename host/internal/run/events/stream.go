@@ -8,11 +8,13 @@ import (
 	"context"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/action/pyplugin"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/secrets"
 	"github.com/playwarden/playwarden/host/internal/base/terminal"
@@ -44,6 +46,8 @@ type Options struct {
 	Log    hclog.Logger
 	// Secrets, if set, holds those that are known already, and gets those that turn up.
 	Secrets *secrets.Set
+	// Python, if set, has the callbacks that are not Wasm.
+	Python *pyplugin.Callbacks
 }
 
 // Event is an event as the engine knows it.
@@ -54,6 +58,8 @@ type Event struct {
 	Values *value.Map
 	// NoLog hides the result, the label and the message. ShowDiff makes Diff from the result of a change.
 	NoLog, ShowDiff bool
+	// Subject is the play or the task that starts. Only Python callbacks get it.
+	Subject *pyplugin.Subject
 }
 
 // Stream is a run's events. It is safe for concurrent use.
@@ -65,6 +71,8 @@ type Stream struct {
 	console   *console
 	warned    sync.Map
 	progress  *progress
+	// inPython says that the dispatcher is waiting for a Python callback.
+	inPython atomic.Bool
 
 	queue chan queued
 	// output has an entry for each event of live output that is in the queue.
@@ -85,6 +93,7 @@ type queued struct {
 	fields [][]byte
 	// artifacts are the run's stats with nothing masked, for the callbacks that were granted them.
 	artifacts []byte
+	subject   *pyplugin.Subject
 	flushed   chan struct{}
 }
 
@@ -130,9 +139,18 @@ func (s *Stream) Emit(e Event) {
 	e.Time = time.Now().UnixMicro()
 	p := s.prepare(e)
 	s.progress.note(&p.event)
-	sent := s.send(p)
+	p.subject = e.Subject
+	send := s.send
+	if e.Type == abi.EventWarning && s.inPython.Load() {
+		send = s.offer
+	}
+	sent := send(p)
 	if !sent {
 		s.console.showProblem(p.event)
+	}
+	// A Python callback may change the hosts' variables as a play starts.
+	if e.Type == abi.EventPlayStart && s.hasPython() {
+		s.Flush()
 	}
 }
 

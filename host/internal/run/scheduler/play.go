@@ -70,7 +70,7 @@ func (s *Scheduler) runPlay(ctx context.Context, source *playbook.Play) (stopped
 		return false, err
 	}
 	if len(p.roster.all) == 0 {
-		s.emit(abi.Event{Type: abi.EventPlayStart, Play: &p.about})
+		p.emitStart(abi.Event{Type: abi.EventPlayStart, Play: &p.about}, nil)
 		s.emit(abi.Event{Type: abi.EventNoHostsMatched})
 		return false, nil
 	}
@@ -83,7 +83,7 @@ func (p *play) runBatches(ctx context.Context, batches [][]*member) (stopped boo
 		return false, p.strategyErr
 	}
 	for i, members := range batches {
-		p.scheduler.emit(abi.Event{Type: abi.EventPlayStart, Play: &p.about})
+		p.emitStart(abi.Event{Type: abi.EventPlayStart, Play: &p.about}, nil)
 		if skipped {
 			continue
 		}

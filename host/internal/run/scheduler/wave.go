@@ -142,7 +142,7 @@ func (b *Batch) announce(w *Wave) {
 			s.emit(abi.Event{Type: abi.EventNotify, Host: c.Host().Name, Label: &w.title})
 		}
 	}
-	s.emit(abi.Event{Type: abi.EventTaskStart, TaskID: w.Step.taskID, Task: about})
+	b.play.emitStart(abi.Event{Type: abi.EventTaskStart, TaskID: w.Step.taskID, Task: about}, w.Step)
 }
 
 // startJobs has some of a wave's hosts run its task.

@@ -11,6 +11,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/project/inventory"
+	"github.com/playwarden/playwarden/host/internal/project/playbook"
 	"github.com/playwarden/playwarden/host/internal/project/templar"
 	"github.com/playwarden/playwarden/host/internal/project/vars"
 	"github.com/playwarden/playwarden/host/internal/target/conn"
@@ -106,6 +107,8 @@ func (c *call) Written(key string) bool {
 		return args.Has(key) || data.Has(key)
 	})
 }
+
+func (c *call) Source() (*playbook.Task, int) { return c.item.task(), c.item.job.request.ID }
 
 func (c *call) Defaults(module string) (*value.Map, error) {
 	layers := c.item.task().Defaults.For(module)

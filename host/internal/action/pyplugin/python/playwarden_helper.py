@@ -1,53 +1,45 @@
-"""Runs filters, tests and lookups for the engine, through the plugin loaders of the user's ansible-core."""
+"""What the helpers of all kinds of plugin share: the user's ansible-core, its loaders, and how failures are reported."""
 
 from __future__ import annotations
 
-import collections
 import importlib
-import importlib.util
-import os
-import re
 import signal
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import jinja2
-import jinja2.nodes
-import jinja2.runtime
-from playwarden_wire import Engine, Message, Missing, MissingError, Remote
-
-# With one of these words, a template can read variables that it does not name.
-READS_ANY_VARIABLE = {"include", "import", "extends", "template", "vars", "varnames"}
+from playwarden_wire import Engine, Message, MissingError
 
 
-class Borrowed(dict[str, Any]):
-    """The engine's filters or tests, for a plugin that calls them through its Jinja environment."""
+class PluginError(Exception):
+    """A plugin does not keep to the interface, or needs what the engine lacks."""
 
-    def __init__(self, engine: Engine, kind: str) -> None:
-        super().__init__()
-        self.engine, self.kind = engine, kind
 
-    def __contains__(self, name: object) -> bool:
-        return bool(self.engine.ask("test", self.kind, [name]))
+class Vault:
+    """Lets ansible-core's loader of files decrypt with the engine's passwords, which never come here."""
 
-    def __missing__(self, name: str) -> Callable[..., Any]:
-        if name not in self:
-            raise KeyError(name)
-        return lambda *args, **kwargs: self.engine.ask(self.kind, name, args, kwargs)
+    secrets = (("default", None),)
 
-    def get(self, name: str, default: Any = None) -> Any:
-        return self[name] if name in self else default  # noqa: SIM401
+    def __init__(self, helper: Helper) -> None:
+        self.helper = helper
+
+    def decrypt(self, vaulttext: str | bytes, *_args: Any, **_kwargs: Any) -> Any:
+        return self.helper.ask("decrypt", vaulttext if isinstance(vaulttext, str) else vaulttext.decode())
 
 
 class Helper:
-    """Serves the engine's requests."""
+    """Serves the engine's requests. Each kind of plugin has a subclass named Server."""
 
     def __init__(self, engine: Engine, setup: Message) -> None:
         if setup["site"] not in sys.path:
             sys.path.insert(0, setup["site"])
         self.engine = engine
+        self.warnings: list[Message] = []
+        self.display = importlib.import_module("ansible.utils.display").Display()
         self.forward_warnings()
+        # Old plugins import it from the program.
+        vars(sys.modules["__main__"])["display"] = self.display
         self.loaders = importlib.import_module("ansible.plugins.loader")
         self.templates = importlib.import_module("ansible.template")
         self.errors = importlib.import_module("ansible.errors")
@@ -57,19 +49,19 @@ class Helper:
         for kind, folders in setup["folders"].items():
             for folder in folders:
                 self.loader(kind).add_directory(folder)
-        self.plugins: dict[tuple[str, str], Any] = {}
-        # variables holds those of each call that is under way, the innermost last.
-        self.variables: list[collections.ChainMap[str, Any]] = []
-        self.environment = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True)
-        self.environment.filters = Borrowed(engine, "filter")
-        self.environment.tests = Borrowed(engine, "test")
-        if hasattr(self.templates, "is_trusted_as_template"):
-            engine.settle = self.render_trusted
-            for name in ("template", "evaluate_expression", "evaluate_conditional"):
-                setattr(self.templates.Templar, name, self.with_variables(getattr(self.templates.Templar, name)))
+        # Before 2.19, any text is a template unless it is marked.
+        self.marks_templates = hasattr(self.templates, "is_trusted_as_template")
+        if self.marks_templates:
+            engine.trust = self.templates.trust_as_template
         else:
-            # Before 2.19, any text is a template unless it is marked.
-            engine.inert = importlib.import_module("ansible.utils.unsafe_proxy").wrap_var
+            mark = importlib.import_module("ansible.utils.unsafe_proxy").wrap_var
+            engine.inert = lambda text: mark(text) if "{" in text else text
+
+    def is_trusted(self, text: str) -> bool:
+        """Report whether ansible-core would render a text."""
+        if self.marks_templates:
+            return bool(self.templates.is_trusted_as_template(text))
+        return not hasattr(text, "__UNSAFE__")
 
     def forward_warnings(self) -> None:
         def warning(msg: object, *_args: Any, exception: object = None, **_kwargs: Any) -> None:
@@ -78,26 +70,52 @@ class Helper:
         def deprecated(msg: object, *_args: Any, **_kwargs: Any) -> None:
             self.warnings.append({"deprecated": str(msg)})
 
-        self.warnings: list[Message] = []
-        display = importlib.import_module("ansible.utils.display").Display()
-        display.warning, display.deprecated = warning, deprecated
-        display.error_as_warning = lambda msg, exception, **_kwargs: warning(msg, exception=exception)
+        self.display.warning, self.display.deprecated = warning, deprecated
+        self.display.error_as_warning = lambda msg, exception, **_kwargs: warning(msg, exception=exception)
 
     def loader(self, kind: str) -> Any:
         return getattr(self.loaders, kind + "_loader")
 
-    def serve(self, request: Message) -> Message:
-        depth = len(self.variables)
+    def plugin(self, kind: str, name: str, path: str, **options: Any) -> Any:
+        plugin = self.loader(kind).get(name, **options)
+        if plugin is None:
+            raise PluginError(f"ansible-core could not load it from {path}")
+        return plugin
+
+    def files(self, basedir: str) -> Any:
+        """Return a loader of files."""
+        files = self.data_loader()
+        files.set_basedir(basedir)
+        files._vault = Vault(self)
+        return files
+
+    def ask(self, question: str, subject: Any = None, args: Any = None, **options: Any) -> Any:
+        """Ask the engine, and raise its failure as the exception that plugins expect of ansible-core."""
         try:
-            return {"value": self.engine.encode(self.work(request))}
+            return self.engine.ask(question, subject, args, options)
+        except MissingError as missing:
+            kinds = {"undefined": "AnsibleUndefinedVariable", "unreachable": "AnsibleConnectionFailure"}
+            error = getattr(self.errors, kinds.get(missing.cause, "AnsibleError"))(str(missing))
+            error.playwarden_number = missing.number
+        raise error
+
+    def work(self, request: Message) -> Any:
+        raise NotImplementedError
+
+    def serve(self, request: Message) -> Message | None:
+        """Return the answer to a request, or None if that has been sent."""
+        self.engine.lacking = ""
+        try:
+            answer = {"value": self.engine.encode(self.work(request))}
         except (Exception, SystemExit) as error:  # noqa: BLE001 - A plugin may raise anything.
-            return self.failure(error)
-        finally:
-            del self.variables[depth:]
-            while self.warnings:
-                self.engine.send(self.warnings.pop(0))
+            answer = self.failure(error)
+        while self.warnings:
+            self.engine.send(self.warnings.pop(0))
+        return {"error": self.engine.lacking} if self.engine.lacking else answer
 
     def failure(self, error: BaseException) -> Message:
+        if hasattr(error, "playwarden_number"):
+            return {"value": {"kept": error.playwarden_number}}
         cause: BaseException | None = error
         while cause is not None:
             if isinstance(cause, MissingError):
@@ -109,116 +127,11 @@ class Helper:
             return {"error": str(error)}
         return {"error": f"{type(error).__name__}: {error}"}
 
-    def work(self, request: Message) -> Any:
-        kind = request["kind"]
-        if request["do"] == "names":
-            return [self.names(kind, path) for path in request["files"]]
-        if request["do"] == "load":
-            self.load(kind, request["name"], request["path"])
-            return None
-        args, kwargs, remote = self.engine.decode(request["given"])
-        assert isinstance(remote, Remote)
-        # Plugins copy all variables, and must not fail for one that they never use.
-        remote.strict = False
-        self.variables.append(collections.ChainMap({}, remote))  # type: ignore[arg-type]
-        if kind == "lookup":
-            return self.look_up(request, args, kwargs)
-        result = self.apply(request, list(list.__iter__(args)), dict(dict.items(kwargs)))
-        return bool(result) if kind == "test" else result
 
-    def names(self, kind: str, path: str) -> list[str]:
-        """Run a file, and return the names of its filters or tests."""
-        _, in_collection, inner = path.rpartition("/ansible_collections/")
-        try:
-            if in_collection and inner.split("/")[2:4] == ["plugins", kind]:
-                module = importlib.import_module("ansible_collections." + inner.removesuffix(".py").replace("/", "."))
-            else:
-                name = f"ansible.plugins.{kind}.playwarden_{os.path.basename(path).removesuffix('.py')}"
-                spec = importlib.util.spec_from_file_location(name, path)
-                assert spec is not None and spec.loader is not None
-                sys.modules[name] = module = importlib.util.module_from_spec(spec)
-                spec.loader.exec_module(module)
-            return list(getattr(getattr(module, kind.title() + "Module")(), kind + "s")())
-        except Exception as error:  # noqa: BLE001 - A file may raise anything.
-            self.warnings.append({"warning": f"{path} cannot be loaded, so its {kind}s are left out: {error}"})
-            return []
-
-    def load(self, kind: str, name: str, path: str) -> None:
-        options = {"class_only": True} if kind == "lookup" else {}
-        self.plugins[kind, name] = self.loader(kind).get(name, **options)
-        if self.plugins[kind, name] is None:
-            raise PluginError(f"ansible-core could not load it from {path}")
-
-    def apply(self, request: Message, args: list[Any], kwargs: dict[str, Any]) -> Any:
-        plugin = self.plugins[request["kind"], request["name"]]
-        if not getattr(plugin, "accept_args_markers", False):
-            for arg in (*args, *kwargs.values()):
-                if isinstance(arg, Missing):
-                    arg.fail()
-        function = plugin.j2_function
-        wanted = getattr(getattr(function, "jinja_pass_arg", None), "name", None)
-        if wanted == "environment":
-            args.insert(0, self.environment)
-        elif wanted == "eval_context":
-            args.insert(0, jinja2.nodes.EvalContext(self.environment))
-        elif wanted == "context":
-            args.insert(0, jinja2.runtime.Context(self.environment, self.variables[-1], None, {}))  # type: ignore[arg-type]
-        return function(*args, **kwargs)
-
-    def templar(self) -> tuple[Any, Any]:
-        """Return a loader of files and a templar, for the call that is under way."""
-        files = self.data_loader()
-        files.set_basedir(self.variables[-1].get("playbook_dir", os.getcwd()))
-        return files, self.templates.Templar(loader=files, variables=self.variables[-1])
-
-    def look_up(self, request: Message, terms: list[Any], options: dict[str, Any]) -> Any:
-        files, templar = self.templar()
-        plugin = self.loader("lookup").get(request["name"], loader=files, templar=templar)
-        result = plugin.run(terms, variables=self.variables[-1], **options)
-        if not isinstance(result, (list, tuple)):
-            raise PluginError(f"it must return a list, not a value of the type {type(result).__name__}")
-        return result
-
-    def with_variables(self, method: Callable[..., Any]) -> Callable[..., Any]:
-        """Wrap a method of the templar, which takes only a plain dict, so that it gets the variables that it may need."""
-
-        def wrapper(templar: Any, *args: Any, **kwargs: Any) -> Any:
-            lazy = templar.available_variables
-            if not isinstance(lazy, collections.ChainMap):
-                return method(templar, *args, **kwargs)
-            words = self.trusted_words([args, kwargs])
-            names = [name for name in lazy if name in words or words & READS_ANY_VARIABLE] if words else []
-            values = {name: lazy[name] for name in names}
-            templar.available_variables = {name: value for name, value in values.items() if not isinstance(value, Missing)}
-            try:
-                return method(templar, *args, **kwargs)
-            finally:
-                templar.available_variables = lazy
-
-        return wrapper
-
-    def trusted_words(self, value: Any) -> set[str]:
-        if isinstance(value, str):
-            return set(re.findall(r"\w+", value)) if self.templates.is_trusted_as_template(value) else set()
-        if isinstance(value, Mapping) and not isinstance(value, Remote):
-            value = list(value.values())
-        return {word for item in value for word in self.trusted_words(item)} if isinstance(value, (list, tuple)) else set()
-
-    def render_trusted(self, text: str) -> Any:
-        """Render text that a plugin has marked as a template. The engine never would, and no text of its has the mark."""
-        if "{" in text and self.variables and self.templates.is_trusted_as_template(text):
-            return self.templar()[1].template(text)
-        return text
-
-
-class PluginError(Exception):
-    """A plugin does not keep to the interface."""
-
-
-def main() -> None:
+def main(server: Callable[[Engine, Message], Helper]) -> None:
     # The first interrupt lets running tasks end.
     signal.signal(signal.SIGINT, lambda *_: None)
     engine = Engine()
-    engine.serve = Helper(engine, engine.receive()).serve
+    engine.serve = server(engine, engine.receive()).serve
     engine.send({})
     engine.receive()

@@ -18,9 +18,10 @@ Message = dict[str, Any]
 class MissingError(jinja2.UndefinedError):
     """A plugin needed a value that the engine could not give."""
 
-    def __init__(self, number: int, reason: str) -> None:
+    def __init__(self, number: int, reason: str, cause: str) -> None:
         super().__init__(reason)
-        self.number = number
+        # cause is "undefined", "unreachable" or "broken".
+        self.number, self.cause = number, cause
 
 
 class Missing(jinja2.StrictUndefined):
@@ -28,13 +29,16 @@ class Missing(jinja2.StrictUndefined):
 
     __slots__ = ("number",)
 
-    def __init__(self, number: int, reason: str) -> None:
+    def __init__(self, number: int, reason: str, cause: str) -> None:
         class BoundError(MissingError):
             def __init__(self, _message: str | None = None) -> None:
-                super().__init__(number, reason)
+                super().__init__(number, reason, cause)
 
         super().__init__(hint=reason, exc=BoundError)
         self.number = number
+
+    def __deepcopy__(self, _memo: object) -> Missing:
+        return self
 
     def fail(self) -> NoReturn:
         self._fail_with_undefined_error()
@@ -121,9 +125,14 @@ class Engine:
         self.requests = os.fdopen(3, "rb")
         self.answers = os.fdopen(4, "wb")
         # serve answers a request. inert marks text on its way in, and settle sees text on its way out.
-        self.serve: Callable[[Message], Message] = lambda request: request
+        self.serve: Callable[[Message], Message | None] = lambda request: request
         self.inert: Callable[[str], str] = lambda text: text
         self.settle: Callable[[str], Any] = lambda text: text
+        # trust marks a template on its way in, and is_template tells one on its way out.
+        self.trust: Callable[[str], str] = lambda text: text
+        self.is_template: Callable[[str], bool] = lambda text: False
+        # lacking names the first internal that a plugin reached for in vain. It counts even if the plugin went on.
+        self.lacking = ""
 
     def send(self, message: Message) -> None:
         self.answers.write(json.dumps(message).encode() + b"\n")
@@ -135,7 +144,9 @@ class Engine:
             message: Message = json.loads(line)
             if "do" not in message:
                 return message
-            self.send(self.serve(message))
+            answer = self.serve(message)
+            if answer is not None:
+                self.send(answer)
         raise SystemExit(0)
 
     def ask(self, question: str, subject: Any, args: Any = None, kwargs: Any = None) -> Any:
@@ -150,6 +161,8 @@ class Engine:
         ((kind, content),) = value.items()
         if kind in ("list", "tuple", "set", "dict"):
             return container(kind, [self.decode(item) for item in content])
+        if kind == "template":
+            return self.trust(content)
         return Remote(content, self) if kind == "mapping" else SCALARS[kind](content)
 
     def encode(self, value: Any) -> Any:
@@ -157,7 +170,12 @@ class Engine:
             return {"kept": value.number}
         if isinstance(value, jinja2.Undefined):
             return {"undefined": value._undefined_message}
+        if type(value).__name__ in VAULTED:
+            ciphertext = value._ciphertext
+            return self.ask("decrypt", ciphertext if isinstance(ciphertext, str) else ciphertext.decode()).decode()
         if isinstance(value, str):
+            if "{" in value and self.is_template(value):
+                return {"template": value}
             settled = self.settle(value)
             return settled if isinstance(settled, str) else self.encode(settled)
         if value is None or isinstance(value, (bool, int, float)):
@@ -171,7 +189,15 @@ class Engine:
         if isinstance(value, datetime.timedelta):
             return {"timedelta": value // datetime.timedelta(microseconds=1)}
         kind, items = contents(value)
-        return {kind: [self.encode(item) for item in items]}
+        encoded = [self.encode(item) for item in items]
+        if kind == "dict":
+            # A key is never a template.
+            encoded[::2] = [key.get("template", key) if isinstance(key, dict) else key for key in encoded[::2]]
+        return {kind: encoded}
+
+
+# The types of an inline vault's value, since 2.19 and before.
+VAULTED = ("EncryptedString", "AnsibleVaultEncryptedUnicode")
 
 
 SCALARS: dict[str, Callable[[Any], Any]] = {
@@ -206,4 +232,5 @@ def contents(value: Any) -> tuple[str, abc.Iterable[Any]]:
         return "set", value
     if isinstance(value, (abc.Sequence, abc.Iterator, abc.KeysView, abc.ValuesView, abc.ItemsView)):
         return "list", value
-    return "object", [type(value).__name__, str(value)]
+    attributes = {name: getattr(value, name) for name in getattr(value, "playwarden_attributes", ())}
+    return "object", [type(value).__name__, str(value), attributes or None]
