@@ -2,17 +2,21 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/playwarden/playwarden/host/internal/app/engine"
 )
 
 type playbookFlags struct {
 	runFlags
 	journal                          journalFlags
-	slice                            string
+	slice, plan                      string
 	listTasks, listTags, syntaxCheck bool
 }
 
@@ -26,8 +30,15 @@ func playbookCommand(a *app) *cobra.Command {
 		RunE:    func(command *cobra.Command, paths []string) error { return f.run(command, a, paths) },
 	}
 	flags := command.Flags()
-	f.add(flags)
+	f.addShared(flags)
 	f.journal.add(flags)
+	flags.StringVar(&f.plan, "plan", "", "refuse the changes to files that the plan in this `file` does not show")
+	return command
+}
+
+// addShared adds the flags that plan has too.
+func (f *playbookFlags) addShared(flags *pflag.FlagSet) {
+	f.add(flags)
 	flags.StringArrayVarP(&f.options.Tags.Only, "tags", "t", nil, "only the tasks with these tags")
 	flags.StringArrayVar(&f.options.Tags.Skip, "skip-tags", nil, "leave out the tasks with these tags")
 	flags.Bool("force-handlers", false, "run handlers on hosts that have failed too")
@@ -37,10 +48,31 @@ func playbookCommand(a *app) *cobra.Command {
 	flags.BoolVar(&f.listTasks, "list-tasks", false, "list the tasks, and run nothing")
 	flags.BoolVar(&f.listTags, "list-tags", false, "list the tags, and run nothing")
 	flags.BoolVar(&f.syntaxCheck, "syntax-check", false, "load the playbooks, and run nothing")
-	return command
 }
 
-func (f *playbookFlags) run(command *cobra.Command, a *app, paths []string) error {
+func (f *playbookFlags) run(command *cobra.Command, a *app, paths []string) (err error) {
+	if f.options.Journal, err = f.journal.options(a, f.flags); err != nil {
+		return err
+	}
+	// An unset variable in a script must not let a run go unheld.
+	if f.flags.Changed("plan") && f.plan == "" {
+		return &exit{exitUsage, errors.New("--plan needs the name of a file")}
+	}
+	run, err := f.load(a, paths)
+	if run == nil {
+		return err
+	}
+	defer run.Close()
+	if f.plan != "" {
+		if err := run.HoldTo(f.plan); err != nil {
+			return failure(err)
+		}
+	}
+	return execute(command, a, run)
+}
+
+// load returns the run, which the caller must close. It is nil after an error, and after a listing has been printed.
+func (f *playbookFlags) load(a *app, paths []string) (*engine.Run, error) {
 	o := &f.options
 	f.playbooks = paths
 	o.Listing = f.listTasks || f.listTags || f.syntaxCheck
@@ -48,25 +80,22 @@ func (f *playbookFlags) run(command *cobra.Command, a *app, paths []string) erro
 		index, count, _ := strings.Cut(f.slice, "/")
 		o.Slice, _ = strconv.Atoi(index)
 		if o.Slices, _ = strconv.Atoi(count); o.Slice < 1 || o.Slice > o.Slices {
-			return &exit{exitUsage, fmt.Errorf("--slice takes I/N with I from 1 to N, such as 2/3, not %q", f.slice)}
+			return nil, &exit{exitUsage, fmt.Errorf("--slice takes I/N with I from 1 to N, such as 2/3, not %q", f.slice)}
 		}
-	}
-	var err error
-	if o.Journal, err = f.journal.options(a, f.flags); err != nil {
-		return err
 	}
 	run, err := f.start(a)
 	if err != nil {
-		return err
+		return nil, err
+	}
+	err = run.Load(paths...)
+	if err == nil && !run.Listing {
+		return run, nil
 	}
 	defer run.Close()
-	if err := run.Load(paths...); err != nil {
-		return failure(err)
+	if err == nil {
+		err = listing{run, a.stdout, f.listHosts, f.listTasks, f.listTags}.print(a.reporter)
 	}
-	if run.Listing {
-		return failure(listing{run, a.stdout, f.listHosts, f.listTasks, f.listTags}.print(a.reporter))
-	}
-	return execute(command, a, run)
+	return nil, failure(err)
 }
 
 func slicesCommand(a *app) *cobra.Command {

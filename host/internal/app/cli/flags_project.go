@@ -15,6 +15,8 @@ type projectFlags struct {
 	vault                          vaultFlags
 	sources, extraVars, modulePath []string
 	limit, playbookDir             string
+	// planning is set by the command that makes a plan.
+	planning *engine.Planning
 	// playbooks is for the command to set.
 	playbooks                      []string
 	explaining, onlyReadingLookups bool
@@ -54,7 +56,7 @@ func (f *projectFlags) open(a *app) (*engine.Project, error) {
 func (f *projectFlags) openWith(a *app, keyring *vault.Keyring) (*engine.Project, error) {
 	o := engine.ProjectOptions{
 		Config: a.config, Keyring: keyring, Reporter: a.reporter, Log: a.log, Sources: f.sources, ExtraVars: f.extraVars, Dir: f.playbookDir,
-		Playbooks: f.playbooks, Explaining: f.explaining, OnlyReadingLookups: f.onlyReadingLookups,
+		Playbooks: f.playbooks, Explaining: f.explaining, OnlyReadingLookups: f.onlyReadingLookups, Planning: f.planning,
 	}
 	for _, list := range f.modulePath {
 		o.ModulePath = append(o.ModulePath, filepath.SplitList(list)...)

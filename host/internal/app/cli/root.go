@@ -29,6 +29,7 @@ A run exits with:
 // commands lists the subcommands.
 var commands = []func(*app) *cobra.Command{
 	playbookCommand,
+	planCommand,
 	adhocCommand,
 	checkCommand,
 	explainCommand,

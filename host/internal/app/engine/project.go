@@ -52,6 +52,8 @@ type ProjectOptions struct {
 	Playbooks []string
 	// Explaining keeps where each variable of the inventory came from. OnlyReadingLookups refuses the lookups that may act.
 	Explaining, OnlyReadingLookups bool
+	// Planning is nil unless the command makes a plan.
+	Planning *Planning
 }
 
 // Project is the files, variables, inventory and plugins that a command works with.
@@ -97,7 +99,7 @@ func Open(o ProjectOptions) (*Project, error) {
 	p.Actions = p.newResolver()
 	p.openLibrary()
 	p.Templar = templar.New(templar.Options{
-		Library: p.wholeLibrary(), Lookups: p.lookups(),
+		Library: p.wholeLibrary(), Lookups: witnessedLookups{p.lookups(), p},
 		AllowBrokenConditionals: config.AllowBrokenConditionals.Get(c), AllowEmbeddedTemplates: config.AllowEmbeddedTemplates.Get(c),
 		Wrote: p.Loader.Wrote, ReadFile: p.Loader.ReadTemplate, Managed: config.ManagedStr.Get(c), Warn: p.warn,
 		Extensions: config.Jinja2Extensions.Get(c), Secret: o.Reporter.secrets.AddPassword,
@@ -106,7 +108,7 @@ func Open(o ProjectOptions) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.Cache, err = factcache.Open(c); err != nil {
+	if p.Cache, err = p.openCache(); err != nil {
 		return nil, err
 	}
 	if p.ExtraVars, err = p.extraVars(o.ExtraVars); err != nil {

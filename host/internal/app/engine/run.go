@@ -66,6 +66,8 @@ type Run struct {
 	loader *playbook.Loader
 	// empty, if set, says why there is nothing to run.
 	empty string
+
+	planning planState
 }
 
 // NewRun loads the inventory. Load or LoadPlay comes next.
@@ -214,12 +216,19 @@ func (r *Run) runPlaybooks(ctx context.Context, stream *events.Stream, tasks *ta
 	if err := r.flushCache(); err != nil {
 		return outcome, err
 	}
+	tasks.Planning = r.options.Planning != nil
+	if r.planning.observer != nil {
+		o.Observers = append([]scheduler.Observer{r.planning.observer}, o.Observers...)
+	}
 	s := scheduler.New(o)
 	for _, book := range r.Playbooks {
 		outcome, err = s.Run(ctx, book)
 		if err != nil || outcome != (scheduler.Outcome{}) {
 			break
 		}
+	}
+	if err == nil {
+		err = r.planning.finish(stream)
 	}
 	return outcome, err
 }
