@@ -84,7 +84,7 @@ func (c *change) prepare(ctx context.Context, list []abi.Op) ([]abi.Op, error) {
 			list = list[:i]
 			break
 		}
-		if err := c.take(op, found); err != nil {
+		if err := c.take(ctx, op, found); err != nil {
 			return nil, err
 		}
 		if unknown {
@@ -96,7 +96,7 @@ func (c *change) prepare(ctx context.Context, list []abi.Op) ([]abi.Op, error) {
 }
 
 // take adds the entries of one operation.
-func (c *change) take(op abi.Op, found []ops.Finding) error {
+func (c *change) take(ctx context.Context, op abi.Op, found []ops.Finding) error {
 	paths := written(op)
 	for i, path := range paths {
 		f := &found[i]
@@ -125,7 +125,7 @@ func (c *change) take(op abi.Op, found []ops.Finding) error {
 		c.addBehindLinks(paths, found)
 		return nil
 	}
-	return c.expect(op, found)
+	return c.expect(ctx, op, found)
 }
 
 func (c *change) add(node ops.Node, r role) *entry {
@@ -171,7 +171,7 @@ func (c *change) addBehindLinks(paths []ops.Path, found []ops.Finding) {
 }
 
 // expect notes what an operation will put at its paths.
-func (c *change) expect(op abi.Op, found []ops.Finding) (err error) {
+func (c *change) expect(ctx context.Context, op abi.Op, found []ops.Finding) (err error) {
 	note := func(path string, node ops.Node) {
 		if e := c.entries[path]; e != nil {
 			e.Expected = append(e.Expected, ops.Node{Type: node.Type, Target: node.Target, SHA256: node.SHA256, DeviceType: node.DeviceType})
@@ -181,6 +181,17 @@ func (c *change) expect(op abi.Op, found []ops.Finding) (err error) {
 	switch {
 	case op.Write != nil && op.Write.From != "", op.Link != nil && op.Link.Hard:
 		note(first.Node.Path, last.Node)
+	case op.Write != nil && op.Write.Join != nil:
+		replies, err := c.target.Do(ctx, conn.Batch{Ops: []abi.Op{{Stat: &abi.Stat{Join: op.Write.Join, Checksum: "sha256"}}}})
+		if err != nil {
+			return err
+		}
+		if replies[0].Error == nil { // Otherwise the write fails too, and says why.
+			note(first.Node.Path, ops.Node{Type: abi.Regular, SHA256: replies[0].File.Checksum})
+		}
+		for _, part := range op.Write.Join.Parts {
+			c.noteSecretsIn([]byte(part.Text))
+		}
 	case op.Write != nil:
 		node := ops.Node{Type: abi.Regular}
 		node.SHA256, err = c.digestOf(op.Write)
