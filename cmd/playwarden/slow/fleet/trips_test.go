@@ -18,7 +18,7 @@ import (
 	"github.com/playwarden/playwarden/internal/testing/testcmd"
 )
 
-// In a script, "trips NAME WORKLOAD" prints how many round trips a playbook takes after the login.
+// In a script, "trips NAME WORKLOAD [FLAG]" prints how many round trips a playbook takes after the login.
 const countTrips = `cat >"$LAB/login.yml" <<END
 - hosts: all
   gather_facts: false
@@ -27,7 +27,7 @@ const countTrips = `cat >"$LAB/login.yml" <<END
     - set_fact: {zeroed: "{{ lookup('pipe', ': >$LAB/trips') }}"}
 END
 trips() {
-	playwarden playbook -i "$LAB_INVENTORY" "$LAB/login.yml" "$2" \
+	playwarden playbook -i "$LAB_INVENTORY" "$LAB/login.yml" "$2" $3 \
 		--ssh-extra-args "-c aes128-gcm@openssh.com -o ProxyCommand='count-trips %h:%p $LAB/trips'"
 	echo "trips of $1: $(wc -c <"$LAB/trips")"
 }
@@ -51,11 +51,13 @@ func TestRoundTripsOfWorkloads(t *testing.T) {
 	t.Parallel()
 	output, _ := testcmd.OnFleet(t, 1, countTrips+`trips first "$WORKLOADS/converge.yml"
 trips unchanged "$WORKLOADS/converge.yml"
+trips undoable "$WORKLOADS/converge.yml" --undo-log="$LAB/undo.log"
 trips commands "$WORKLOADS/commands.yml"`)
 	testcmd.WantCount(t, output, `ok=34 +changed=23 `, 1)
-	testcmd.WantCount(t, output, `ok=32 +changed=0 `, 1)
+	testcmd.WantCount(t, output, `ok=32 +changed=0 `, 2)
 	wantTrips(t, output, "first", 30, 54)
 	wantTrips(t, output, "unchanged", 28, 30)
+	wantTrips(t, output, "undoable", 28, 30)
 	wantTrips(t, output, "commands", 100, 100)
 }
 

@@ -15,6 +15,7 @@ import (
 
 type playbookFlags struct {
 	runFlags
+	undoLog                          undoLogFlags
 	journal                          journalFlags
 	slice, plan                      string
 	listTasks, listTags, syntaxCheck bool
@@ -32,6 +33,7 @@ func playbookCommand(a *app) *cobra.Command {
 	flags := command.Flags()
 	f.addShared(flags)
 	f.journal.add(flags)
+	f.undoLog.add(flags)
 	flags.StringVar(&f.plan, "plan", "", "refuse the changes to files that the plan in this `file` does not show")
 	return command
 }
@@ -52,6 +54,9 @@ func (f *playbookFlags) addShared(flags *pflag.FlagSet) {
 
 func (f *playbookFlags) run(command *cobra.Command, a *app, paths []string) (err error) {
 	if f.options.Journal, err = f.journal.options(a, f.flags); err != nil {
+		return err
+	}
+	if f.options.UndoLog, err = f.undoLog.options(f.flags); err != nil {
 		return err
 	}
 	// An unset variable in a script must not let a run go unheld.

@@ -34,6 +34,7 @@ var commands = []func(*app) *cobra.Command{
 	checkCommand,
 	explainCommand,
 	journalCommand,
+	undoCommand,
 	slicesCommand,
 	versionCommand,
 	docCommand,

@@ -23,6 +23,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/run/recorder"
 	"github.com/playwarden/playwarden/host/internal/run/scheduler"
 	"github.com/playwarden/playwarden/host/internal/run/task"
+	"github.com/playwarden/playwarden/host/internal/run/undo"
 	"github.com/playwarden/playwarden/host/internal/target/conn"
 	"github.com/playwarden/playwarden/host/internal/wasm/builtin"
 )
@@ -51,6 +52,7 @@ type RunOptions struct {
 
 	Connection conn.Defaults
 	Journal    JournalOptions
+	UndoLog    UndoLogOptions
 	// Drain, once closed, lets running tasks end and starts no more.
 	Drain <-chan struct{}
 }
@@ -66,6 +68,10 @@ type Run struct {
 	loader *playbook.Loader
 	// empty, if set, says why there is nothing to run.
 	empty string
+	// undoHandlers is set for a run of only the handlers that an undo log has.
+	undoHandlers *undo.Handlers
+	// inheritedPool, if set, has the connections to use, and to close.
+	inheritedPool *conn.Pool
 
 	planning planState
 }
@@ -143,10 +149,10 @@ func (r *Run) Execute(ctx context.Context) (outcome scheduler.Outcome, err error
 		return outcome, err
 	}
 	defer func() { err = cmp.Or(err, stream.CloseWith(err)) }()
-	pool := conn.NewPool(conn.Options{
-		Config: r.Config, Agent: builtin.Agent, Terminal: r.Terminal, Log: r.options.Log.Named("conn"), Warn: r.warn,
-		Secret: r.options.Reporter.secrets.AddPassword, Defaults: r.Connection, Own: &r.ownPlugins,
-	})
+	pool := r.inheritedPool
+	if pool == nil {
+		pool = r.newPool()
+	}
 	defer pool.Close()
 	defer context.AfterFunc(ctx, r.plugins.Interrupt)()
 	defer context.AfterFunc(ctx, r.Terminal.HideStatus)()
@@ -161,6 +167,14 @@ func (r *Run) Execute(ctx context.Context) (outcome scheduler.Outcome, err error
 		return outcome, nil
 	}
 	return r.runPlaybooks(ctx, stream, tasks)
+}
+
+func (r *Run) newPool() *conn.Pool {
+	return conn.NewPool(conn.Options{
+		Config: r.Config, Agent: builtin.Agent, Terminal: r.Terminal, Log: r.options.Log.Named("conn"), Warn: r.warn,
+		Secret: r.options.Reporter.secrets.AddPassword, Defaults: r.Connection, Own: &r.ownPlugins,
+		KeepWays: r.UndoLog.Path != "",
+	})
 }
 
 func (r *Run) openEvents(ctx context.Context) (*events.Stream, error) {
@@ -213,6 +227,11 @@ func (r *Run) runPlaybooks(ctx context.Context, stream *events.Stream, tasks *ta
 		defer func() { err = cmp.Or(err, j.Close(err == nil && outcome == scheduler.Outcome{})) }()
 		o.History = recorder.New(j, r.Journal.Unknown, tasks)
 	}
+	closeUndoLog, err := r.followForUndo(&o)
+	if err != nil {
+		return outcome, err
+	}
+	defer func() { err = cmp.Or(err, closeUndoLog()) }()
 	if err := r.flushCache(); err != nil {
 		return outcome, err
 	}
