@@ -146,6 +146,8 @@ type ModuleSpec struct {
 	// Overlay lets a plan run the module outside check mode, with its writes kept in an overlay, although it can do more
 	// than read and write. Each Exec and HTTP that lacks Looks then fails with CodeWithheld.
 	Overlay bool `json:"overlay,omitempty"`
+	// Varies says that what the module writes rests on the clock or on random bytes, so a plan cannot predict it.
+	Varies *Condition `json:"varies,omitempty"`
 	// Manages says what the module's option "name" names, so that a plan can list it.
 	Manages Managed `json:"manages,omitempty"`
 	// FreeForm names the option that gets the text of a task such as "command: ls -l".
@@ -197,6 +199,11 @@ const (
 	ManagesUser    Managed = "user"
 	ManagesGroup   Managed = "group"
 )
+
+// Condition holds for every call, or with If for those in which that bool option is true.
+type Condition struct {
+	If string `json:"if,omitempty"`
+}
 
 // ShellUse says which option gets the target's shell, if that is not /bin/sh and the task gives the option no value.
 type ShellUse struct {

@@ -1,4 +1,4 @@
-// Package testgalaxy is a Galaxy server on loopback, after the description that galaxy_ng publishes of its API: v1 for
+// Package testgalaxy is a Galaxy server on loopback, with as much of galaxy_ng's API as clients use: v1 for
 // roles, and v3 for collections. It makes its archives without any of the engine's code.
 package testgalaxy
 

@@ -47,9 +47,12 @@ func (w Wasm) Fallback(args *value.Map, pos diag.Pos) Fallback {
 	return w.fallback(lacksOf(w.Plugin.Spec.Options, args, nil, false), pos)
 }
 
-// RunsPython reports whether an action with these final arguments is, or gives way to, Python outside the sandbox.
+// RunsPython reports whether an action with these final arguments is, or may give way to, Python outside the sandbox.
 func RunsPython(found action.Action, args *value.Map) bool {
 	if module, isWasm := found.(Wasm); isWasm {
+		if module.Plugin.Spec.Module.ReplacedBy != nil {
+			return true
+		}
 		found = module.Fallback(args, diag.Pos{}).Action
 	}
 	_, isPython := found.(Python)

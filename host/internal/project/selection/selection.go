@@ -29,7 +29,7 @@ type Selector struct {
 
 // CheckLimit refuses a limit that matches nothing, since that is usually a typing mistake.
 func (s *Selector) CheckLimit() error {
-	if s.Inventory.Empty() {
+	if s.Limit == "" || s.Inventory.Empty() {
 		return nil
 	}
 	hosts, err := s.limited(s.Inventory.Hosts())

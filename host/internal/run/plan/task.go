@@ -13,7 +13,6 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/action/modcall"
-	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
 	"github.com/playwarden/playwarden/host/internal/project/templar"
@@ -119,17 +118,14 @@ func (t *taskPlanner) Enter(_ context.Context, entry modcall.Entry) (leavesCheck
 	return false, nil
 }
 
-// unsteadyContent names what a built-in module puts into its file that differs from run to run. No operation shows
-// that, since the sandbox itself gives a module its clock and its random bytes.
+// unsteadyContent names what a module puts into its file that differs from run to run. Only its manifest can tell,
+// since the sandbox itself gives a module its clock and its random bytes.
 func unsteadyContent(entry modcall.Entry) string {
-	switch name := fqcn.Last(entry.Call.Plugin.Spec.Name); {
-	case !entry.Call.Plugin.Builtin:
-	case name == "pamd":
-		return templar.Time
-	case name == "htpasswd", name == "known_hosts" && value.Truth(entry.Args.Value("hash_host")):
-		return templar.Chance
+	varies := entry.Call.Plugin.Spec.Module.Varies
+	if varies == nil || varies.If != "" && !value.Truth(entry.Args.Value(varies.If)) {
+		return ""
 	}
-	return ""
+	return templar.Chance + " or " + templar.Time
 }
 
 // Tried implements task.TryObserver.

@@ -23,6 +23,7 @@ options:
   - {name: create, type: bool, default: true, description: Create a missing file and its folders. Otherwise the task fails.}
   - include: ../../shared/attributes.yml
 module:
+  varies: {}
   edits: ["{path}"]
   keeps_service: true
   check_mode: true

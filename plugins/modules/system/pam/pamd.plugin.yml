@@ -34,6 +34,7 @@ required_if:
   - {option: state, value: before, requires: [new_control, new_type, new_module_path]}
   - {option: state, value: after, requires: [new_control, new_type, new_module_path]}
 module:
+  varies: {}
   edits: ["{path}", "{name}"]
   check_mode: true
   returns:

@@ -16,6 +16,7 @@ options:
   - {name: hash_host, type: bool, default: false, description: Write a hash in place of the host's name.}
   - {name: state, default: present, choices: [absent, present], description: Whether the file has the key.}
 module:
+  varies: {if: hash_host}
   edits: ["{path}"]
   keeps_service: true
   check_mode: true

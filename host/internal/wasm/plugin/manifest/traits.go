@@ -25,6 +25,9 @@ func (c *checker) traits(options map[string]bool) {
 		}
 	}
 	c.edits(options)
+	if varies := module.Varies; varies != nil && varies.If != "" {
+		c.exist(options, "varies", varies.If)
+	}
 	if module.JobDir != "" {
 		c.exist(options, "job_dir", module.JobDir)
 	}
