@@ -95,6 +95,10 @@ type Walk struct {
 	Checksum string `json:"checksum,omitempty"`
 	// Limit, if set, makes a walk of more entries fail with CodeTooLarge. The target has a limit of its own too.
 	Limit int `json:"limit,omitempty"`
+	// With a Depth of 1, Page ends the list after so many entries, and After starts it behind that name. A plan ignores
+	// both, and lists all.
+	Page  int    `json:"page,omitempty"`
+	After string `json:"after,omitempty"`
 }
 
 // Glob returns the sorted matches of a shell pattern in Reply.Paths.

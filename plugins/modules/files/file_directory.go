@@ -52,7 +52,7 @@ func (t *fileTask) makeDirectory() error {
 
 // adjustTree gives everything under a folder its attributes and times.
 func (t *fileTask) adjustTree(root string) error {
-	return walk(t.call, abi.Walk{Path: root, Follow: t.Follow}, func(entries []abi.File) error {
+	return walk(t.call, abi.Walk{Path: root, Follow: t.Follow, Page: walkLimit}, func(entries []abi.File) error {
 		// Backwards, because a folder's new mode may close the way to what it holds.
 		for end := len(entries); end > 0; end -= adjustedAtOnce {
 			if err := t.adjustEach(entries[max(end-adjustedAtOnce, 0):end]); err != nil {
@@ -70,7 +70,7 @@ func (t *fileTask) adjustTree(root string) error {
 	})
 }
 
-// adjustedAtOnce bounds the memory for a folder with very many entries.
+// adjustedAtOnce bounds the memory for the operations of one request.
 const adjustedAtOnce = 10_000
 
 func (t *fileTask) adjustEach(entries []abi.File) error {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"path"
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
@@ -11,7 +12,7 @@ import (
 const walkLimit = 30_000
 
 // walk passes what is under a folder to visit: all at once if it fits in a reply, and otherwise in parts. A folder's
-// own entries are never split, and come before those of the folders in it.
+// own entries are split only if op has a Page, and come before those of the folders in it.
 func walk(c *module.Call, op abi.Walk, visit func([]abi.File) error) error {
 	return walkPart(c, op, map[string]bool{}, visit)
 }
@@ -21,7 +22,9 @@ func walkPart(c *module.Call, op abi.Walk, entered map[string]bool, visit func([
 	if op.Limit = walkLimit; op.Depth == 1 {
 		op.Limit = 0
 	}
-	reply, err := c.Do(abi.Op{Walk: &op})
+	whole := op
+	whole.Page = 0
+	reply, err := c.Do(abi.Op{Walk: &whole})
 	if err == nil {
 		return visit(reply.Files)
 	}
@@ -30,14 +33,28 @@ func walkPart(c *module.Call, op abi.Walk, entered map[string]bool, visit func([
 	}
 	level := op
 	level.Depth, level.Limit = 1, 0
-	if reply, err = c.Do(abi.Op{Walk: &level}); err != nil {
-		return err
+	for first := ""; ; {
+		if reply, err = c.Do(abi.Op{Walk: &level}); err != nil {
+			return err
+		}
+		// An engine that ignores pages starts again.
+		if len(reply.Files) == 0 || reply.Files[0].Path == first {
+			return nil
+		}
+		if err := visitLevel(c, op, reply.Files, entered, visit); err != nil || len(reply.Files) != level.Page {
+			return err
+		}
+		first, level.After = reply.Files[0].Path, path.Base(reply.Files[len(reply.Files)-1].Path)
 	}
-	if err := visit(reply.Files); err != nil {
+}
+
+// visitLevel visits entries of the folder that op names, and then walks those that are folders.
+func visitLevel(c *module.Call, op abi.Walk, entries []abi.File, entered map[string]bool, visit func([]abi.File) error) error {
+	if err := visit(entries); err != nil {
 		return err
 	}
 	op.Depth = max(op.Depth-1, 0)
-	for _, entry := range reply.Files {
+	for _, entry := range entries {
 		if enter, err := leadsToFolder(c, &entry, op.Follow && (op.Depth > 0 || !entered[entry.Real])); err != nil {
 			return err
 		} else if !enter {

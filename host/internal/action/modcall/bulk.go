@@ -151,7 +151,7 @@ func (b *bulk) fillIn(result *value.Map) error {
 }
 
 // simplifyForPlan keeps searching and joining on the target from a plan, whose files may exist only in its overlay. A
-// search becomes a plain read, and a join an operation that the engine does not have.
+// search becomes a plain read, a page a whole listing, and a join an operation that the engine does not have.
 func (s *callState) simplifyForPlan(ops []abi.Op) {
 	if !slices.ContainsFunc(s.Observers, isPlanner) {
 		return
@@ -159,6 +159,9 @@ func (s *callState) simplifyForPlan(ops []abi.Op) {
 	for i, op := range ops {
 		if op.Read != nil {
 			op.Read.Search = nil
+		}
+		if op.Walk != nil {
+			op.Walk.Page, op.Walk.After = 0, ""
 		}
 		if op.Stat != nil && op.Stat.Join != nil || op.Write != nil && op.Write.Join != nil {
 			ops[i] = abi.Op{Try: op.Try}

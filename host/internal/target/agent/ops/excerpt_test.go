@@ -85,3 +85,21 @@ func TestPartsStayWithinAGrant(t *testing.T) {
 		}
 	}
 }
+
+func TestAFolderIsListedInPages(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"a", "b", "c", "d"} {
+		if err := os.Mkdir(filepath.Join(dir, name), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for after, want := range map[string]string{"": "ab", "a": "bc", "c": "d", "d": ""} {
+		got := ""
+		for _, file := range replyTo(t, abi.Op{Walk: &abi.Walk{Path: dir, Depth: 1, Page: 2, After: after}}).Files {
+			got += filepath.Base(file.Path)
+		}
+		if got != want {
+			t.Errorf("after %q come %q, want %q", after, got, want)
+		}
+	}
+}

@@ -50,7 +50,7 @@ var lookingRows = []operation{
 	},
 	row[abi.Walk]{
 		needs:    needsRead,
-		names:    func(op *abi.Walk) []*string { return []*string{&op.Path} },
+		names:    func(op *abi.Walk) []*string { return []*string{&op.Path, &op.After} },
 		describe: func(op *abi.Walk, i *Info) { i.uses(Read, cmp.Or(op.Path, "."), true) },
 		run: func(c step, op *abi.Walk, r *abi.Reply) (err error) {
 			r.Files, err = c.walk(op)

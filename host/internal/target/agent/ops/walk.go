@@ -26,6 +26,9 @@ func (c *batchRun) walk(op *abi.Walk) ([]abi.File, error) {
 	if err != nil {
 		return nil, err
 	}
+	if op.Depth == 1 && op.After != "" {
+		names = slices.DeleteFunc(names, func(name string) bool { return name <= op.After })
+	}
 	w := walker{batchRun: c, op: op}
 	if err := w.visit(op.Path, names, []inode{{root.Device, root.Inode}}); err != nil {
 		return nil, err
@@ -38,6 +41,9 @@ func (w *walker) visit(dir string, names []string, above []inode) error {
 	for _, name := range names {
 		if err := w.ctx.Err(); err != nil {
 			return err
+		}
+		if w.op.Depth == 1 && w.op.Page > 0 && len(w.files) == w.op.Page {
+			return nil
 		}
 		if len(w.files) == MaxEntries || w.op.Limit > 0 && len(w.files) == w.op.Limit {
 			return failure(abi.CodeTooLarge, "%s holds more than %d entries", w.op.Path, len(w.files))

@@ -69,9 +69,9 @@ func (d *decoder) chunk(limit int) (data []byte, err error) {
 		return nil, malformed("%d bytes where at most %d may come", length, limit)
 	}
 	d.bytes -= length
-	// Memory is taken as bytes arrive, not as they are announced.
+	// Memory is taken as bytes arrive, not as they are announced. A stream may fill a window in any case.
 	for len(data) < length && err == nil {
-		grown := make([]byte, min(length, max(8*len(data), maxFrame)))
+		grown := make([]byte, min(length, max(8*len(data), window)))
 		_, err = io.ReadFull(d.in, grown[copy(grown, data):])
 		data = grown
 	}
