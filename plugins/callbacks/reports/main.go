@@ -4,12 +4,14 @@ package main
 
 import (
 	"github.com/playwarden/playwarden/plugins/callbacks/display"
+	"github.com/playwarden/playwarden/plugins/callbacks/opentelemetry"
 	"github.com/playwarden/playwarden/sdk/callback"
 )
 
 func init() {
 	callback.Register("awx_display", startAWX)
 	callback.Register("html", startHTML)
+	callback.Register("opentelemetry", opentelemetry.Start)
 	callback.Register("ansible.posix.json", startJSON)
 	callback.Register("ansible.posix.jsonl", startJSON)
 	callback.Register("ansible.builtin.junit", startJUnit)

@@ -118,7 +118,7 @@ func Open(o ProjectOptions) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.Registry = plugin.NewRegistry(plugin.Options{Limits: limits, Log: o.Log.Named("plugin"), Warn: p.warn})
+	p.Registry = plugin.NewRegistry(plugin.Options{Limits: limits, LockedOnly: config.LockedPlugins.Get(c), Log: o.Log.Named("plugin"), Warn: p.warn})
 	p.Actions.Registry, p.functions.Registry = p.Registry, p.Registry
 	p.addEarlyFolders()
 	if err := p.addPluginPaths(); err != nil {

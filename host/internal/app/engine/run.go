@@ -187,6 +187,7 @@ func (r *Run) openEvents(ctx context.Context) (*events.Stream, error) {
 	}
 	stream, err := events.Open(ctx, events.Options{
 		Registry: r.Registry, Config: c, Stdout: r.Stdout, Stderr: r.Stderr, Verbosity: r.Verbosity, Check: r.Check, Diff: r.Diff,
+		Tags: r.Tags.Only, SkipTags: r.Tags.Skip, Limit: r.Limit,
 		Callback: printer, OnlyStdout: r.AdHoc && !config.LoadCallbackPlugins.Get(c), Listen: r.Listen,
 		Terminal: r.Terminal, Log: r.options.Log.Named("events"), Secrets: r.options.Reporter.Secrets(),
 		Python: r.pythonCallbacks(),

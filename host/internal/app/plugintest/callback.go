@@ -2,11 +2,16 @@ package plugintest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -28,13 +33,17 @@ type callbackCase struct {
 	Options   mapping     `json:"options"`
 	Verbosity int         `json:"verbosity"`
 	Events    []abi.Event `json:"events"`
-	Expect    struct {
+	// HTTP, if set, lists all the requests that it must make.
+	HTTP   []exchange `json:"http"`
+	Expect struct {
 		Stdout *string `json:"stdout"`
 		Stderr *string `json:"stderr"`
 		// Contains holds texts that standard output must have, in this order.
 		Contains []string `json:"contains"`
 		Files    files    `json:"files"`
-		Error    string   `json:"error"`
+		// Modes maps saved files to their modes, in octal.
+		Modes map[string]string `json:"modes"`
+		Error string            `json:"error"`
 	} `json:"expect"`
 }
 
@@ -68,13 +77,22 @@ func (c callbackCase) run(ctx context.Context, b *bench, p *plugin.Plugin) error
 		}
 	}
 	var stdout, stderr strings.Builder
+	server := &standInServer{waiting: c.HTTP}
+	send := server.send
+	if c.HTTP == nil {
+		send = acceptAll
+	}
 	err = events.Replay(ctx, events.Options{
 		Registry: b.project.Registry, Config: configuration, Stdout: &stdout, Stderr: &stderr, Verbosity: c.Verbosity, Log: b.Log,
+		Send: send,
 	}, p, played)
 	if err := expectError(err, c.Expect.Error); err != nil {
 		return err
 	}
-	problems := []error{expectInOrder(stdout.String(), c.Expect.Contains), c.Expect.Files.expect(b.work)}
+	problems := []error{expectInOrder(stdout.String(), c.Expect.Contains), c.Expect.Files.expect(b.work), cmp.Or(server.surprise, server.leftOver())}
+	for _, name := range slices.Sorted(maps.Keys(c.Expect.Modes)) {
+		problems = append(problems, expectMode(b.work, name, c.Expect.Modes[name]))
+	}
 	if c.Expect.Stdout != nil {
 		problems = append(problems, expectText("stdout", stdout.String(), *c.Expect.Stdout))
 	}
@@ -82,6 +100,22 @@ func (c callbackCase) run(ctx context.Context, b *bench, p *plugin.Plugin) error
 		problems = append(problems, expectText("stderr", stderr.String(), *c.Expect.Stderr))
 	}
 	return errors.Join(problems...)
+}
+
+// acceptAll answers the requests of a case that lists none. Nothing reaches the network.
+func acceptAll(context.Context, *abi.HTTP) (abi.Reply, error) {
+	return abi.Reply{HTTP: &abi.HTTPResponse{Status: http.StatusOK}}, nil
+}
+
+func expectMode(dir, name, want string) error {
+	info, err := os.Stat(filepath.Join(dir, name))
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, errors.Unwrap(err))
+	}
+	if got := fmt.Sprintf("%04o", info.Mode().Perm()); strings.TrimLeft(got, "0") != strings.TrimLeft(want, "0") {
+		return fmt.Errorf("%s has the mode %s; want %s", name, got, want)
+	}
+	return nil
 }
 
 // settings gives the case's options the way that a user would: by the first variable or key that the manifest names.

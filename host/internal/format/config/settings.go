@@ -6,6 +6,7 @@ var (
 	AnsibleVersion = text("PLAYWARDEN_ANSIBLE_VERSION", "PLAYWARDEN_ANSIBLE_VERSION playwarden.ansible_version", "2.20.3")
 	MaskVault      = boolean("PLAYWARDEN_MASK_VAULT", "PLAYWARDEN_MASK_VAULT playwarden.mask_vault", false)
 	LockFile       = path("PLAYWARDEN_LOCK_FILE", "PLAYWARDEN_LOCK_FILE playwarden.lock_file", "")
+	LockedPlugins  = boolean("PLAYWARDEN_LOCKED_PLUGINS", "PLAYWARDEN_LOCKED_PLUGINS playwarden.locked_plugins", false)
 	PluginMemory   = integer("PLAYWARDEN_PLUGIN_MEMORY", "PLAYWARDEN_PLUGIN_MEMORY playwarden.plugin_memory", 0)
 )
 

@@ -13,6 +13,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/action/pyplugin"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/value"
+	"github.com/playwarden/playwarden/host/internal/base/web/request"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/project/argspec"
 	"github.com/playwarden/playwarden/host/internal/project/templar"
@@ -30,6 +31,7 @@ type callback struct {
 	// writable holds the paths that the user gave to the options that allow writing.
 	writable map[string]string
 	pickups  pickups
+	outbox   outbox
 }
 
 // defaultPrinter prints the run when the chosen callback cannot.
@@ -146,6 +148,10 @@ func (s *Stream) configure(p *plugin.Plugin) (*callback, error) {
 	}
 	p.Warm()
 	c := &callback{plugin: p, spec: p.Spec.Callback, writable: map[string]string{}}
+	c.outbox.send = s.options.Send
+	if c.outbox.send == nil {
+		c.outbox.send = sendFromHere(request.Client{Env: s.options.Config.Env})
+	}
 	if slices.Contains(p.Spec.Capabilities, abi.CapArtifacts) && !p.Allowed(abi.CapArtifacts) {
 		s.warnUngranted(p, grant.Grant{Kind: abi.CapArtifacts})
 	}

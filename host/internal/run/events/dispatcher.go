@@ -96,6 +96,7 @@ func (d *dispatcher) run() error {
 			r.close()
 		}
 	}
+	d.flushOutboxes()
 	d.console.closeLog()
 	for _, chosen := range d.callbacks {
 		chosen.pickups.wait(pickupPatience)
@@ -122,6 +123,7 @@ func (d *dispatcher) listen(e abi.Event) {
 func (d *dispatcher) runStart(of *callback) abi.Event {
 	o, now := d.options, time.Now()
 	run := &abi.Run{Verbosity: o.Verbosity, Check: o.Check, Diff: o.Diff, Color: d.console.color, Columns: d.console.columns}
+	run.ID, run.Tags, run.SkipTags, run.Limit = d.id, d.allShown(o.Tags), d.allShown(o.SkipTags), d.Shown(o.Limit)
 	_, run.Zone = now.Zone()
 	if of != nil {
 		run.Plugin, run.Options = of.plugin.Name(), of.options

@@ -1,8 +1,7 @@
 package events
 
 import (
-	"context"
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,56 +10,27 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/base/atomicfile"
-	"github.com/playwarden/playwarden/host/internal/wasm/plugin"
 )
 
-// serve performs a callback's request. An error ends the callback.
-func (c *callback) serve(_ context.Context, data []byte) ([]byte, error) {
-	request, err := plugin.ReadRequest(data)
-	if err != nil {
-		return nil, fmt.Errorf("its request is not valid: %w", err)
-	}
-	response := abi.Response{Replies: make([]abi.Reply, len(request.Ops))}
-	stopped := false
-	for i, op := range request.Ops {
-		problem := &abi.Error{Code: abi.CodeSkipped, Message: "an earlier operation failed"}
-		switch {
-		case op != abi.Op{Try: op.Try, Save: op.Save}:
-			return nil, errors.New("it asked for an operation other than save, the only one that a callback has")
-		case stopped:
-		case op.Save == nil:
-			problem = &abi.Error{Code: abi.CodeUnknown, Message: "this engine does not have the operation"}
-		case !c.plugin.Allowed(abi.CapController):
-			return nil, fmt.Errorf("it tried to save a file without the capability %q", abi.CapController)
-		default:
-			problem = asReply(c.save(op.Save))
-		}
-		response.Replies[i].Error, stopped = problem, stopped || problem != nil && !op.Try
-	}
-	return json.Marshal(response)
-}
-
-func asReply(err error) *abi.Error {
-	switch {
-	case err == nil:
-		return nil
-	case errors.Is(err, fs.ErrPermission):
-		return &abi.Error{Code: abi.CodePermission, Message: err.Error()}
-	}
-	return &abi.Error{Code: abi.CodeFailed, Message: err.Error()}
-}
+// savedModes are the bits that a saved file may have: no program comes of it, and strangers cannot change it.
+const savedModes = 0o664
 
 func (c *callback) save(op *abi.Save) error {
 	dir, name := c.writable[op.Option], op.Name
 	switch {
 	case dir == "":
 		return fmt.Errorf("the settings give no path to write to for the option %q: %w", op.Option, fs.ErrPermission)
+	case op.Mode&^savedModes != 0:
+		return fmt.Errorf("a saved file cannot have the mode %04o, but only the bits of %04o: %w", op.Mode, savedModes, fs.ErrPermission)
 	case name == "":
 		dir, name = filepath.Split(dir)
 	case !filepath.IsLocal(name) || filepath.Clean(name) == ".":
 		return fmt.Errorf("%q is not under the path of the option %q: %w", name, op.Option, fs.ErrPermission)
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	// Whoever may read the file may pass through the folders that are made for it.
+	mode := fs.FileMode(cmp.Or(op.Mode, 0o600))
+	folderMode := 0o700 | mode&0o044 | mode&0o044>>2
+	if err := os.MkdirAll(dir, folderMode); err != nil {
 		return err
 	}
 	root, err := os.OpenRoot(dir)
@@ -68,13 +38,18 @@ func (c *callback) save(op *abi.Save) error {
 		return err
 	}
 	defer root.Close()
-	if err := root.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+	if err := root.MkdirAll(filepath.Dir(name), folderMode); err != nil {
 		return err
 	}
 	if op.Pickup {
 		c.pickups.add(filepath.Join(dir, name))
 	}
 	write := func(file *os.File) error {
+		if op.Mode != 0 {
+			if err := file.Chmod(mode); err != nil {
+				return err
+			}
+		}
 		_, err := file.Write(op.Data)
 		return err
 	}

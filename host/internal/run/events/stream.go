@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/playwarden/playwarden/abi"
@@ -19,6 +20,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/base/secrets"
 	"github.com/playwarden/playwarden/host/internal/base/terminal"
 	"github.com/playwarden/playwarden/host/internal/base/value"
+	"github.com/playwarden/playwarden/host/internal/base/web/visit"
 	"github.com/playwarden/playwarden/host/internal/format/config"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin"
 )
@@ -37,6 +39,11 @@ type Options struct {
 	Terminal    *terminal.Terminal
 	Verbosity   int
 	Check, Diff bool
+	// Tags, SkipTags and Limit are what the run was narrowed to.
+	Tags, SkipTags []string
+	Limit          string
+	// Send, if set, stands in for the network when a callback makes a request.
+	Send visit.Sender
 	// Callback overrides the setting stdout_callback.
 	Callback string
 	// OnlyStdout leaves out all callbacks but the one that prints, as ad hoc commands do by default.
@@ -65,6 +72,8 @@ type Event struct {
 // Stream is a run's events. It is safe for concurrent use.
 type Stream struct {
 	options Options
+	// id names the run.
+	id      string
 	secrets *secrets.Set
 	// callbacks starts with the one that prints. The list never changes.
 	callbacks []*callback
@@ -103,7 +112,7 @@ func Open(ctx context.Context, o Options) (*Stream, error) {
 	if o.Log == nil {
 		o.Log = hclog.NewNullLogger()
 	}
-	s := &Stream{options: o, secrets: cmp.Or(o.Secrets, &secrets.Set{}), console: newConsole(o), queue: make(chan queued, queueLength), done: make(chan struct{})}
+	s := &Stream{options: o, id: uuid.NewString(), secrets: cmp.Or(o.Secrets, &secrets.Set{}), console: newConsole(o), queue: make(chan queued, queueLength), done: make(chan struct{})}
 	if err := s.chooseCallbacks(); err != nil {
 		return nil, err
 	}

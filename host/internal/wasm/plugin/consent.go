@@ -67,6 +67,8 @@ func (p *Plugin) Unlisted() string {
 		return "takes the name of the built-in " + p.Spec.Name
 	case p.bundle != "" && p.kind().RunWide && !p.trust().lists(p.Spec.Kind, p.Spec.Name):
 		return "comes inside a " + p.bundle
+	case p.trust().barred:
+		return "is not built in, the setting locked_plugins is on"
 	}
 	return ""
 }

@@ -24,6 +24,8 @@ type Options struct {
 	Limits   sandbox.Limits
 	Log      hclog.Logger
 	Warn     diag.Warn
+	// LockedOnly refuses each plugin that is neither built in nor in a lock file.
+	LockedOnly bool
 }
 
 // Registry holds the plugins of a run. It is safe for concurrent use.
@@ -47,6 +49,8 @@ type Registry struct {
 
 	locks   []*lockfile.Lock
 	trusted []fs.FileInfo
+	// lockedOnly is Options.LockedOnly.
+	lockedOnly bool
 	// trustByPath holds what those say about each file that has been asked about.
 	trustByPath map[string]trust
 }
@@ -67,6 +71,7 @@ func NewRegistry(o Options) *Registry {
 		files:   map[string]*file{},
 		roles:   map[string]bool{},
 
+		lockedOnly:  o.LockedOnly,
 		trustByPath: map[string]trust{},
 	}
 	r.builtins = r.indexBuiltins()

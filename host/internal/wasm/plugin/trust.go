@@ -25,6 +25,8 @@ type trust struct {
 	granted  grant.Set
 	// changed says that a lock file pins other content at the file's place. Granted is then what that content had.
 	changed bool
+	// barred says that no lock file knows it, and that only locked plugins may run.
+	barred bool
 }
 
 // Trust gives the plugins in a file all that their manifests ask for, whatever a lock file says. It is for a plugin
@@ -105,7 +107,7 @@ func (r *Registry) lookUpTrust(path, sum string) trust {
 			return trust{provides: e.Provides, granted: e.Grants, changed: e.SHA256 != sum}
 		}
 	}
-	return trust{}
+	return trust{barred: r.lockedOnly}
 }
 
 // Allowed reports whether the plugin has a capability, whole or narrowed: its manifest asks for it, and it was granted.
@@ -151,7 +153,7 @@ func (p *Plugin) Refusal(pos diag.Pos) error {
 		return diag.Errorf(pos, "the %s %s asks for capabilities that it has not been granted: %s", p.Spec.Kind, p.FullName(), lacking).
 			WithHint("if you trust it, run: %s", p.GrantCommand())
 	}
-	if unnamed := t.granted.Unnamed(*p.Spec); len(unnamed) > 0 {
+	if unnamed := t.granted.Unnamed(*p.Spec); !p.kind().Optional && len(unnamed) > 0 {
 		return diag.Errorf(pos, "the %s %s works on the controller, so its grants must name what it may reach: %s", p.Spec.Kind, p.FullName(), unnamed).
 			WithHint("if you trust it, run: %s", p.GrantCommand())
 	}

@@ -88,8 +88,8 @@ var All = []*Kind{
 	{
 		Name: abi.KindCallback, Plural: "callbacks",
 		Folder: "callback_plugins", CollectionFolder: "callback", SearchPath: config.CallbackPluginPath,
-		Capabilities: []abi.Capability{abi.CapController, abi.CapArtifacts},
-		Imports:      []string{abi.ImportCall, abi.ImportPrint}, RunWide: true, Optional: true,
+		Capabilities: []abi.Capability{abi.CapController, abi.CapArtifacts, abi.CapNetwork}, OnController: true,
+		Imports: []string{abi.ImportCall, abi.ImportPrint}, RunWide: true, Optional: true,
 		OptionsAre: "settings", ConfigPrefix: "callback_",
 		Section: func(p *abi.Plugin) any { return p.Callback }, Attributes: callbackAttributes, Problems: callbackProblems,
 	},

@@ -26,6 +26,9 @@ func start(run *abi.Run) (callback.Handler, error) {
 		if deed == "exec" {
 			call(`{"ops":[{"exec":{"argv":["touch","ran"]}}]}`)
 		}
+		if deed == "post" {
+			call(`{"ops":[{"http":{"url":"unasked"}}]}`)
+		}
 		callback.Print(run.Plugin + " has " + string(options) + "\n")
 		if options.Get("file") != "" {
 			return callback.Save(abi.Save{Option: "file", Data: []byte(e.Host)})
