@@ -69,13 +69,18 @@ type actionRun struct {
 
 // Run has a helper run the plugin, and serves what that asks for meanwhile.
 func (a *ActionPlugin) Run(ctx context.Context, given *action.Call) (action.Outcome, error) {
-	// Nothing holds a plugin's commands to check mode.
-	if given.Planning {
-		return action.Outcome{Values: value.MapOf("changed", false, "skipped", true, "msg", "a plan does not run an action plugin")}, nil
-	}
 	target, err := given.Task.Target()
 	if err != nil {
 		return action.Outcome{}, err
+	}
+	entering := &modcall.Call{Pos: given.Pos, Target: target, Dir: given.Dir, Check: given.Check, Observers: given.Task.OperationObservers()}
+	_, err = modcall.Enter(ctx, modcall.Entry{Call: entering, Args: given.Args})
+	if err != nil {
+		return action.Outcome{}, err
+	}
+	// Nothing holds a plugin's commands to check mode.
+	if given.Planning {
+		return action.Outcome{Values: value.MapOf("changed", false, "skipped", true, "msg", "a plan does not run an action plugin")}, nil
 	}
 	r := &actionRun{Call: given, ctx: ctx, target: target, renderer: &renderer{
 		Plugins: a.plugins, templar: given.Templar, pos: given.Pos, source: a.source, strict: value.BoolOr(given.Args.Value("remote_src"), false),

@@ -157,7 +157,9 @@ func (t *taskHolder) Observe(ctx context.Context, batch modcall.Batch, next modc
 	if err != nil {
 		return nil, err
 	}
-	free := t.listed || t.inputDoubt() != ""
+	t.mu.Lock()
+	free := t.listed || t.python || t.inputDoubt() != "" // An action plugin chooses what its modules write.
+	t.mu.Unlock()
 	if free || slices.ContainsFunc(batch.Ops, func(op abi.Op) bool { return mayChange(op) && !overlay.Writes(op) }) {
 		defer m.noteOpaque()
 	}

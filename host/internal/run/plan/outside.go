@@ -48,7 +48,7 @@ func (t *taskPlanner) settleOutside(ctx context.Context, it *item, outcome *task
 	}
 	switch {
 	case plugin == nil:
-		return "is a Python module"
+		return "is a Python module or action plugin"
 	case spec.FreeForm != "" && it.acted:
 		return "is a command"
 	case spec.FreeForm == "" && spec.Manages == "" && (it.acted || differed) && !it.checks:
