@@ -171,7 +171,7 @@ func (r *actionRun) outcome(result *value.Map, raised bool) (action.Outcome, err
 
 // shown works out a template in a result as far as that takes no lookup. Otherwise its text stays.
 func (r *actionRun) shown(t *value.Template) any {
-	v := r.Templar.Glance(t)
+	v := r.Templar.ResolveWithoutLookups(t)
 	if value.FindUndefined(v) != nil {
 		return t.Text
 	}

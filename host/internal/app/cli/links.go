@@ -6,8 +6,6 @@ import "github.com/spf13/cobra"
 var lackingLinks = []string{"ansible-community", "ansible-connection", "ansible-console", "ansible-test"}
 
 func init() {
-	commands = append(commands, galaxyCommand, pullCommand)
-	linkNames["ansible-galaxy"], linkNames["ansible-pull"] = "galaxy", "pull"
 	for _, name := range lackingLinks {
 		commands = append(commands, func(*app) *cobra.Command { return lackingCommand(name, name) })
 		linkNames[name] = name

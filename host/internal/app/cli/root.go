@@ -38,6 +38,8 @@ var commands = []func(*app) *cobra.Command{
 	slicesCommand,
 	versionCommand,
 	docCommand,
+	galaxyCommand,
+	pullCommand,
 	pluginCommand,
 	cacheCommand,
 	inventoryCommand,
@@ -50,8 +52,10 @@ var linkNames = map[string]string{
 	"ansible":           "adhoc",
 	"ansible-config":    "config",
 	"ansible-doc":       "doc",
+	"ansible-galaxy":    "galaxy",
 	"ansible-inventory": "inventory",
 	"ansible-playbook":  "playbook",
+	"ansible-pull":      "pull",
 	"ansible-vault":     "vault",
 }
 

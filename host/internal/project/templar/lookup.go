@@ -97,8 +97,8 @@ func (l Lookup) run(c *LookupCall) ([]any, error) {
 
 // Lookup serves lookup, query and q.
 func (h *host) Lookup(c *jinja.Call) (any, error) {
-	if h.t.run.glancing {
-		return nil, errGlancing
+	if h.t.run.noLookups {
+		return nil, errNoLookups
 	}
 	if len(c.Args) == 0 {
 		return nil, fmt.Errorf("%s needs the name of a lookup", c.Name)

@@ -32,8 +32,8 @@ type run struct {
 	sets     *setView
 	// passwords holds the raw values of the password variables that have been read.
 	passwords []any
-	// glancing keeps lookups from running.
-	glancing bool
+	// noLookups keeps lookups from running.
+	noLookups bool
 	// openedVault says that an inline vault has been read.
 	openedVault bool
 	// origins says where undefined values were first needed.

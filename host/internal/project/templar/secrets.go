@@ -9,12 +9,12 @@ import (
 	"github.com/playwarden/playwarden/host/internal/base/value"
 )
 
-var errGlancing = errors.New("lookups are not run at a glance")
+var errNoLookups = errors.New("lookups are not run here")
 
-// Glance is ResolveLoose for a value that nobody has asked for yet: it runs no lookup, and gives no warning.
-func (t *Templar) Glance(raw any) any {
+// ResolveWithoutLookups is ResolveLoose for a value that nobody has asked for yet: it runs no lookup, and gives no warning.
+func (t *Templar) ResolveWithoutLookups(raw any) any {
 	t = (&Templar{engine: t.engine, scope: t.scope, onRead: t.onRead}).begin()
-	t.run.glancing = true
+	t.run.noLookups = true
 	return t.ResolveLoose(raw)
 }
 
@@ -22,21 +22,21 @@ func (t *Templar) Glance(raw any) any {
 // says that an inline vault went into the value, in whatever form.
 func (t *Templar) Public(raw any) (v any, vaulted bool, err error) {
 	t = (&Templar{engine: t.engine, scope: t.scope, onRead: t.onRead}).begin()
-	t.run.glancing = true
+	t.run.noLookups = true
 	v, err = t.final(raw, nil)
-	if errors.Is(err, errGlancing) {
+	if errors.Is(err, errNoLookups) {
 		err = errors.New("it needs a lookup, which may fetch a secret")
 	}
 	return v, t.run.openedVault, err
 }
 
-// NotePasswords makes the scope's login and become passwords secrets before they are needed, as far as a glance can
-// tell them. An inline vault waits until it is used, because opening one is slow.
+// NotePasswords makes the scope's login and become passwords secrets before they are needed, as far as that needs no
+// lookup. An inline vault waits until it is used, because opening one is slow.
 func (t *Templar) NotePasswords() {
 	for _, name := range secrets.Variables {
 		raw, _ := t.scope.Lookup(name)
 		if _, sealed := raw.(*value.Encrypted); !sealed && raw != nil {
-			t.notePassword(t.Glance(raw))
+			t.notePassword(t.ResolveWithoutLookups(raw))
 		}
 	}
 }
@@ -69,7 +69,7 @@ func (t *Templar) warn() diag.Warn {
 		scope = t.run.root.scope
 	}
 	switch {
-	case warn == nil || t.run != nil && t.run.glancing:
+	case warn == nil || t.run != nil && t.run.noLookups:
 		return nil
 	case !hides(scope):
 		return warn

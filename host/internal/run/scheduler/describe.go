@@ -52,7 +52,7 @@ func preview(t *templar.Templar, setting *playbook.Setting, fallback any) any {
 	if setting == nil {
 		return fallback
 	}
-	v := t.Glance(setting.Raw)
+	v := t.ResolveWithoutLookups(setting.Raw)
 	switch {
 	case v == value.Omit:
 		return fallback

@@ -47,20 +47,20 @@ func (it *Item) Repeat(ctx context.Context, name string, args *value.Map) (actio
 	return statement.Run(ctx, &c.Call)
 }
 
-// recallPasswords notes the passwords that a finished task's variables and items name, as far as a glance can tell
-// them. What later tasks stored may have held them.
+// recallPasswords notes the passwords that a finished task's variables and items name, as far as that needs no
+// lookup. What later tasks stored may have held them.
 func (j *job) recallPasswords(scope *vars.Scope) {
 	t, loop := scope.Templar(), j.request.Task.Loop
 	t.NotePasswords()
 	if loop == nil {
 		return
 	}
-	glanced := t.Glance(loop.Raw)
-	j.runner.Env.Secrets.AddVariablesIn(glanced)
+	known := t.ResolveWithoutLookups(loop.Raw)
+	j.runner.Env.Secrets.AddVariablesIn(known)
 	if !hasTemplatedPassword(scope) {
 		return
 	}
-	items, _ := value.Seq(glanced)
+	items, _ := value.Seq(known)
 	control, _ := j.newItem(scope, nil).loopControl() // It worked when the task ran.
 	list := value.NewList(items...)
 	for i := range items {

@@ -66,7 +66,7 @@ func (it *Item) noteArgs(args *value.Map, traits action.Traits) {
 func (r *Runner) NoteSecretArgs(task *playbook.Task, t *templar.Templar) {
 	module, known := task.Module, r.Env.Secrets
 	if task.Chosen != nil {
-		name, _ := t.Glance(task.Chosen).(string)
+		name, _ := t.ResolveWithoutLookups(task.Chosen).(string)
 		module, _ = r.Actions.Find(name, task.Collections, task.Chosen.Pos) // Running the task reports a wrong name.
 	}
 	traits := action.TraitsOf(module)
@@ -76,14 +76,14 @@ func (r *Runner) NoteSecretArgs(task *playbook.Task, t *templar.Templar) {
 	for _, layer := range slices.Concat(task.Defaults.For(module.Name()), task.Args) {
 		written, ok := layer.(*value.Map)
 		if !ok {
-			written, _ = value.AsMap(t.Glance(layer))
+			written, _ = value.AsMap(t.ResolveWithoutLookups(layer))
 		}
-		for _, text := range argspec.Secrets(traits.Options, written, t.Glance) {
+		for _, text := range argspec.Secrets(traits.Options, written, t.ResolveWithoutLookups) {
 			known.Add(text)
 		}
 		for name, raw := range written.Named() {
 			if traits.Local && secrets.IsVariable(name) {
-				known.AddVariable(name, t.Glance(raw))
+				known.AddVariable(name, t.ResolveWithoutLookups(raw))
 			}
 		}
 	}
