@@ -13,5 +13,5 @@ for _ in first second; do run fetch "src=$LAB/root/big dest=back flat=true"; don
 cmp big back
 [ "$(grep -c 'h1 | CHANGED' out)" = 2 ]
 [ "$(grep -c 'h1 | FAILED' out)" = 1 ]
-grep md5sum out && exit 1 # It is left out for a file of this size.
+grep '"md5sum"' out && exit 1 # It is left out for a file of this size.
 [ "$(grep -c "\"checksum\": \"$(sha1sum <big | cut -c 1-40)" out)" = 5 ]
