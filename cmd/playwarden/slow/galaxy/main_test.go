@@ -43,7 +43,8 @@ func run(t *testing.T, name string, server *testgalaxy.Server, words []string, v
 	words = append(words, "bash", "-euxo", "pipefail", "test.sh")
 	command := exec.Command(words[0], words[1:]...)
 	command.Dir = dir
-	command.Env = append(variables, "PATH="+os.Getenv("PATH"), "HOME="+dir+"/home", "WORK="+dir, "LC_ALL=C.UTF-8",
+	command.Env = variables
+	command.Env = append(command.Env, "PATH="+os.Getenv("PATH"), "HOME="+dir+"/home", "WORK="+dir, "LC_ALL=C.UTF-8",
 		"XDG_CACHE_HOME="+testcmd.CacheHome(), "ANSIBLE_GALAXY_SERVER="+server.URL, "STORAGE="+server.Storage.URL)
 	// Both tools fall back on GitHub for a role without a download_url. This ends any such request on loopback.
 	command.Env = append(command.Env, "https_proxy="+server.Storage.URL)

@@ -157,11 +157,12 @@ func Unpack(file, dir string, m Manifest) error {
 			continue
 		}
 		got, err := archive.Sum(filepath.Join(dir, name))
-		if errors.Is(err, fs.ErrNotExist) {
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
 			return fmt.Errorf("the archive lacks %q, which it lists", name)
-		} else if err != nil {
+		case err != nil:
 			return err
-		} else if got != *want {
+		case got != *want:
 			return fmt.Errorf("the archive's file %q does not have the checksum that the archive lists", name)
 		}
 	}
