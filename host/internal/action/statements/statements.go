@@ -89,8 +89,10 @@ func (s *Statement) Run(ctx context.Context, given *action.Call) (action.Outcome
 
 func (s *Statement) checkArgs(given *action.Call) (*call, error) {
 	short, args := fqcn.Short(s.Spec.Name), given.Args
-	c := &call{Call: given, vars: value.NewMap(0)}
-	options, lazy := value.NewMap(args.Len()), value.NewMap(0)
+	c, options := &call{Call: given}, value.NewMap(0)
+	if s.open {
+		c.vars = value.NewMap(args.Len())
+	}
 	unknown := false
 	for name, v := range args.Named() {
 		into, isOption := options, argspec.Lookup(s.Spec.Options, name) != nil
@@ -99,7 +101,7 @@ func (s *Statement) checkArgs(given *action.Call) (*call, error) {
 			return nil, diag.Errorf(args.KeyPos(name).Or(given.Pos), "%s takes key=value arguments, and some of these words are not", short).
 				WithHint("quote a value that has spaces, or write the arguments as a mapping")
 		case slices.Contains(s.traits.Lazy, name):
-			into = lazy
+			continue
 		case s.open && !isOption:
 			into = c.vars
 		case !isOption:
@@ -115,7 +117,11 @@ func (s *Statement) checkArgs(given *action.Call) (*call, error) {
 		return nil, err
 	}
 	c.Args = checked.Args
-	c.Args.Update(lazy)
+	for _, name := range s.traits.Lazy {
+		if raw, isGiven := args.Get(name); isGiven {
+			c.Args.SetAt(name, raw, args.KeyPos(name), args.ValuePos(name))
+		}
+	}
 	return c, nil
 }
 

@@ -160,11 +160,12 @@ func (d *dispatcher) call(r *receiver, index int, batch []queued) error {
 	r.printed = nil
 	encoder := json.NewEncoder(&r.input)
 	encoder.SetEscapeHTML(false)
+	var e abi.Event // Encoding moves it to the heap, so the batch shares one.
 	for i := range batch {
 		if t := batch[i].event.Type; t != abi.EventRunStart && !r.wants(t) {
 			continue
 		}
-		e := d.eventFor(r.callback, index, &batch[i])
+		e = d.eventFor(r.callback, index, &batch[i])
 		if err := encoder.Encode(&e); err != nil {
 			d.options.Log.Error("cannot encode an event", "type", e.Type, "error", err)
 		}
