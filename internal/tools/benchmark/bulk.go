@@ -57,7 +57,7 @@ func (l *lab) largeFiles() error {
 	size, files := 100_000_000/l.shrink, 390_000/l.shrink
 	amount := thousands(size/1_000_000) + " MB"
 	list := blockList(size) + " >list"
-	return l.measureBulk(1, []engine{playwarden, ansibleCore, mitogen},
+	return l.measureBulk(1, withPeers,
 		bulkRow{row{"find", "`find` with `contains`, " + amount + " of logs"},
 			`find: {paths: "ROOT", contains: ".*host-000001234"}`, blockList(size) + " | split -l 10000", 0},
 		bulkRow{row{"assemble", "`assemble`, " + amount},
@@ -82,7 +82,7 @@ func (l *lab) memory() error {
 		task := module + ": " + strings.ReplaceAll(args, "FILE", "ROOT/{{ inventory_hostname }}")
 		return bulkRow{row{id, "`" + module + "`, " + counted(hosts, "host") + " with 2 MB each"}, task, each, changes}
 	}
-	err := l.measureBulk(hosts, alone,
+	err := l.measureBulk(hosts, []engine{playwarden, mitogen},
 		on("memory-lineinfile", "lineinfile", `{path: "FILE", regexp: ^nope, line: x}`, 1),
 		on("memory-replace", "replace", `{path: "FILE", regexp: denied, replace: allowed}`, 1),
 		on("memory-slurp", "slurp", `{src: "FILE"}`, 0),
@@ -90,6 +90,6 @@ func (l *lab) memory() error {
 	if err != nil {
 		return err
 	}
-	return l.measureBulk(1, alone,
+	return l.measureBulk(1, []engine{playwarden, mitogen},
 		bulkRow{row{"memory-output", "`command`, 20 MB of output"}, `command: {argv: [cat, "ROOT/list"]}`, blockList(20_000_000) + " >list", 1})
 }

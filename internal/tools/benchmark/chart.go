@@ -7,7 +7,7 @@ import (
 )
 
 // charted are the rows in which there are peers to compare with.
-var charted = []string{"converge", "converge-first", "commands", "controller", "hello"}
+var charted = []string{"converge", "converge-first", "roles", "commands", "controller", "hello"}
 
 // The colours are mid-tones, which show on a white page and on a black one.
 const textColour = "#797f87"

@@ -1,9 +1,12 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -14,48 +17,87 @@ const (
 	convergeTouches = 28
 )
 
+var away = fmt.Sprintf(", %d ms away", roundTrip.Milliseconds())
+
+// farHost starts a proxy to the fleet's first host, and returns an inventory that goes through it.
+func (l *lab) farHost() (inventory string, proxy net.Listener, err error) {
+	proxy, err = net.Listen("tcp", address(1)+":0")
+	if err != nil {
+		return "", nil, err
+	}
+	inventory, err = l.fleetInventory("far", 1, fmt.Sprint("ansible_port=", proxy.Addr().(*net.TCPAddr).Port))
+	if err != nil {
+		proxy.Close()
+		return "", nil, err
+	}
+	go serveDelayed(proxy, address(1)+":22")
+	return inventory, proxy, nil
+}
+
+// nearAndFar measures a play twice: under Playwarden as it is, and under every engine with the far inventory.
+func (l *lab) nearAndFar(r row, near play, farInventory string) []measurement {
+	far := near
+	far.inventory = farInventory
+	return []measurement{
+		l.playing(row{r.ID + "-near", r.Title}, near).onlyFor(playwarden),
+		l.playing(row{r.ID + "-far", r.Title + away}, far),
+	}
+}
+
 // distance runs an unchanged converge.yml, and a lone ping, both near and far. What the proxy adds to the ping is the
 // login and one round trip.
 func (l *lab) distance() error {
-	first, near, err := l.convergeOn(1)
+	first, again, err := l.convergeOn(1)
 	if err != nil {
 		return err
 	}
-	proxy, err := net.Listen("tcp", address(1)+":0")
+	far, proxy, err := l.farHost()
 	if err != nil {
 		return err
 	}
 	defer proxy.Close()
-	go serveDelayed(proxy, address(1)+":22")
-	far := near
-	if far.inventory, err = l.fleetInventory("far", 1, fmt.Sprint("ansible_port=", proxy.Addr().(*net.TCPAddr).Port)); err != nil {
+	ping, err := l.oneTask("ping: {}", recap{ok: 1})
+	if err := errors.Join(err, l.warm(first), l.warm(ping)); err != nil {
 		return err
 	}
-	pingNear, err := l.oneTask("ping: {}", recap{ok: 1})
+	return l.repeat(alone, l.fewRuns, slices.Concat(
+		l.nearAndFar(row{"ping", "`ping`, 1 host"}, ping, far),
+		l.nearAndFar(row{"converge", "`converge.yml`, 1 host, nothing to change"}, again, far))...)
+}
+
+// loops runs one task over 100 items that change nothing. Counting its round trips takes the ping of distance.
+func (l *lab) loops() error {
+	far, proxy, err := l.farHost()
 	if err != nil {
 		return err
 	}
-	pingFar := pingNear
-	pingFar.inventory = far.inventory
-	for _, p := range []play{first, pingNear} {
-		if err := l.warm(p); err != nil {
+	defer proxy.Close()
+	source, err := l.write("site.j2", func(w io.Writer) { fmt.Fprintln(w, "listen {{ 8000 + item }}; # {{ inventory_hostname }}") })
+	if err := errors.Join(err, l.wipe("root")); err != nil {
+		return err
+	}
+	var measurements []measurement
+	for _, loop := range []struct{ module, args string }{
+		{"file", `path: "{{ bench_root }}/{{ item }}", state: directory, mode: "0755"`},
+		{"template", fmt.Sprintf(`src: %q, dest: "{{ bench_root }}/{{ item }}.conf", mode: "0644"`, source)},
+	} {
+		p, err := l.oneTask(fmt.Sprintf(`{%s: {%s}, loop: "{{ range(100) | list }}"}`, loop.module, loop.args), recap{ok: 1, changed: 1})
+		if err := errors.Join(err, l.setUp(p)); err != nil {
 			return err
 		}
+		p.recap.changed = 0
+		r := row{"loop-" + loop.module, "100 `" + loop.module + "` items, nothing to change"}
+		measurements = append(measurements, l.nearAndFar(r, p, far)...)
 	}
-	away := fmt.Sprintf(", %d ms away", roundTrip.Milliseconds())
-	return l.repeat(alone, l.fewRuns,
-		l.playing(row{"ping-near", "`ping`, 1 host"}, pingNear),
-		l.playing(row{"ping-far", "`ping`, 1 host" + away}, pingFar),
-		l.playing(row{"converge-near", "`converge.yml`, 1 host, nothing to change"}, near),
-		l.playing(row{"converge-far", "`converge.yml`, 1 host, nothing to change" + away}, far))
+	return l.repeat([]engine{playwarden, mitogen}, l.fewRuns, measurements...)
 }
 
-// tripsPerTouch works the round trips out from what the proxy added.
-func tripsPerTouch(r *results) float64 {
+// roundTrips works out those of a far row, after its login, from what the proxy added.
+func roundTrips(r *results, farRow string) float64 {
 	added := func(name string) float64 {
 		return r.median(name+"-far", playwarden) - r.median(name+"-near", playwarden)
 	}
-	return ((added("converge")-added("ping"))/roundTrip.Seconds() + 1) / convergeTouches
+	return (added(strings.TrimSuffix(farRow, "-far"))-added("ping"))/roundTrip.Seconds() + 1
 }
 
 func serveDelayed(listener net.Listener, to string) {

@@ -62,10 +62,14 @@ type play struct {
 	// Each of so many hosts must end with this recap, under every engine.
 	hosts int
 	recap recap
+	// firstRecap stands in for recap where that is not known beforehand. The first run sets it, and later ones must agree.
+	firstRecap *recap
 	// variables are added to the environment.
 	variables []string
 	// flags come after the usual ones, and so win.
 	flags []string
+	// defaultForks leaves out the usual -f 20.
+	defaultForks bool
 }
 
 // recap is a host's line in the recap. What it leaves out must be zero.
@@ -73,15 +77,33 @@ type recap struct{ ok, changed, skipped int }
 
 var recapLine = regexp.MustCompile(`^(\S+) +: (ok=.*)`)
 
+const recapFormat = "ok=%d changed=%d unreachable=0 failed=0 skipped=%d rescued=0 ignored=0"
+
+func (p play) checkRecap(host, counts string) error {
+	counts = strings.Join(strings.Fields(counts), " ")
+	var got recap
+	if _, err := fmt.Sscanf(counts, recapFormat, &got.ok, &got.changed, &got.skipped); err != nil {
+		return fmt.Errorf("the recap of %s has failures: %s", host, counts)
+	}
+	want := p.recap
+	if p.firstRecap != nil {
+		want = cmp.Or(*p.firstRecap, got)
+		*p.firstRecap = want
+	}
+	if got != want {
+		return fmt.Errorf("the recap of %s is %+v, and should be %+v", host, got, want)
+	}
+	return nil
+}
+
 func (p play) checkRecaps(output io.Reader) error {
-	want := fmt.Sprintf("ok=%d changed=%d unreachable=0 failed=0 skipped=%d rescued=0 ignored=0", p.recap.ok, p.recap.changed, p.recap.skipped)
 	hosts := 0
 	lines := bufio.NewScanner(output)
 	lines.Buffer(nil, 64<<20)
 	for lines.Scan() {
 		if match := recapLine.FindStringSubmatch(lines.Text()); match != nil {
-			if got := strings.Join(strings.Fields(match[2]), " "); got != want {
-				return fmt.Errorf("the recap of %s is %q, and should be %q", match[1], got, want)
+			if err := p.checkRecap(match[1], match[2]); err != nil {
+				return err
 			}
 			hosts++
 		}
@@ -103,7 +125,10 @@ func (l *lab) play(e engine, p play) (sample, error) {
 	if e == playwarden {
 		command = exec.Command(l.binary, "playbook")
 	}
-	command.Args = slices.Concat(command.Args, []string{"-f", "20", "-i", p.inventory}, p.flags, []string{p.playbook})
+	if !p.defaultForks {
+		command.Args = append(command.Args, "-f", "20")
+	}
+	command.Args = slices.Concat(command.Args, []string{"-i", p.inventory}, p.flags, []string{p.playbook})
 	command.Env = slices.Concat(l.environment, p.variables)
 	if e == mitogen {
 		command.Env = append(command.Env, "ANSIBLE_STRATEGY=mitogen_linear", "ANSIBLE_STRATEGY_PLUGINS="+l.mitogenStrategies())

@@ -45,8 +45,6 @@ func newLab(o *options, repository, scratch string) (*lab, error) {
 	for _, e := range engines {
 		if !o.wants(e) {
 			delete(l.missing, e)
-		} else if why := l.missing[e]; why != "" {
-			fmt.Fprintf(os.Stderr, "%s will not be run: %s\n", e.title(), why)
 		}
 	}
 	l.results, err = loadResults(o.results)
@@ -200,4 +198,15 @@ func (l *lab) warm(p play) error {
 	}
 	_, err := l.play(playwarden, p)
 	return err
+}
+
+// setUp runs a play untimed, with the fastest engine that there is, for what it leaves on its hosts.
+func (l *lab) setUp(p play) error {
+	for _, e := range []engine{playwarden, mitogen, ansibleCore} {
+		if l.can(e) {
+			_, err := l.play(e, p)
+			return err
+		}
+	}
+	return nil
 }

@@ -5,6 +5,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -19,6 +20,7 @@ import (
 // options are the command's flags.
 type options struct {
 	ansible, mitogen, binary string
+	roles                    string
 	only, engines            string
 	results, svg             string
 	// runs says how often each engine runs each workload.
@@ -30,8 +32,9 @@ func parseFlags() *options {
 	o := &options{runs: map[engine]*int{}}
 	flag.StringVar(&o.ansible, "ansible", "", "the `folder` that holds ansible-core's ansible-playbook (default: found on PATH)")
 	flag.StringVar(&o.mitogen, "mitogen", "", "the `folder` that holds ansible_mitogen")
+	flag.StringVar(&o.roles, "roles", "", "the `folder` that holds the roles of testdata/workloads/roles.yml")
 	flag.StringVar(&o.binary, "binary", "", "a ready-made playwarden `file` (default: build one)")
-	flag.StringVar(&o.only, "only", strings.Join(benchmarkNames(), ","), "the benchmarks to run, or none")
+	flag.StringVar(&o.only, "only", strings.Join(namesOf(benchmarks), ","), "the benchmarks to run, or none")
 	flag.StringVar(&o.engines, "engines", "playwarden,ansible,mitogen,openssh", "the engines to run")
 	flag.StringVar(&o.results, "results", "", "a `file` that keeps the measurements; what is measured again is replaced in it")
 	flag.StringVar(&o.svg, "svg", "", "write a chart to this `file`")
@@ -42,25 +45,20 @@ func parseFlags() *options {
 	flag.IntVar(&o.hosts, "hosts", 20, "hosts in converge")
 	flag.IntVar(&o.megabytes, "megabytes", 1024, "the size of the file in transfer")
 	flag.IntVar(&o.files, "files", 10_000, "files in tree")
-	flag.IntVar(&o.shrink, "shrink", 1, "divide the hosts of controller, scale, fleet and inventory, and the data of large, by this, for a trial")
+	flag.IntVar(&o.shrink, "shrink", 1, "divide the sizes that have no flag of their own by this, for a trial")
 	flag.Parse()
 	return o
 }
 
 func main() {
 	err := run(parseFlags())
-	if err == nil {
-		return
-	}
-	if !errors.Is(err, errReported) {
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "benchmark:", err)
+		os.Exit(1)
 	}
-	os.Exit(1)
 }
 
-var errReported = errors.New("the benchmark failed, and has said why")
-
-// repositoryVariable tells the command that it has been started again, inside the fleet.
+// repositoryVariable tells the command that it has been started again, inside a lab.
 const repositoryVariable = "PLAYWARDEN_BENCHMARK_REPOSITORY"
 
 func run(o *options) error {
@@ -87,10 +85,22 @@ func run(o *options) error {
 			return fmt.Errorf("go build: %w", err)
 		}
 	}
-	if slices.ContainsFunc(chosen, func(b benchmark) bool { return b.needsSSH }) {
-		return againInFleet(o, repository)
+	// The commands that run in the labs hand their figures back in this file.
+	o.results = cmp.Or(o.results, filepath.Join(scratch, "results.json"))
+	var failures []error
+	for _, where := range []place{onController, onFleet, onDebian} {
+		there := slices.DeleteFunc(slices.Clone(chosen), func(b benchmark) bool { return b.place != where })
+		switch {
+		case len(there) == 0:
+		case where == onController:
+			failures = append(failures, measureAll(o, there, repository, scratch))
+		case where == onDebian && o.roles == "":
+			fmt.Fprintln(os.Stderr, "roles will not be run: see -roles")
+		default:
+			failures = append(failures, againInLab(o, where, there, repository))
+		}
 	}
-	return measureAll(o, chosen, repository, scratch)
+	return errors.Join(append(failures, report(o, repository, scratch))...)
 }
 
 func (o *options) check() (chosen []benchmark, err error) {
@@ -109,9 +119,13 @@ func (o *options) check() (chosen []benchmark, err error) {
 		return nil, nil
 	}
 	for name := range strings.SplitSeq(o.only, ",") {
-		i := slices.Index(benchmarkNames(), name)
+		i := slices.Index(namesOf(benchmarks), name)
 		if i < 0 {
-			return nil, fmt.Errorf("there is no benchmark %q, only %v", name, benchmarkNames())
+			return nil, fmt.Errorf("there is no benchmark %q, only %v", name, namesOf(benchmarks))
+		}
+		if benchmarks[i].place != onController && os.Geteuid() != 0 {
+			return nil, fmt.Errorf("%s needs root, to start a server in a private network\n"+
+				"hint: -only hello,controller,scale,inventory,variables needs none", name)
 		}
 		chosen = append(chosen, benchmarks[i])
 	}
@@ -122,22 +136,23 @@ func (o *options) wants(e engine) bool {
 	return slices.Contains(strings.Split(o.engines, ","), string(e))
 }
 
-func againInFleet(o *options, repository string) error {
-	if os.Geteuid() != 0 {
-		return errors.New("the benchmarks over SSH need root, to start a server in a private network\n" +
-			"hint: -only hello,controller,scale,inventory needs none")
-	}
+// againInLab starts this command once more, for the benchmarks that need the hosts of a script in testdata/lab.
+func againInLab(o *options, where place, chosen []benchmark, repository string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	args := slices.Concat([]string{strconv.Itoa(max(o.hosts, fleetHosts)), self}, os.Args[1:], []string{"-binary", o.binary})
-	fleet := attached(filepath.Join(repository, "testdata", "lab", "loopback-fleet"), args...)
-	fleet.Env = append(os.Environ(), repositoryVariable+"="+repository)
-	if err := fleet.Run(); fleet.ProcessState == nil || err == nil {
-		return err
+	hosts := []string{strconv.Itoa(max(o.hosts, fleetHosts))}
+	if where == onDebian {
+		hosts = []string{"-p", rolePackages, strconv.Itoa(len(roleHosts))}
 	}
-	return errReported
+	flags := []string{"-binary", o.binary, "-results", o.results, "-only", strings.Join(namesOf(chosen), ",")}
+	script := attached(filepath.Join(repository, "testdata", "lab", string(where)), slices.Concat(hosts, []string{self}, os.Args[1:], flags)...)
+	script.Env = append(os.Environ(), repositoryVariable+"="+repository)
+	if err := script.Run(); err != nil {
+		return fmt.Errorf("in %s: %w", where, err)
+	}
+	return nil
 }
 
 func attached(name string, args ...string) *exec.Cmd {
@@ -152,6 +167,9 @@ func measureAll(o *options, chosen []benchmark, repository, scratch string) erro
 	if err != nil {
 		return err
 	}
+	for e, why := range l.missing {
+		fmt.Fprintf(os.Stderr, "%s will not be run: %s\n", e.title(), why)
+	}
 	var failures []error
 	for _, b := range chosen {
 		if err := b.run(l); err != nil {
@@ -159,14 +177,23 @@ func measureAll(o *options, chosen []benchmark, repository, scratch string) erro
 			failures = append(failures, fmt.Errorf("%s failed", b.name))
 		}
 	}
+	return errors.Join(failures...)
+}
+
+// report prints the tables of all that the results file holds, and draws the chart.
+func report(o *options, repository, scratch string) error {
+	l, err := newLab(o, repository, scratch)
+	if err != nil {
+		return err
+	}
 	fmt.Print(l.results.markdown())
 	for _, e := range engines {
 		if why := l.missing[e]; why != "" {
 			fmt.Printf("\n%s was not run: %s.\n", e.title(), why)
 		}
 	}
-	if o.svg != "" {
-		failures = append(failures, os.WriteFile(o.svg, []byte(l.results.chart()), 0o644))
+	if o.svg == "" {
+		return nil
 	}
-	return errors.Join(failures...)
+	return os.WriteFile(o.svg, []byte(l.results.chart()), 0o644)
 }

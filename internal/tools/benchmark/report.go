@@ -30,20 +30,36 @@ func timeOver(row string, e engine) func(*results, string) float64 {
 	return func(r *results, ours string) float64 { return r.median(ours, playwarden) / r.median(row, e) }
 }
 
-func seconds(r *results, row string) float64 { return r.median(row, playwarden) }
-func peakMB(r *results, row string) float64  { return r.summary(row, playwarden).peakMB }
+func journalOver(smaller string) func(*results, string) float64 {
+	return func(r *results, row string) float64 {
+		return r.summary(row, playwarden).journalMB / r.summary(smaller, playwarden).journalMB
+	}
+}
+
+func processor(r *results, row string) float64 { return r.summary(row, playwarden).processor }
+func seconds(r *results, row string) float64   { return r.median(row, playwarden) }
+func peakMB(r *results, row string) float64    { return r.summary(row, playwarden).peakMB }
 
 var targets = []target{
-	{"converge", "Times Mitogen's speed", speedOver(mitogen), atLeast, 30},
-	{"converge", "Times the logins' time (the aim)", timeOver("converge", openSSH), atMost, 2},
+	{"converge", "Times Mitogen's speed", speedOver(mitogen), atLeast, 45},
+	{"converge", "Times the logins' time", timeOver("converge", openSSH), atMost, 2},
 	{"converge-first", "Times Mitogen's speed", speedOver(mitogen), atLeast, 20},
+	{"converge-near-cold", "Times Mitogen's speed", speedOver(mitogen), atLeast, 4},
+	{"converge-near-first-cold", "Times Mitogen's speed", speedOver(mitogen), atLeast, 4},
 	{"commands", "Times Mitogen's speed", speedOver(mitogen), atLeast, 15},
-	{"commands", "Times the login's time (the aim)", timeOver("commands", openSSH), atMost, 2},
+	{"commands", "Times the login's time", timeOver("commands", openSSH), atMost, 2},
 	{"python", "Times Mitogen's speed", speedOver(mitogen), atLeast, 3},
 	{"controller", "Times ansible-core's speed", speedOver(ansibleCore), atLeast, 100},
 	{"hello", "Times ansible-core's speed", speedOver(ansibleCore), atLeast, 5},
 	{"hello-cold", "Times ansible-core's speed", speedOver(ansibleCore), atLeast, 1},
-	{"converge-far", "Round trips for each task or item", func(r *results, _ string) float64 { return tripsPerTouch(r) }, atMost, 1.5},
+	{"converge-far", "Round trips for each task or item", func(r *results, row string) float64 { return roundTrips(r, row) / convergeTouches }, atMost, 1.5},
+	{"loop-file-far", "Round trips", roundTrips, atMost, 15},
+	{"loop-template-far", "Round trips", roundTrips, atMost, 15},
+	{"facts", "Seconds", seconds, atMost, 8},
+	{"growing", "Peak MB", peakMB, atMost, 300},
+	{"journal-large", "Peak MB", peakMB, atMost, 300},
+	{"journal-large", "Times the journal of a tenth of the items", journalOver("journal-small"), atMost, 12},
+	{"hostvars", "Seconds of processor time", processor, atMost, 2},
 	{"scale-large", "Times the time of a tenth of the hosts", timeOver("scale-small", playwarden), atMost, 12},
 	{"scale-large", "Peak MB", peakMB, atMost, 500},
 	{"fleet-first", "Peak MB", peakMB, atMost, 500},

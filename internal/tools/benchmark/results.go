@@ -11,8 +11,8 @@ import (
 )
 
 // sample is one run. Processor and PeakMB are of the controller: the seconds that its processes computed, and the most
-// memory that any one of them had resident.
-type sample struct{ Seconds, Processor, PeakMB float64 }
+// memory that any one of them had resident. JournalMB is the size of the run's journal, if it wrote one.
+type sample struct{ Seconds, Processor, PeakMB, JournalMB float64 }
 
 // row names a workload, for the targets and for people.
 type row struct{ ID, Title string }
@@ -77,18 +77,19 @@ func (r *results) add(to row, e engine, turn int, s sample) error {
 type summary struct {
 	runs                                   int
 	median, least, most, processor, peakMB float64
+	journalMB                              float64
 }
 
 func (r *results) summary(id string, e engine) summary {
 	samples := r.find(id).Samples[e]
 	if len(samples) == 0 {
-		return summary{median: math.NaN(), peakMB: math.NaN()}
+		return summary{median: math.NaN(), processor: math.NaN(), peakMB: math.NaN(), journalMB: math.NaN()}
 	}
 	var seconds, processor, peaks []float64
 	for _, s := range samples {
 		seconds, processor, peaks = append(seconds, s.Seconds), append(processor, s.Processor), append(peaks, s.PeakMB)
 	}
-	return summary{len(samples), median(seconds), slices.Min(seconds), slices.Max(seconds), median(processor), slices.Max(peaks)}
+	return summary{len(samples), median(seconds), slices.Min(seconds), slices.Max(seconds), median(processor), slices.Max(peaks), samples[0].JournalMB}
 }
 
 func (r *results) median(id string, e engine) float64 { return r.summary(id, e).median }

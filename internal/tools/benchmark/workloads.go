@@ -6,43 +6,61 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+)
+
+// place is where a benchmark's hosts are: the name of a script in testdata/lab, if it needs one.
+type place string
+
+const (
+	onController place = ""
+	onFleet      place = "loopback-fleet"
+	onDebian     place = "debian-hosts"
 )
 
 type benchmark struct {
-	name     string
-	needsSSH bool
-	run      func(*lab) error
+	name  string
+	place place
+	run   func(*lab) error
 }
 
 var benchmarks = []benchmark{
-	{"hello", false, (*lab).hello},
-	{"controller", false, (*lab).controller},
-	{"commands", true, (*lab).commands},
-	{"converge", true, (*lab).converge},
-	{"python", true, (*lab).python},
-	{"distance", true, (*lab).distance},
-	{"scale", false, (*lab).scale},
-	{"inventory", false, (*lab).inventory},
-	{"transfer", true, (*lab).transfer},
-	{"tree", true, (*lab).tree},
-	{"large", true, (*lab).largeFiles},
-	{"memory", true, (*lab).memory},
-	{"fleet", true, (*lab).bigFleet},
+	{"hello", onController, (*lab).hello},
+	{"controller", onController, (*lab).controller},
+	{"scale", onController, (*lab).scale},
+	{"inventory", onController, (*lab).inventory},
+	{"variables", onController, (*lab).variables},
+	{"commands", onFleet, (*lab).commands},
+	{"converge", onFleet, (*lab).converge},
+	{"forks", onFleet, (*lab).forksUnset},
+	{"cold", onFleet, (*lab).emptyCache},
+	{"python", onFleet, (*lab).python},
+	{"distance", onFleet, (*lab).distance},
+	{"loops", onFleet, (*lab).loops},
+	{"facts", onFleet, (*lab).delegatedFacts},
+	{"transfer", onFleet, (*lab).transfer},
+	{"tree", onFleet, (*lab).tree},
+	{"large", onFleet, (*lab).largeFiles},
+	{"memory", onFleet, (*lab).memory},
+	{"fleet", onFleet, (*lab).bigFleet},
+	{"roles", onDebian, (*lab).publicRoles},
 }
 
-func benchmarkNames() (names []string) {
-	for _, b := range benchmarks {
+func namesOf(list []benchmark) (names []string) {
+	for _, b := range list {
 		names = append(names, b.name)
 	}
 	return names
 }
 
-var alone = []engine{playwarden}
+var (
+	alone     = []engine{playwarden}
+	withPeers = []engine{playwarden, ansibleCore, mitogen}
+)
 
 func (l *lab) hello() error {
 	warm := play{playbook: l.workload("hello"), inventory: "localhost,", hosts: 1, recap: recap{ok: 1}}
-	all := []engine{playwarden, ansibleCore, mitogen}
-	for _, e := range all { // This also gives Python its compiled files.
+	for _, e := range withPeers { // This also gives Python its compiled files.
 		if l.can(e) {
 			if _, err := l.play(e, warm); err != nil {
 				return err
@@ -50,12 +68,23 @@ func (l *lab) hello() error {
 		}
 	}
 	runs := func(engine) int { return l.usualRuns(playwarden) }
-	cold, cache := warm, filepath.Join(l.scratch, "cache")
-	cold.variables = []string{"XDG_CACHE_HOME=" + cache}
-	empty := func() error { return os.RemoveAll(cache) }
-	return l.repeat(all, runs, l.playing(row{"hello", "`hello.yml`"}, warm),
-		l.playing(row{"hello-cold", "`hello.yml`, empty cache"}, cold).after(empty).onlyFor(playwarden))
+	return l.repeat(withPeers, runs, l.playing(row{"hello", "`hello.yml`"}, warm),
+		l.playingCold(row{"hello-cold", "`hello.yml`, empty cache"}, warm))
 }
+
+// playingCold measures a play under Playwarden with no compiled Wasm.
+func (l *lab) playingCold(r row, p play) measurement {
+	cache := filepath.Join(l.scratch, "cache")
+	p.variables = append(slices.Clone(p.variables), "XDG_CACHE_HOME="+cache)
+	return l.playing(r, p).onlyFor(playwarden).after(func() error {
+		if _, err := os.Stat(systemCache); err == nil {
+			return fmt.Errorf("no cache is empty while %s exists", systemCache)
+		}
+		return os.RemoveAll(cache)
+	})
+}
+
+const systemCache = "/var/cache/playwarden"
 
 // controllerOn returns controller.yml for so many hosts. It leaves the Wasm cache warm.
 func (l *lab) controllerOn(id string, hosts int) (measurement, error) {
@@ -118,7 +147,7 @@ func (l *lab) python() error {
 	if err := errors.Join(l.wipeAll(), l.warm(first)); err != nil {
 		return err
 	}
-	return l.repeat([]engine{playwarden, ansibleCore, mitogen}, l.usualRuns,
+	return l.repeat(withPeers, l.usualRuns,
 		l.playing(row{"python-first", "`python.yml`, 1 host, first run"}, first).after(l.wipeAll),
 		l.playing(row{"python", "`python.yml`, 1 host, nothing to change"}, again))
 }
@@ -153,6 +182,48 @@ func (l *lab) converge() error {
 	return l.repeat(engines, l.usualRuns,
 		l.playing(row{"converge-first", title + ", first run"}, first).after(l.wipeAll),
 		l.playing(row{"converge", title + ", nothing to change"}, again))
+}
+
+// forksUnset leaves each engine its own default.
+func (l *lab) forksUnset() error {
+	first, again, err := l.convergeOn(l.hosts)
+	if err != nil {
+		return err
+	}
+	if err := l.setUp(first); err != nil {
+		return err
+	}
+	again.defaultForks = true
+	title := "`converge.yml`, " + counted(l.hosts, "host") + ", nothing to change, `forks` unset"
+	return l.repeat([]engine{playwarden, mitogen}, l.usualRuns, l.playing(row{"forks", title}, again))
+}
+
+// emptyCache is a CI job's run: the controller is new, and the host is new or is not.
+func (l *lab) emptyCache() error {
+	first, again, err := l.convergeOn(1)
+	if err != nil {
+		return err
+	}
+	firstRun, unchanged := "`converge.yml`, 1 host, first run", "`converge.yml`, 1 host, nothing to change"
+	return l.repeat(withPeers, l.usualRuns,
+		l.playingCold(row{"converge-near-first-cold", firstRun + ", empty cache"}, first).after(l.wipeAll),
+		l.playing(row{"converge-near-first", firstRun}, first).after(l.wipeAll),
+		l.playing(row{"converge-near", unchanged}, again),
+		l.playingCold(row{"converge-near-cold", unchanged + ", empty cache"}, again))
+}
+
+func (l *lab) delegatedFacts() error {
+	on := func(hosts int) (p play, err error) {
+		p = play{playbook: l.workload("delegated-facts"), hosts: hosts, recap: recap{ok: 2}, defaultForks: true}
+		p.inventory, err = l.fleetInventory(fmt.Sprint("facts-", hosts), hosts)
+		return p, err
+	}
+	few, errFew := on(2)
+	many, errMany := on(max(2, 200/l.shrink))
+	if err := errors.Join(errFew, errMany, l.warm(few)); err != nil {
+		return err
+	}
+	return l.repeat([]engine{playwarden, openSSH}, l.fewRuns, l.playing(row{"facts", counted(many.hosts, "host") + " that gather each other's facts"}, many))
 }
 
 const fleetHosts = 500
