@@ -77,4 +77,8 @@ type Reconnect struct {
 type HandOver struct {
 	Module string          `json:"module"`
 	Args   json.RawMessage `json:"args"`
+	// Bytes holds further arguments, for options that are binary.
+	Bytes map[string][]byte `json:"bytes,omitempty"`
+	// Limited lets the module have capabilities that the caller lacks. An operation that needs one of those ends it.
+	Limited bool `json:"limited,omitempty"`
 }

@@ -122,25 +122,38 @@ export class Call {
 
   /** Runs a module that the manifest lists under uses, and returns its result, which may say failed. */
   handOver(module: string, args: Json): Json {
-    const reply = this.op("hand_over", new Json().set("module", module).set("args", args));
+    return this.handOverWith(new Json().set("module", module).set("args", args));
+  }
+
+  private handOverWith(keys: Json): Json {
+    const reply = this.op("hand_over", keys);
     return this.error ? new Json(Kind.Null) : Json.parse(String.UTF8.decode(reply.get("data").bytes));
   }
 
   /**
-   * Gives a path the mode, owner and group that "include: file_attributes" adds to the options, as the built-in modules
-   * do, and says whether that is a change. In check mode it only predicts. A missing path becomes an empty file: call it
-   * before writeFile, which keeps the attributes, and the content is never open to the wrong users.
+   * Makes a file hold data, with the mode, owner and group that "include: file_attributes" adds to the options, as the
+   * module copy does, and says whether that is a change. A new file appears whole, with its attributes. In check mode it
+   * only predicts.
+   */
+  putFile(path: string, data: ArrayBuffer): bool {
+    const keys = new Json().set("module", "ansible.builtin.copy").set("limited", true);
+    return this.handOverAttributes(keys.set("bytes", new Json().set("content", data)), new Json().set("dest", path));
+  }
+
+  /**
+   * Gives a path that exists those attributes, as the module file does, and says whether that is a change. In check mode
+   * it only predicts, and takes a missing path for one that a real run would have made.
    */
   setAttributes(path: string): bool {
-    const mode = this.args.get("mode");
-    const owner = this.args.get("owner");
-    const group = this.args.get("group");
-    if (mode.isNull && owner.isNull && group.isNull) return false;
-    const args = at(path).set("state", "touch").set("modification_time", "preserve").set("access_time", "preserve");
-    const result = this.handOver(
-      "ansible.builtin.file",
-      args.set("mode", mode).set("owner", owner).set("group", group),
-    );
+    if (this.args.get("mode").isNull && this.args.get("owner").isNull && this.args.get("group").isNull) return false;
+    const args = at(path).set("modification_time", "preserve").set("access_time", "preserve");
+    if (this.check) args.set("state", "touch");
+    return this.handOverAttributes(new Json().set("module", "ansible.builtin.file"), args);
+  }
+
+  private handOverAttributes(keys: Json, args: Json): bool {
+    args.set("mode", this.args.get("mode")).set("owner", this.args.get("owner")).set("group", this.args.get("group"));
+    const result = this.handOverWith(keys.set("args", args));
     if (result.get("failed").bool) this.fail(result.get("msg").str);
     return result.get("changed").bool;
   }

@@ -121,8 +121,8 @@ const char *pw_header(const pw_response *response, const char *name) {
     return values ? values : "";
 }
 
-bool pw_hand_over(pw_call *call, const char *module, pw_json args, pw_json *result) {
-    pw_json keys = pw_object("module", pw_str(module)), reply;
+static bool hand_over(pw_call *call, pw_json keys, pw_json args, pw_json *result) {
+    pw_json reply;
     pw_set(&keys, "args", args.length ? args : (pw_json){"{}", 2});
     bool done = pw_op(call, "hand_over", keys, &reply);
     pw_bytes text = pw_as_base64(pw_get(reply, "data"));
@@ -130,20 +130,47 @@ bool pw_hand_over(pw_call *call, const char *module, pw_json args, pw_json *resu
     return done;
 }
 
-bool pw_set_attributes(pw_call *call, const char *path, bool *changed) {
+bool pw_hand_over(pw_call *call, const char *module, pw_json args, pw_json *result) {
+    return hand_over(call, pw_object("module", pw_str(module)), args, result);
+}
+
+// Copies the options mode, owner and group into args, and says whether any is set.
+static bool add_attributes(const pw_call *call, pw_json *args) {
     const char *names[] = {"mode", "owner", "group"};
-    pw_json args = pw_object("path", pw_str(path)), result = {0};
     bool wanted = false;
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        pw_set(&args, names[i], pw_get(call->args, names[i]));
+        pw_set(args, names[i], pw_get(call->args, names[i]));
         wanted |= !pw_is_null(pw_get(call->args, names[i]));
     }
-    pw_set(&args, "state", pw_str("touch"));
-    pw_set(&args, "modification_time", pw_str("preserve"));
-    pw_set(&args, "access_time", pw_str("preserve"));
-    bool done = !wanted || pw_hand_over(call, "ansible.builtin.file", args, &result);
+    return wanted;
+}
+
+// Hands over, and makes the other module's failure this one's.
+static bool change_through(pw_call *call, pw_json keys, pw_json args, bool *changed) {
+    pw_json result;
+    bool done = hand_over(call, keys, args, &result);
     *changed = pw_as_bool(pw_get(result, "changed"));
     return done && (!pw_as_bool(pw_get(result, "failed")) || pw_fail(call, "%s", pw_as_str(pw_get(result, "msg"))));
+}
+
+bool pw_put_file(pw_call *call, const char *path, pw_bytes data, bool *changed) {
+    pw_json keys = pw_object("module", pw_str("ansible.builtin.copy")), args = pw_object("dest", pw_str(path));
+    pw_set(&keys, "limited", pw_bool(true));
+    pw_set(&keys, "bytes", pw_object("content", pw_base64(data)));
+    add_attributes(call, &args);
+    return change_through(call, keys, args, changed);
+}
+
+bool pw_set_attributes(pw_call *call, const char *path, bool *changed) {
+    pw_json args = pw_object("path", pw_str(path));
+    pw_set(&args, "modification_time", pw_str("preserve"));
+    pw_set(&args, "access_time", pw_str("preserve"));
+    if (call->check) {
+        pw_set(&args, "state", pw_str("touch"));
+    }
+    *changed = false;
+    return !add_attributes(call, &args) ||
+           change_through(call, pw_object("module", pw_str("ansible.builtin.file")), args, changed);
 }
 
 bool pw_sleep(pw_call *call, int64_t milliseconds) {

@@ -134,9 +134,12 @@ bool pw_http(pw_call *call, pw_json keys, pw_response *response);
 const char *pw_header(const pw_response *response, const char *name);
 // Runs a module that the manifest lists under uses. Its result may say failed.
 bool pw_hand_over(pw_call *call, const char *module, pw_json args, pw_json *result);
-// Gives a path the mode, owner and group that "include: file_attributes" adds to the options, as the built-in modules
-// do, and says whether that is a change. In check mode it only predicts. A missing path becomes an empty file: call it
-// before pw_write_file, which keeps the attributes, and the content is never open to the wrong users.
+// Makes a file hold data, with the mode, owner and group that "include: file_attributes" adds to the options, as the
+// module copy does, and says whether that is a change. A new file appears whole, with its attributes. In check mode it
+// only predicts.
+bool pw_put_file(pw_call *call, const char *path, pw_bytes data, bool *changed);
+// Gives a path that exists those attributes, as the module file does, and says whether that is a change. In check mode
+// it only predicts, and takes a missing path for one that a real run would have made.
 bool pw_set_attributes(pw_call *call, const char *path, bool *changed);
 // Waits without spending the plugin's compute time.
 bool pw_sleep(pw_call *call, int64_t milliseconds);

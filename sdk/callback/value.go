@@ -3,7 +3,6 @@ package callback
 import (
 	"iter"
 	"strconv"
-	"strings"
 
 	"github.com/playwarden/playwarden/sdk/internal/jsontext"
 )
@@ -91,53 +90,6 @@ func (v Value) cut() (first, rest Value) {
 	for v != "" && (v[0] == ',' || v[0] == ':' || v[0] <= ' ') {
 		v = v[1:]
 	}
-	end := 0
-	switch {
-	case v == "":
-	case v[0] == '"':
-		end = v.stringEnd(0)
-	case v[0] == '{' || v[0] == '[':
-		end = v.containerEnd()
-	default:
-		for end < len(v) && v[end] > ' ' && v[end] != ',' && v[end] != '}' && v[end] != ']' {
-			end++
-		}
-	}
+	end := jsontext.ValueEnd(string(v))
 	return v[:end], v[end:]
-}
-
-// stringEnd returns where the string that starts at an offset ends. It leaves the scanning to IndexByte, because a
-// loop in Go is many times slower under Wasm.
-func (v Value) stringEnd(start int) int {
-	for end := start + 1; ; {
-		quote := strings.IndexByte(string(v[end:]), '"')
-		if quote < 0 {
-			return len(v)
-		}
-		end += quote + 1
-		backslashes := 0
-		for v[end-2-backslashes] == '\\' {
-			backslashes++
-		}
-		if backslashes%2 == 0 {
-			return end
-		}
-	}
-}
-
-func (v Value) containerEnd() int {
-	for end, depth := 0, 0; end < len(v); end++ {
-		switch v[end] {
-		case '"':
-			end = v.stringEnd(end) - 1
-		case '{', '[':
-			depth++
-		case '}', ']':
-			depth--
-			if depth == 0 {
-				return end + 1
-			}
-		}
-	}
-	return len(v)
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
-	"github.com/playwarden/playwarden/sdk/internal/jsontext"
+	"github.com/playwarden/playwarden/sdk/internal/jsonwrite"
 )
 
 // Object is a dictionary that keeps its keys in order. The zero value is empty and ready to use.
@@ -151,56 +151,20 @@ func decode(data []byte, into any) (err error) {
 	return decoder.Decode(into)
 }
 
-// appendValue differs from encoding/json in that a float64 stays a float, and a nil list is an empty one.
 func appendValue(buf []byte, value any) ([]byte, error) {
 	switch v := value.(type) {
-	case string:
-		return jsontext.AppendQuoted(buf, v), nil
-	case []string:
-		return appendList(buf, v)
 	case []float64:
-		return appendList(buf, v)
-	case []any:
-		return appendList(buf, v)
+		return jsonwrite.List(buf, v, appendValue)
 	case *Object:
-		return appendObject(buf, v)
+		if v != nil {
+			return jsonwrite.Object(buf, v.Len(), v.member, appendValue)
+		}
 	case float64:
 		if math.IsNaN(v) || math.IsInf(v, 0) {
-			return appendObject(buf, new(Object).Set(abi.TagFloat, strings.ToLower(strings.TrimPrefix(fmt.Sprint(v), "+"))))
+			return appendValue(buf, new(Object).Set(abi.TagFloat, strings.ToLower(strings.TrimPrefix(fmt.Sprint(v), "+"))))
 		}
 	}
-	encoded, err := json.Marshal(value)
-	if _, float := value.(float64); float && !bytes.ContainsAny(encoded, ".e") {
-		encoded = append(encoded, ".0"...)
-	}
-	return append(buf, encoded...), err
+	return jsonwrite.Value(buf, value, appendValue)
 }
 
-func appendList[T any](buf []byte, items []T) (_ []byte, err error) {
-	buf = append(buf, '[')
-	for i, item := range items {
-		if i > 0 {
-			buf = append(buf, ',')
-		}
-		if buf, err = appendValue(buf, item); err != nil {
-			return nil, err
-		}
-	}
-	return append(buf, ']'), nil
-}
-
-func appendObject(buf []byte, o *Object) (_ []byte, err error) {
-	if o == nil {
-		return append(buf, "null"...), nil
-	}
-	buf = append(buf, '{')
-	for i, key := range o.keys {
-		if i > 0 {
-			buf = append(buf, ',')
-		}
-		if buf, err = appendValue(append(jsontext.AppendQuoted(buf, key), ':'), o.values[key]); err != nil {
-			return nil, fmt.Errorf("%s: %w", key, err)
-		}
-	}
-	return append(buf, '}'), nil
-}
+func (o *Object) member(i int) (string, any) { return o.keys[i], o.values[o.keys[i]] }

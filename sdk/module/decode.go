@@ -55,7 +55,8 @@ func decodeResponse(data []byte) (response abi.BulkResponse, err error) {
 	if s.accept(`,"attached":`) {
 		s.decode(&response.Attached)
 	}
-	if s.expect("}"); !s.whole() {
+	s.expect("}")
+	if !s.whole() {
 		response = abi.BulkResponse{}
 		err = json.Unmarshal(data, &response)
 	}

@@ -7,9 +7,8 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strconv"
 
-	"github.com/playwarden/playwarden/sdk/internal/jsontext"
+	"github.com/playwarden/playwarden/sdk/internal/jsonwrite"
 )
 
 // Object is a JSON object that keeps its keys in order. The zero value is empty and ready to use.
@@ -100,63 +99,18 @@ func (o *Object) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// appendValue encodes the commonest types by itself, because reflection is slow in Wasm.
 func appendValue(buf []byte, value any) ([]byte, error) {
 	switch v := value.(type) {
-	case bool:
-		return strconv.AppendBool(buf, v), nil
-	case int:
-		return strconv.AppendInt(buf, int64(v), 10), nil
-	case int64:
-		return strconv.AppendInt(buf, v, 10), nil
-	case uint64:
-		return strconv.AppendUint(buf, v, 10), nil
-	case string:
-		return jsontext.AppendQuoted(buf, v), nil
 	case JSON:
 		return append(buf, v...), nil
-	case []string:
-		return appendList(buf, v)
-	case []any:
-		return appendList(buf, v)
 	case []*Object:
-		return appendList(buf, v)
+		return jsonwrite.List(buf, v, appendValue)
 	case *Object:
-		return appendObject(buf, v)
+		if v != nil {
+			return jsonwrite.Object(buf, v.Len(), v.member, appendValue)
+		}
 	}
-	encoded, err := json.Marshal(value)
-	if _, float := value.(float64); float && !bytes.ContainsAny(encoded, ".e") {
-		encoded = append(encoded, ".0"...)
-	}
-	return append(buf, encoded...), err
+	return jsonwrite.Value(buf, value, appendValue)
 }
 
-func appendList[T any](buf []byte, items []T) (_ []byte, err error) {
-	buf = append(buf, '[')
-	for i, item := range items {
-		if i > 0 {
-			buf = append(buf, ',')
-		}
-		if buf, err = appendValue(buf, item); err != nil {
-			return nil, err
-		}
-	}
-	return append(buf, ']'), nil
-}
-
-func appendObject(buf []byte, o *Object) (_ []byte, err error) {
-	if o == nil {
-		return append(buf, "null"...), nil
-	}
-	buf = append(buf, '{')
-	for i, f := range o.fields {
-		if i > 0 {
-			buf = append(buf, ',')
-		}
-		buf = append(jsontext.AppendQuoted(buf, f.key), ':')
-		if buf, err = appendValue(buf, f.value); err != nil {
-			return nil, fmt.Errorf("%s: %w", f.key, err)
-		}
-	}
-	return append(buf, '}'), nil
-}
+func (o *Object) member(i int) (string, any) { return o.fields[i].key, o.fields[i].value }

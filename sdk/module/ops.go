@@ -86,11 +86,15 @@ func (c *Call) Sleep(d time.Duration) error {
 // HandOver runs another module, which the manifest must name under uses, and returns its result. That module's
 // failure is no error: the result has the key failed, and fails the task if it is returned.
 func (c *Call) HandOver(name string, args any) (*Result, error) {
-	raw, err := json.Marshal(args)
+	return c.handOver(abi.HandOver{Module: name}, args)
+}
+
+func (c *Call) handOver(op abi.HandOver, args any) (_ *Result, err error) {
+	op.Args, err = json.Marshal(args)
 	if err != nil {
-		return nil, fmt.Errorf("the arguments for %s cannot be encoded: %w", name, err)
+		return nil, fmt.Errorf("the arguments for %s cannot be encoded: %w", op.Module, err)
 	}
-	reply, err := c.Do(abi.Op{HandOver: &abi.HandOver{Module: name, Args: raw}})
+	reply, err := c.Do(abi.Op{HandOver: &op})
 	if err != nil {
 		return nil, err
 	}

@@ -3,11 +3,12 @@ package module
 import (
 	"encoding/base64"
 	"encoding/json"
+	"unsafe"
 
 	"github.com/playwarden/playwarden/sdk/internal/jsontext"
 )
 
-// scanner reads JSON that has no white space. Once it is lost, what it returns means nothing.
+// scanner reads JSON that has no white space between the values that it is asked for. Once it is lost, what it returns means nothing.
 type scanner struct {
 	data []byte
 	at   int
@@ -44,20 +45,18 @@ func (s *scanner) object(field func(key []byte)) {
 	})
 }
 
-// quoted returns what is between a string's quotes.
+// rest returns what has not been read, without copying it. Nothing writes to the data.
+func (s *scanner) rest() string { return unsafe.String(unsafe.SliceData(s.data), len(s.data))[s.at:] }
+
+// quoted returns what is between a string's quotes. One that is never closed leaves the scanner at the end, where it
+// misses its container's closer.
 func (s *scanner) quoted() []byte {
-	s.expect(`"`)
-	for start := s.at; s.at < len(s.data); s.at++ {
-		switch s.data[s.at] {
-		case '\\':
-			s.at++
-		case '"':
-			s.at++
-			return s.data[start : s.at-1]
-		}
+	text := s.skip()
+	if len(text) < 2 || text[0] != '"' {
+		s.lost = true
+		return nil
 	}
-	s.at, s.lost = len(s.data), true
-	return nil
+	return text[1 : len(text)-1]
 }
 
 func (s *scanner) text() string {
@@ -93,24 +92,9 @@ func (s *scanner) bytes() []byte {
 // skip passes over a value, and returns it.
 func (s *scanner) skip() []byte {
 	start := s.at
-	for depth := 0; s.at < len(s.data); {
-		switch c := s.data[s.at]; {
-		case c == '"':
-			s.quoted()
-			continue
-		case depth == 0 && (c == ',' || c == '}' || c == ']'):
-			return s.data[start:s.at:s.at]
-		case c == '{' || c == '[':
-			depth++
-		case c == '}' || c == ']':
-			depth--
-		case c <= ' ':
-			s.lost = true
-		}
-		s.at++
-	}
-	s.lost = true
-	return nil
+	s.at += jsontext.ValueEnd(s.rest())
+	s.lost = s.lost || s.at == start
+	return s.data[start:s.at:s.at]
 }
 
 // decode leaves a value to encoding/json.

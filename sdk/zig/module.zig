@@ -160,23 +160,45 @@ pub const Call = struct {
         return engine.parse(T, call.arena, reply.data.bytes);
     }
 
-    /// Gives a path the `mode`, `owner` and `group` that `include: file_attributes` adds to the options, as the built-in
-    /// modules do, and says whether that is a change. In check mode it only predicts. A missing path becomes an empty
-    /// file: call it before `writeFile`, which keeps the attributes, and the content is never open to the wrong users.
+    /// Makes a file hold `data`, with the `mode`, `owner` and `group` that `include: file_attributes` adds to the options,
+    /// as the module `copy` does, and says whether that is a change. A new file appears whole, with its attributes. In
+    /// check mode it only predicts.
+    pub fn putFile(call: *Call, path: []const u8, data: []const u8) !bool {
+        const wanted = try call.attributes();
+        return call.changeThrough(.{
+            .module = "ansible.builtin.copy",
+            .args = .{ .dest = path, .mode = wanted.mode, .owner = wanted.owner, .group = wanted.group },
+            .bytes = .{ .content = Base64{ .bytes = data } },
+            .limited = true,
+        });
+    }
+
+    /// Gives a path that exists those attributes, as the module `file` does, and says whether that is a change. In check
+    /// mode it only predicts, and takes a missing path for one that a real run would have made.
     pub fn setAttributes(call: *Call, path: []const u8) !bool {
-        const Wanted = struct { mode: std.json.Value = .null, owner: ?[]const u8 = null, group: ?[]const u8 = null };
-        const wanted = (try engine.parse(struct { args: Wanted }, call.arena, call.input)).args;
+        const wanted = try call.attributes();
         if (wanted.mode == .null and wanted.owner == null and wanted.group == null) return false;
-        const Result = struct { changed: bool = false, failed: bool = false, msg: []const u8 = "" };
-        const result = try call.handOver(Result, "ansible.builtin.file", .{
+        return call.changeThrough(.{ .module = "ansible.builtin.file", .args = .{
             .path = path,
-            .state = "touch",
+            .state = @as(?[]const u8, if (call.check) "touch" else null),
             .modification_time = "preserve",
             .access_time = "preserve",
             .mode = wanted.mode,
             .owner = wanted.owner,
             .group = wanted.group,
-        });
+        } });
+    }
+
+    const Attributes = struct { mode: std.json.Value = .null, owner: ?[]const u8 = null, group: ?[]const u8 = null };
+
+    fn attributes(call: *Call) !Attributes {
+        return (try engine.parse(struct { args: Attributes }, call.arena, call.input)).args;
+    }
+
+    /// Hands over, and makes the other module's failure this one's.
+    fn changeThrough(call: *Call, keys: anytype) !bool {
+        const Result = struct { changed: bool = false, failed: bool = false, msg: []const u8 = "" };
+        const result = try engine.parse(Result, call.arena, (try call.op(.{ .hand_over = keys })).data.bytes);
         return if (result.failed) call.fail("{s}", .{result.msg}) else result.changed;
     }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/internal/hostlines"
+	"github.com/playwarden/playwarden/internal/pluginname"
 	"github.com/playwarden/playwarden/internal/printable"
 	"github.com/playwarden/playwarden/sdk/callback"
 )
@@ -32,7 +33,7 @@ func Start(run *abi.Run) (callback.Handler, error) {
 func New(name string, run *abi.Run) Printer {
 	options := callback.Value(run.Options)
 	s := &screen{Run: run, format: newFormat(options, run.Verbosity), shown: map[string]bool{}}
-	switch name[strings.LastIndexByte(name, '.')+1:] {
+	switch pluginname.Last(name) {
 	case "yaml":
 		s.format.yaml = true
 	case "debug":
@@ -140,5 +141,5 @@ func output(e *abi.Event) {
 }
 
 func isModule(task *abi.Task, names ...string) bool {
-	return slices.Contains(names, strings.TrimPrefix(task.Module, "ansible.builtin."))
+	return slices.Contains(names, pluginname.Short(task.Module))
 }

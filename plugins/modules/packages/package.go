@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/internal/pluginname"
 	"github.com/playwarden/playwarden/sdk/module"
 )
 
@@ -28,7 +29,7 @@ func anyPackage(c *module.Call, args module.Object) (r *module.Result, err error
 			return nil, err
 		}
 	}
-	backend, known := backends[manager[strings.LastIndexByte(manager, '.')+1:]]
+	backend, known := backends[pluginname.Last(manager)]
 	if !known {
 		return nil, module.Fail("package has no module for the package manager %q: call that manager's module itself, "+
 			"or set use to apt, dnf, dnf5, apk or pacman; for zypper, gather facts or set use", manager).With(abi.KeyFinal, true)

@@ -23,6 +23,7 @@ func engineStepOrder(a, b uint32) int32
 
 // Input returns the input of the current call, given the length that the entry got.
 func Input(length uint32) []byte {
+	reseed()
 	buf := make([]byte, length)
 	return buf[:engineRead(start(buf), length)]
 }

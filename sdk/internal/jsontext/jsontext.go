@@ -1,5 +1,6 @@
-// Package jsontext writes and reads the strings of JSON for all kinds of plugin. It stands in for encoding/json, which
-// is slow in Wasm, and which the strategies and callbacks that every run compiles must not carry.
+// Package jsontext writes and reads JSON's strings, and finds where its values end, for all kinds of plugin. It
+// stands in for encoding/json, which is slow in Wasm, and which the strategies and callbacks that every run compiles
+// must not carry.
 package jsontext
 
 import (

@@ -21,6 +21,9 @@ use crate::{engine, object, request, Response, Result, Value};
 /// How much of a large file one reply carries.
 const READ_CHUNK: usize = 4 << 20;
 
+/// The options that `include: file_attributes` stands for.
+const ATTRIBUTES: [&str; 3] = ["mode", "owner", "group"];
+
 /// Exports modules under their names in the manifest. Use it once in a crate.
 #[macro_export]
 macro_rules! modules {
@@ -119,25 +122,42 @@ impl Call {
 
     /// Runs a module that the manifest lists under `uses`, and returns its result, which may say `failed`.
     pub fn hand_over(&self, module: &str, args: Value) -> Result<Value> {
-        let reply = self.op("hand_over", object! { "module" => module, "args" => args })?;
-        Value::parse(&reply["data"].bytes()).ok_or_else(|| format!("the result of {module} is not JSON").into())
+        self.hand_over_with(object! { "module" => module, "args" => args })
     }
 
-    /// Gives a path the `mode`, `owner` and `group` that `include: file_attributes` adds to the options, as the built-in
-    /// modules do, and says whether that is a change. In check mode it only predicts. A missing path becomes an empty
-    /// file: call it before `write_file`, which keeps the attributes, and the content is never open to the wrong users.
+    fn hand_over_with(&self, keys: Value) -> Result<Value> {
+        let reply = self.op("hand_over", keys)?;
+        Value::parse(&reply["data"].bytes()).ok_or_else(|| "the other module's result is not JSON".into())
+    }
+
+    /// Makes a file hold `data`, with the `mode`, `owner` and `group` that `include: file_attributes` adds to the
+    /// options, as the module `copy` does, and says whether that is a change. A new file appears whole, with its
+    /// attributes. In check mode it only predicts.
+    pub fn put_file(&self, path: &str, data: &[u8]) -> Result<bool> {
+        let bytes = object! { "content" => Value::from_bytes(data) };
+        let keys = object! { "module" => "ansible.builtin.copy", "bytes" => bytes, "limited" => true };
+        self.hand_over_attributes(keys, object! { "dest" => path })
+    }
+
+    /// Gives a path that exists those attributes, as the module `file` does, and says whether that is a change. In check
+    /// mode it only predicts, and takes a missing path for one that a real run would have made.
     pub fn set_attributes(&self, path: &str) -> Result<bool> {
-        let names = ["mode", "owner", "group"];
-        if names.iter().all(|&name| self.args[name].is_null()) {
+        if ATTRIBUTES.iter().all(|&name| self.args[name].is_null()) {
             return Ok(false);
         }
-        let mut args = object! {
-            "path" => path, "state" => "touch", "modification_time" => "preserve", "access_time" => "preserve",
-        };
-        for name in names {
+        let mut args = object! { "path" => path, "modification_time" => "preserve", "access_time" => "preserve" };
+        if self.check {
+            args.set("state", "touch");
+        }
+        self.hand_over_attributes(object! { "module" => "ansible.builtin.file" }, args)
+    }
+
+    fn hand_over_attributes(&self, mut keys: Value, mut args: Value) -> Result<bool> {
+        for name in ATTRIBUTES {
             args.set(name, &self.args[name]);
         }
-        let result = self.hand_over("ansible.builtin.file", args)?;
+        keys.set("args", args);
+        let result = self.hand_over_with(keys)?;
         if result["failed"].bool() {
             return Err(result["msg"].str().into());
         }

@@ -1,6 +1,6 @@
 name: probe_place
 kind: module
-summary: Fetch a text into a file that has the built-in modules' attributes
+summary: Fetch a text into a file that has the built-in modules' attributes. With no text, only set those
 capabilities: [read, write, network]
 options:
   - {name: dest_path, type: path, required: true}

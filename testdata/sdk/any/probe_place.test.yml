@@ -21,6 +21,28 @@
   http: *api
   expect: {error: failed to look up user nobody-at-all}
 
+- name: makes no file for an owner that is not there
+  args: {dest_path: new, url: "http://api.test/text", owner: nobody-at-all}
+  http: *api
+  expect: {error: failed to look up user nobody-at-all, files: {new: null}}
+
+- name: replaces the content
+  files: {old: before}
+  args: {dest_path: old, url: "http://api.test/text", mode: "0640"}
+  http: *api
+  expect: {changed: true, result: {bits: 0640}, files: {old: é}}
+
+- name: sets the attributes alone
+  files: {old: kept}
+  args: {dest_path: old, url: "http://api.test/empty", mode: "u=r,go="}
+  http: &empty [{url: "http://api.test/empty", response: {status: 204}}]
+  expect: {changed: true, result: {bits: 0400}, files: {old: kept}}
+
+- name: attributes alone make no file
+  args: {dest_path: new, url: "http://api.test/empty", mode: "0600"}
+  http: *empty
+  expect: {error: absent, files: {new: null}}
+
 - name: a request that the case does not list goes nowhere
   args: {dest_path: new, url: "http://api.test/other"}
   http: []

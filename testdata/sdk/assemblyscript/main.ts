@@ -154,8 +154,7 @@ registerModule("probe_helpers", (call: Call): void => {
 registerModule("probe_place", (call: Call): void => {
   const path = call.args.get("dest_path").str;
   const response = call.http(new Json().set("url", call.args.get("url")));
-  const changed = call.setAttributes(path);
-  if (changed && !call.check) call.writeFile(path, response.body);
+  const changed = response.body.byteLength === 0 ? call.setAttributes(path) : call.putFile(path, response.body);
   call.result.set("changed", changed).set("status", response.status).set("bits", call.stat(path).get("mode"));
 });
 

@@ -184,8 +184,9 @@ static bool place(pw_call *call) {
     pw_json file;
     bool changed;
     if (!pw_http(call, pw_object("url", pw_get(call->args, "url")), &response) ||
-        !pw_set_attributes(call, path, &changed) ||
-        (changed && !call->check && !pw_write_file(call, path, response.body, -1)) || !pw_stat(call, path, &file)) {
+        !(response.body.length ? pw_put_file(call, path, response.body, &changed)
+                               : pw_set_attributes(call, path, &changed)) ||
+        !pw_stat(call, path, &file)) {
         return false;
     }
     pw_set(&call->result, "changed", pw_bool(changed));

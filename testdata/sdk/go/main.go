@@ -1,10 +1,10 @@
 package main
 
 import (
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"strings"
 	"time"
@@ -177,7 +177,7 @@ func helpers(c *module.Call, a struct{ Data string }) (*module.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.Set("slept", slept).Set("random", rand.Text()), nil
+	return r.Set("slept", slept).Set("random", rand.Uint64()), nil
 }
 
 func place(c *module.Call, a struct {
@@ -188,15 +188,14 @@ func place(c *module.Call, a struct {
 	if err != nil {
 		return nil, err
 	}
-	changed, err := c.SetAttributes(a.DestPath, a.Attributes)
-	r := &module.Result{Changed: changed}
-	if err != nil || c.Check {
-		return r, err
+	r := module.NewResult()
+	if len(body) == 0 {
+		r.Changed, err = c.SetAttributes(a.DestPath, a.Attributes)
+	} else {
+		r.Changed, err = c.PutFile(a.DestPath, body, a.Attributes)
 	}
-	if changed {
-		if err := c.WriteFile(a.DestPath, body, abi.Attrs{}); err != nil {
-			return r, err
-		}
+	if err != nil {
+		return r, err
 	}
 	file, err := c.Stat(a.DestPath)
 	return r.Set("status", response.Status).Set("bits", file.Mode), err

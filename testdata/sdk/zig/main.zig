@@ -142,8 +142,7 @@ fn helpers(call: *Call, args: struct { data: []const u8 }) !void {
 
 fn place(call: *Call, args: struct { dest_path: []const u8, url: []const u8 }) !void {
     const response = try call.http(.{ .url = args.url });
-    const changed = try call.setAttributes(args.dest_path);
-    if (changed and !call.check) try call.writeFile(args.dest_path, response.body, null);
+    const changed = try if (response.body.len == 0) call.setAttributes(args.dest_path) else call.putFile(args.dest_path, response.body);
     try call.set("changed", changed);
     try call.set("status", response.status);
     try call.set("bits", (try call.stat(args.dest_path)).mode);

@@ -43,6 +43,10 @@ func (b bounds) allow(c abi.Capability) bool {
 	return !slices.ContainsFunc(b.plugins, func(p *plugin.Plugin) bool { return !p.Allowed(c) })
 }
 
+// passOn reports whether a module that is handed over to may use a capability of its own: naming command under uses must
+// not give a stranger's module what it was never granted. No hand-over can name a controller path, so that one is harmless.
+func (b bounds) passOn(c abi.Capability) bool { return c == abi.CapController || b.allow(c) }
+
 func (b bounds) narrow(c abi.Capability) bool {
 	return slices.ContainsFunc(b.plugins, func(p *plugin.Plugin) bool { return len(p.Narrowed(c)) > 0 })
 }

@@ -18,7 +18,7 @@ func (s *callState) admit(op *abi.Op) error {
 	}
 	info := ops.Inspect(*op)
 	for _, capability := range info.Needs {
-		if !s.Plugin.Allowed(capability) {
+		if !s.Plugin.Allowed(capability) || !s.bounds.passOn(capability) {
 			return s.overstep("asked for the operation %s without the capability %q", info.Name, capability)
 		}
 	}

@@ -1,6 +1,7 @@
 package modcall
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"testing"
@@ -91,4 +92,18 @@ func TestCheckModeRefusesWrites(t *testing.T) {
 		t.Error("a module without check mode was not skipped")
 	}
 	b.wantAbsent("made")
+}
+
+func TestALimitedHandOverGainsNoCapability(t *testing.T) {
+	b := newBench(t, abi.CapRead)
+	const handOver = `"ops":[{"hand_over":{"module":"puppet","limited":true,"args":{"ops":[%s]}}}]`
+	b.result(fmt.Sprintf(handOver, `{"stat":{"path":"made"}}`))
+	for op, lacking := range map[string]abi.Capability{
+		`{"mkdir":{"path":"made"}}`:          abi.CapWrite,
+		`{"exec":{"argv":["mkdir","made"]}}`: abi.CapExecute,
+		`{"raw":{"command":"mkdir made"}}`:   abi.CapExecute,
+	} {
+		b.wantError(fmt.Sprintf(handOver, op), `the capability "`+string(lacking)+`"`)
+		b.wantAbsent("made")
+	}
 }

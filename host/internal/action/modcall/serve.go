@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"time"
 
@@ -207,9 +208,9 @@ func (s *callState) handOver(ctx context.Context, op *abi.HandOver) (abi.Reply, 
 	if !found {
 		return abi.Reply{}, &abi.Error{Code: abi.CodeNotFound, Message: "there is no module " + op.Module}
 	}
-	// Naming command under uses must not give a stranger's module what it was never granted.
+	// Each operation is checked too. Refusing here keeps the other module from being stopped with its work half done.
 	for _, capability := range other.Spec.Capabilities {
-		if capability != abi.CapController && !s.bounds.allow(capability) {
+		if !op.Limited && !s.bounds.passOn(capability) {
 			return abi.Reply{}, s.overstep("handed over to %s without the capability %q", op.Module, capability)
 		}
 	}
@@ -217,6 +218,12 @@ func (s *callState) handOver(ctx context.Context, op *abi.HandOver) (abi.Reply, 
 	args, isMap := parsed.(*value.Map)
 	if len(op.Args) > 0 && (err != nil || parsed != nil && !isMap) {
 		return abi.Reply{}, s.overstep("gave %s arguments that are not a JSON object", op.Module)
+	}
+	if args == nil {
+		args = value.MapOf()
+	}
+	for _, name := range slices.Sorted(maps.Keys(op.Bytes)) {
+		args.Set(name, string(op.Bytes[name]))
 	}
 	call := *s.Call
 	call.Plugin, call.Check = other, s.Check || s.leftCheckMode

@@ -6,12 +6,11 @@ import (
 	"github.com/playwarden/playwarden/host/internal/base/value"
 )
 
-const (
-	// fileAttributes is the name under which any manifest can include the options mode, owner and group.
-	fileAttributes = "file_attributes"
-	// fileModule is what the SDKs hand those options over to.
-	fileModule = "ansible.builtin.file"
-)
+// fileAttributes is the name under which any manifest can include the options mode, owner and group.
+const fileAttributes = "file_attributes"
+
+// fileModules are what the SDKs hand those options over to.
+var fileModules = []string{"ansible.builtin.file", "ansible.builtin.copy"}
 
 func fileAttributeOptions() []any {
 	return []any{

@@ -64,8 +64,10 @@ func loadPlugin(path string) (*abi.Plugin, error) {
 	if err := Decode("a manifest", document, diag.In(path), &p); err != nil {
 		return nil, err
 	}
-	if usesFile && !slices.Contains(p.Module.Uses, fileModule) {
-		p.Module.Uses = append(p.Module.Uses, fileModule)
+	for _, name := range fileModules {
+		if usesFile && !slices.Contains(p.Module.Uses, name) {
+			p.Module.Uses = append(p.Module.Uses, name)
+		}
 	}
 	var problems diag.List
 	for _, problem := range slices.Concat(manifest.Problems(&p), mistakes(&p)) {

@@ -3,13 +3,14 @@ package fqcn
 
 import (
 	"regexp"
-	"strings"
+
+	"github.com/playwarden/playwarden/internal/pluginname"
 )
 
-// The two collections that ansible-core itself stands for. Legacy also covers a project's own plugin folders.
+// The two collections that ansible-core itself stands for.
 const (
-	Builtin = "ansible.builtin"
-	Legacy  = "ansible.legacy"
+	Builtin = pluginname.Builtin
+	Legacy  = pluginname.Legacy
 )
 
 var qualified = regexp.MustCompile(`^(\w+\.\w+)\.([\w.-]+)$`)
@@ -23,14 +24,8 @@ func Split(name string) (collection, rest string, ok bool) {
 	return m[1], m[2], true
 }
 
-// Short drops ansible.builtin or ansible.legacy from a name. Names in other collections stay whole, so that
-// acme.web.copy is never taken for copy.
-func Short(name string) string {
-	if short, ok := strings.CutPrefix(name, Builtin+"."); ok {
-		return short
-	}
-	return strings.TrimPrefix(name, Legacy+".")
-}
+// Short drops ansible.builtin or ansible.legacy from a name, and no other collection.
+func Short(name string) string { return pluginname.Short(name) }
 
 // Last returns what follows the last dot, whatever the collection.
-func Last(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
+func Last(name string) string { return pluginname.Last(name) }

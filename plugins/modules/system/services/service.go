@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/internal/pluginname"
 	"github.com/playwarden/playwarden/plugins/modules/shared/program"
 	"github.com/playwarden/playwarden/sdk/module"
 )
@@ -21,7 +22,7 @@ const (
 	reloaded  = "reloaded"
 )
 
-const builtin = "ansible.builtin."
+const builtin = pluginname.Builtin + "."
 
 // notForSystemd are the options of service that systemd has no use for.
 var notForSystemd = []string{"pattern", "runlevel", "sleep", "arguments"}
@@ -56,7 +57,7 @@ func take(args *module.Object, name string, into any) bool {
 }
 
 func chooseManager(c *module.Call, use string) (manager string, err error) {
-	manager = strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(use), builtin), "ansible.legacy.")
+	manager = pluginname.Short(strings.ToLower(use))
 	if manager != "auto" && manager != "" {
 		if manager == "runit" || manager == "svc" || manager == "openwrt_init" || strings.Contains(manager, ".") {
 			return "", fmt.Errorf("service cannot hand over to %s: call that module itself", use)
