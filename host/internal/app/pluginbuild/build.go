@@ -13,6 +13,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/base/atomicfile"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/manifest"
+	"github.com/playwarden/playwarden/host/internal/wasm/sandbox"
 	"github.com/playwarden/playwarden/host/internal/wasm/sandbox/wasmfile"
 )
 
@@ -50,6 +51,9 @@ func compilePlugin(ctx context.Context, dir string, m *abi.Manifest) ([]byte, er
 	wasm, err := lang.compile(ctx, dir)
 	if err != nil {
 		return nil, err
+	}
+	if err := sandbox.CheckCode(wasm); err != nil {
+		return nil, diag.At(diag.In(dir), err)
 	}
 	section, err := json.Marshal(m)
 	if err != nil {

@@ -189,7 +189,7 @@ func (r *Registry) openFile(path string) (*file, error) {
 	if known, ok := r.files[resolved]; ok && !known.command { // A command may be named by the link that leads to it.
 		return known, nil
 	}
-	content, m, err := manifest.Open(path)
+	content, m, err := manifest.OpenOutline(path)
 	if err != nil && !errors.Is(err, manifest.ErrTooNew) {
 		return nil, err
 	}

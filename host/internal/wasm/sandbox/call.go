@@ -75,6 +75,9 @@ func (c *call) run(ctx context.Context, function api.Function, params ...uint64)
 	}
 	c.stderr.log(c.sandbox.log, c.name)
 	if err == nil {
+		err = c.machine.afterReturn()
+	}
+	if err == nil {
 		return nil
 	}
 	c.machine.spoiled = true

@@ -27,6 +27,18 @@ func Check(file []byte, held ...abi.Kind) error {
 	return nil
 }
 
+// CheckCode reports what Check does not see, since it reads no instructions: those that the engine lacks.
+func CheckCode(file []byte) error {
+	module, err := wasmfile.Parse(file)
+	if err == nil {
+		err = module.Check()
+	}
+	if err != nil {
+		return invalid(err)
+	}
+	return nil
+}
+
 func parse(file []byte) (*wasmfile.Module, error) {
 	module, err := wasmfile.Parse(file)
 	if err != nil {

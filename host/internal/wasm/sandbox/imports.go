@@ -28,17 +28,27 @@ var engineFunctions = map[string]engineFunction{
 }
 
 func offerImports(ctx context.Context, r wazero.Runtime) error {
-	poll := map[string]engineFunction{wasmfile.PollName: {serve: func(c *call, _ []uint64) { c.poll() }}}
-	return cmp.Or(offer(ctx, r, abi.ImportModule, engineFunctions), offer(ctx, r, wasmfile.PollModule, poll), offerWASI(ctx, r))
+	// The rewriter adds these.
+	added := map[string]engineFunction{
+		wasmfile.PollName:    {0, 0, func(c *call, _ []uint64) { c.poll() }},
+		wasmfile.KeepName:    {0, 1, (*call).serveKeep},
+		wasmfile.RestoreName: {1, 0, (*call).serveRestore},
+	}
+	return cmp.Or(
+		offer(ctx, r, abi.ImportModule, api.ValueTypeI32, engineFunctions),
+		offer(ctx, r, wasmfile.PollModule, api.ValueTypeExternref, added),
+		offerWASI(ctx, r),
+	)
 }
 
-func offer(ctx context.Context, r wazero.Runtime, module string, functions map[string]engineFunction) error {
+// offer instantiates functions whose parameters and results are all of one type.
+func offer(ctx context.Context, r wazero.Runtime, module string, valueType api.ValueType, functions map[string]engineFunction) error {
 	builder := r.NewHostModuleBuilder(module)
-	i32 := []api.ValueType{api.ValueTypeI32}
+	one := []api.ValueType{valueType}
 	for name, function := range functions {
 		serve := api.GoFunc(func(ctx context.Context, stack []uint64) { function.serve(callOf(ctx), stack) })
 		builder.NewFunctionBuilder().
-			WithGoFunction(serve, slices.Repeat(i32, function.params), slices.Repeat(i32, function.results)).
+			WithGoFunction(serve, slices.Repeat(one, function.params), slices.Repeat(one, function.results)).
 			Export(name)
 	}
 	_, err := builder.Instantiate(ctx)

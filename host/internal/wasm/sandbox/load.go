@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/tetratelabs/wazero"
-	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
 
 	"github.com/playwarden/playwarden/host/internal/wasm/sandbox/wasmfile"
@@ -198,7 +197,7 @@ func compile(ctx context.Context, folder string, code *wasmfile.Rewritten, binar
 			e, err = nil, invalid(fmt.Errorf("the compiler gave up: %v", fault))
 		}
 	}()
-	config := wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2)
+	config := wazero.NewRuntimeConfig().WithCoreFeatures(coreFeatures)
 	if folder != "" {
 		store, err := wazero.NewCompilationCacheWithDir(folder)
 		if err != nil {

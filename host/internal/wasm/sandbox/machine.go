@@ -15,10 +15,11 @@ const initializeExport = "_initialize"
 
 // machine is a wazero module with its memory. One instance uses it at a time.
 type machine struct {
-	program *Program
-	module  api.Module
-	memory  *linearMemory
-	globals []api.MutableGlobal
+	program    *Program
+	module     api.Module
+	memory     *linearMemory
+	globals    []wasmfile.Global
+	exceptions *wasmfile.Exceptions
 	// origin is what reset goes back to. It is nil in a machine that was initialised instead of cloned.
 	origin *snapshot
 	// spoiled says that the machine may have state that reset does not reach.
@@ -59,9 +60,11 @@ func (p *Program) instantiate(from *image) (*machine, error) {
 		return nil, fmt.Errorf("it does not fit the engine: %w", err)
 	}
 	m.module = module
+	global := func(name string) wasmfile.Global { return module.ExportedGlobal(name).(api.MutableGlobal) }
 	for _, name := range p.code.Globals {
-		m.globals = append(m.globals, module.ExportedGlobal(name).(api.MutableGlobal))
+		m.globals = append(m.globals, global(name))
 	}
+	m.exceptions = p.code.Exceptions.Bind(global)
 	return m, nil
 }
 

@@ -107,7 +107,7 @@ func TestUnfitFilesAreRefusedBeforeTheyRun(t *testing.T) {
 		"a wrong import":     {plugin(nil, func(f *w.File) { f.Funcs[w.Read].Params = 3 }), "wrong parameters"},
 		"naming the counter": {running(w.Const(0), w.SetGlobal(1)), "global 1, which does not exist"},
 		"naming the refill":  {running(w.Call(w.Entry + 1)), "function 13, which does not exist"},
-		"a tail call":        {running(w.Local(0), w.Op(0x12, w.Entry)), "instruction 0x12"},
+		"an unknown opcode":  {running(w.Code{0x27}), "instruction 0x27"},
 		"a bomb of locals":   {plugin(nil, func(f *w.File) { f.Funcs[w.Entry].Locals = 1 << 30 }), "too many local"},
 		"ill-typed code":     {running(w.Add), "not usable Wasm"},
 	})

@@ -117,7 +117,6 @@ func TestNoStateOfAnEarlierInstance(t *testing.T) {
 	var (
 		tableGet = w.Code{0x25, 0}
 		tableSet = w.Code{0x26, 0}
-		isNull   = w.Code{0xd1}
 		null     = w.Code{0xd0, 0x70}
 		// Each case reports what it finds, and then leaves a mark.
 		fill = func(pages int32) w.Code {

@@ -33,8 +33,18 @@ type Manifest struct {
 // The manifest is returned with it.
 var ErrTooNew = errors.New("it also holds a kind of plugin that only a later Playwarden knows")
 
-// Open reads a plugin's file, and checks its manifest, exports and imports. It runs nothing.
+// Open reads a plugin's file, and checks its manifest, exports, imports and instructions. It runs nothing.
 func Open(path string) (content []byte, m *Manifest, err error) {
+	content, m, err = OpenOutline(path)
+	if err == nil {
+		err = sandbox.CheckCode(content)
+	}
+	return content, m, err
+}
+
+// OpenOutline is Open for a run, which opens every plugin that it finds. It leaves the instructions, which take long
+// to read, until the file is compiled.
+func OpenOutline(path string) (content []byte, m *Manifest, err error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot read this file: %w", errors.Unwrap(err))
@@ -51,7 +61,15 @@ func Open(path string) (content []byte, m *Manifest, err error) {
 
 // VerifyNamed is Verify, but takes a WASI command without a manifest for a module with the file's name.
 func VerifyNamed(fileName string, content []byte) (*Manifest, error) {
-	if section, _ := wasmfile.Custom(bytes.NewReader(content), abi.ManifestSection); section != nil || !sandbox.IsCommand(content) {
+	if section, _ := wasmfile.Custom(bytes.NewReader(content), abi.ManifestSection); section != nil {
+		return Verify(content)
+	}
+	if !sandbox.IsCommand(content) {
+		// It may be a command that cannot be read, and then a manifest is not what it lacks.
+		err := sandbox.Check(content)
+		if _, lacking := errors.AsType[*wasmfile.Proposal](err); lacking {
+			return nil, err
+		}
 		return Verify(content)
 	}
 	// It can change nothing, so it is as true in check mode as ever.

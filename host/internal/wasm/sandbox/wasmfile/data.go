@@ -2,6 +2,7 @@ package wasmfile
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 )
 
@@ -12,7 +13,7 @@ func (m *Module) JoinData() ([]byte, error) {
 		return m.file, nil
 	}
 	w := m.newRewriter()
-	if err := w.data(); err != nil {
+	if err := cmp.Or(w.globalSection(), w.data()); err != nil {
 		return nil, err
 	}
 	content := bytes.TrimLeft(w.result.Data, "\x00")

@@ -42,10 +42,10 @@ func (m *Module) EditFunctions(edit func(*Function)) ([]byte, error) {
 	var code vector
 	err := m.parts.each(sectionCode, func(r *reader) {
 		if int(code.count) == len(types) {
-			r.failf("its functions and their code differ in number")
+			r.fail(errBodies)
 			return
 		}
-		body := &reader{data: r.sized()}
+		body := &reader{data: r.sized(), refuseExceptions: true}
 		f := w.decodeFunction(body)
 		if body.err != nil {
 			r.fail(body.err)
@@ -93,7 +93,7 @@ func (w *rewriter) decodeFunction(r *reader) *Function {
 }
 
 func takesIndex(op byte) bool {
-	return op == opCall || op == opRefFunc || operandsOf[op] == oneIndex || operandsOf[op] == globalIndex
+	return op == opCall || op == opReturnCall || op == opRefFunc || operandsOf[op] == oneIndex || operandsOf[op] == globalIndex
 }
 
 func (f *Function) encode() []byte {

@@ -71,15 +71,19 @@ func (m *Module) SourceLines(offsets []uint64) (lines []Line) {
 // originalOffsets rewrites the module again, to learn where instructions came from. One that was added gets zero.
 func (m *Module) originalOffsets(offsets []uint64) []uint64 {
 	originals := make([]uint64, len(offsets))
-	w := m.newRewriter()
-	w.moved = func(from, to int) {
+	note := func(from, to int) {
 		for i, offset := range offsets {
 			if uint64(to) == offset {
 				originals[i] = uint64(from)
 			}
 		}
 	}
-	_ = w.rewrite() // It has worked before.
+	w, err := m.rewritten(note)
+	if err == nil && w.lowered() {
+		// Those are offsets in the lowered code, so go back one more step.
+		offsets, originals = originals, make([]uint64, len(offsets))
+		_, _ = m.lowerExceptions(note) // It has just worked.
+	}
 	return originals
 }
 

@@ -22,7 +22,9 @@ const (
 // The kinds of import and export.
 const (
 	externFunction = 0
+	externMemory   = 2
 	externGlobal   = 3
+	externTag      = 4
 )
 
 // Signature is a function's type.
@@ -60,9 +62,13 @@ type Module struct {
 	// functions holds the type of each function, the imported ones first.
 	functions []uint32
 	memories  int
+	// tags holds the type of each tag, the imported ones first.
+	tags []Signature
+	// exceptions is set in a module that lowerExceptions made.
+	exceptions ExceptionGlobals
 }
 
-// Parse reads a module's outline. The module may import only functions, and has one memory of its own.
+// Parse reads a module's outline. The module may import only functions and tags, and has one memory of its own.
 func Parse(file []byte) (*Module, error) {
 	all, err := spans(bytes.NewReader(file))
 	if err != nil {
@@ -78,9 +84,10 @@ func Parse(file []byte) (*Module, error) {
 		parts.each(sectionImport, m.readImport),
 		parts.each(sectionFunction, m.readFunction),
 		parts.each(sectionMemory, m.readMemory),
+		parts.each(sectionTag, m.readTag),
 		parts.each(sectionExport, m.readExport),
 	)
-	if err == nil && m.memories != 1 {
+	if err == nil && m.memories == 0 {
 		err = errors.New("it must have exactly one memory")
 	}
 	if err != nil {
@@ -91,7 +98,7 @@ func Parse(file []byte) (*Module, error) {
 
 func (m *Module) readType(r *reader) {
 	if form := r.byte(); form != functionType {
-		r.failf("the type form 0x%02x is not part of WebAssembly 2.0", form)
+		r.fail(formCodes.refusal(uint32(form)))
 	}
 	m.types = append(m.types, Signature{valueTypes(r), valueTypes(r)})
 }
@@ -101,20 +108,46 @@ func valueTypes(r *reader) string {
 	if n > maxSignature {
 		r.failf("a function has %d parameters or results", n)
 	}
-	start := r.pos
-	for range n {
-		r.valueType()
+	var types []byte
+	for ; n > 0 && r.err == nil; n-- {
+		types = append(types, r.valueType())
 	}
-	return string(r.since(start))
+	return string(types)
 }
 
 func (m *Module) readImport(r *reader) {
 	module, name := string(r.sized()), string(r.sized())
-	if r.byte() != externFunction {
+	switch kind := r.byte(); {
+	case kind == externFunction:
+		m.readFunction(r)
+		if r.err == nil {
+			m.Imports = append(m.Imports, Import{module, name, m.types[m.functions[len(m.functions)-1]]})
+		}
+	case kind == externTag:
+		// Linkers leave the tags of C++ and longjmp to the host. Nothing else here throws, so they are the module's own.
+		m.readTag(r)
+	case kind > externTag:
+		r.fail(importCodes.refusal(uint32(kind)))
+	default:
+		if kind == externMemory {
+			limits(r) // A file for threads imports its memory, and is better refused for its threads.
+		}
 		r.failf("it imports %q from %q, which is not a function", name, module)
 	}
-	if m.readFunction(r); r.err == nil {
-		m.Imports = append(m.Imports, Import{module, name, m.types[m.functions[len(m.functions)-1]]})
+}
+
+func (m *Module) readTag(r *reader) {
+	attribute, index := r.byte(), r.index("type", len(m.types))
+	switch {
+	case r.err != nil:
+	case attribute != 0:
+		r.failf("a tag has the unknown attribute %d", attribute)
+	case m.types[index].results != "":
+		r.fail(stackSwitching)
+	case len(m.tags) == maxTags:
+		r.failf("it has more than %d tags", maxTags)
+	default:
+		m.tags = append(m.tags, m.types[index])
 	}
 }
 
@@ -126,18 +159,22 @@ func (m *Module) readFunction(r *reader) {
 
 func (m *Module) readMemory(r *reader) {
 	m.memories++
+	if m.memories > 1 {
+		r.fail(multiMemory)
+	}
 	m.MemoryPages, _ = limits(r)
 }
 
 // limits reads the least and the greatest size of a memory or a table.
 func limits(r *reader) (least, most uint32) {
-	switch r.byte() {
+	form := r.byte()
+	switch form {
 	case 0:
 		return r.u32(), ^uint32(0)
 	case 1:
 		return r.u32(), r.u32()
 	}
-	r.failf("shared and 64-bit memories are not supported")
+	r.fail(limitCodes.refusal(uint32(form)))
 	return 0, 0
 }
 

@@ -14,6 +14,8 @@ type reader struct {
 	data []byte
 	pos  int
 	err  error
+	// refuseExceptions is set for code that is copied as it is, where an exnref would stay one.
+	refuseExceptions bool
 }
 
 func (r *reader) fail(err error) {
@@ -110,27 +112,6 @@ func (r *reader) index(what string, limit int) uint32 {
 	return n
 }
 
-func (r *reader) valueType() byte {
-	t := r.byte()
-	if !isValueType(t) {
-		r.failf("the value type 0x%02x is not part of WebAssembly 2.0", t)
-	}
-	return t
-}
-
-// The value types.
-const (
-	typeI32       = 0x7f
-	typeF64       = 0x7c
-	typeV128      = 0x7b
-	typeFuncRef   = 0x70
-	typeExternRef = 0x6f
-)
-
-func isValueType(t byte) bool {
-	return t >= typeV128 && t <= typeI32 || t == typeFuncRef || t == typeExternRef
-}
-
 func appendU32(buf []byte, n uint32) []byte { return binary.AppendUvarint(buf, uint64(n)) }
 
 // appendI32 appends a number that is not negative in the signed form.
@@ -159,3 +140,14 @@ func (v *vector) add(entry []byte) {
 }
 
 func (v *vector) bytes() []byte { return append(appendU32(nil, v.count), v.entries...) }
+
+// extended returns a section that has been found sound, with more entries.
+func extended(section []byte, entries ...[]byte) []byte {
+	r := reader{data: section}
+	v := vector{count: r.u32()}
+	v.entries = append(v.entries, r.data[r.pos:]...)
+	for _, entry := range entries {
+		v.add(entry)
+	}
+	return v.bytes()
+}

@@ -32,11 +32,12 @@ type Rewritten struct {
 	Globals []string
 	// Cloneable says that memory and Globals hold all of an instance's state. They don't if the code can change
 	// tables or segments.
-	Cloneable bool
+	Cloneable  bool
+	Exceptions ExceptionGlobals
 }
 
-// rewriter adds one import, which moves each of the module's own functions up by one, and then appends its types,
-// functions and the counter. It refuses an index beyond the original's, so the module cannot name what was added.
+// rewriter adds its imports, which move the module's own functions up, and then appends its types, functions and
+// globals. It refuses an index beyond the original's, so the module cannot name what was added.
 type rewriter struct {
 	*Module
 	result  Rewritten
@@ -44,6 +45,13 @@ type rewriter struct {
 	exports vector
 	globals int
 	locals  uint64
+	// initial has the value of each global that has been read.
+	initial []constant
+	// addedImports begins with the poll.
+	addedImports []Import
+	// addedGlobals begins with the counter. references has the added global that holds each function's reference.
+	addedGlobals [][]byte
+	references   map[uint32]uint32
 	// moved, if set, is told the old and the new offset in the code section of each instruction.
 	moved func(from, to int)
 	moves []move
@@ -54,8 +62,8 @@ type move struct{ from, to int }
 
 // Rewrite returns the module with a counter injected and without its custom sections.
 func (m *Module) Rewrite() (*Rewritten, error) {
-	w := m.newRewriter()
-	if err := w.rewrite(); err != nil {
+	w, err := m.rewritten(nil)
+	if err != nil {
 		return nil, err
 	}
 	w.result.Code = w.out.join()
@@ -69,36 +77,89 @@ func (m *Module) Rewrite() (*Rewritten, error) {
 	return &w.result, nil
 }
 
-func (m *Module) newRewriter() *rewriter {
-	return &rewriter{Module: m, out: *m.parts, result: Rewritten{Cloneable: true}}
+// Check returns the error that Rewrite would. Unlike Parse, it reads all the code.
+func (m *Module) Check() error {
+	_, err := m.rewritten(nil)
+	return err
 }
 
-func (w *rewriter) rewrite() error {
-	w.extend(sectionType, I32(0, 0).encode(), I32(1, 1).encode())
-	poll := appendSized(appendSized(nil, PollModule), PollName)
-	w.extend(sectionImport, appendU32(append(poll, externFunction), uint32(len(w.types))))
-	w.extend(sectionFunction, appendU32(nil, uint32(len(w.types))), appendU32(nil, uint32(len(w.types))+1))
-	return cmp.Or(w.tables(), w.globalSection(), w.start(), w.exportSection(), w.elements(), w.code(), w.data())
-}
-
-// extend appends entries to a section that Parse has read.
-func (w *rewriter) extend(id byte, entries ...[]byte) {
-	r := reader{data: w.parts[id]}
-	v := vector{count: r.u32()}
-	v.entries = append(v.entries, r.data[r.pos:]...)
-	for _, entry := range entries {
-		v.add(entry)
+// rewritten lowers the module's exceptions only if it has some, which a file without tags shows only in its code.
+func (m *Module) rewritten(moved func(from, to int)) (*rewriter, error) {
+	if len(m.tags) == 0 {
+		w, err := m.rewrite(moved)
+		if !errors.Is(err, errExceptions) {
+			return w, err
+		}
 	}
-	w.out[id] = v.bytes()
+	lowered, err := m.lowerExceptions(nil)
+	if err != nil {
+		return nil, err
+	}
+	return lowered.rewrite(moved)
+}
+
+func (m *Module) lowered() bool { return m.exceptions.Thrown != "" }
+
+func (m *Module) newRewriter() *rewriter {
+	w := &rewriter{Module: m, out: *m.parts, result: Rewritten{Cloneable: true, Exceptions: m.exceptions}}
+	w.references = map[uint32]uint32{}
+	w.addedGlobals = [][]byte{constant{op: opI32Const, number: stretch}.appendTo([]byte{typeI32, 1})}
+	w.addedImports = []Import{{PollModule, PollName, Signature{}}}
+	if m.lowered() {
+		reference := string([]byte{typeExternRef})
+		w.addedImports = append(w.addedImports,
+			Import{PollModule, KeepName, Signature{results: reference}}, Import{PollModule, RestoreName, Signature{params: reference}})
+	}
+	return w
+}
+
+func (m *Module) rewrite(moved func(from, to int)) (*rewriter, error) {
+	w := m.newRewriter()
+	w.moved = moved
+	w.declarations()
+	err := cmp.Or(w.tables(), w.globalSection(), w.start(), w.exportSection(), w.elements(), w.code(), w.data())
+	w.out[sectionGlobal] = extended(w.out[sectionGlobal], w.addedGlobals...)
+	return w, err
+}
+
+// declarations writes the types, the imports and the list of functions, with neither exnrefs nor tags.
+func (w *rewriter) declarations() {
+	var types, imports vector
+	for _, signature := range w.types {
+		types.add(signature.encode())
+	}
+	addType := func(signature Signature) []byte {
+		types.add(signature.encode())
+		return appendU32(nil, types.count-1)
+	}
+	addImport := func(function Import, typeIndex []byte) {
+		names := appendSized(appendSized(nil, function.Module), function.Name)
+		imports.add(append(append(names, externFunction), typeIndex...))
+	}
+	for i, function := range w.Imports {
+		addImport(function, appendU32(nil, w.functions[i]))
+	}
+	for _, function := range w.addedImports {
+		addImport(function, addType(function.Signature))
+	}
+	w.out[sectionFunction] = extended(w.parts[sectionFunction], addType(I32(0, 0)), addType(I32(1, 1)))
+	w.out[sectionType], w.out[sectionImport], w.out[sectionTag] = types.bytes(), imports.bytes(), nil
 }
 
 // function reads a function's index and appends its new one.
 func (w *rewriter) function(buf []byte, r *reader) []byte {
-	index := r.index("function", len(w.functions))
-	if int(index) >= len(w.Imports) {
-		index++
+	return appendU32(buf, w.renumbered(r.index("function", len(w.functions))))
+}
+
+func (w *rewriter) renumbered(function uint32) uint32 {
+	switch {
+	case int(function) < len(w.Imports):
+		return function
+	case int(function) < len(w.functions):
+		return function + uint32(len(w.addedImports))
 	}
-	return appendU32(buf, index)
+	// Lowered code calls the imports after the poll by the indexes after the last function.
+	return w.pollFunction() + 1 + function - uint32(len(w.functions))
 }
 
 // tables gives each table a greatest size.
@@ -116,47 +177,39 @@ func (w *rewriter) tables() error {
 	return err
 }
 
-// globalSection exports the mutable globals, and adds the counter.
+// globalSection exports the mutable globals.
 func (w *rewriter) globalSection() error {
 	var v vector
 	err := w.parts.each(sectionGlobal, func(r *reader) {
 		valueType, mutable := r.valueType(), r.byte()
-		switch {
-		case mutable == 0:
-		case valueType < typeF64:
-			w.result.Cloneable = false
-		default:
-			name := reservedPrefix + strconv.Itoa(int(v.count))
-			w.result.Globals = append(w.result.Globals, name)
-			w.exports.add(appendU32(append(appendSized(nil, name), externGlobal), v.count))
+		if mutable > 1 {
+			r.fail(mutabilityCodes.refusal(uint32(mutable)))
 		}
-		v.add(w.constant([]byte{valueType, mutable}, r))
+		value := w.constant(r)
+		if mutable == 0 {
+			w.initial = append(w.initial, value)
+		} else {
+			w.initial = append(w.initial, constant{})
+			w.exportGlobal(v.count, valueType)
+		}
+		v.add(value.appendTo([]byte{valueType, mutable}))
 	})
 	w.globals = int(v.count)
-	v.add(append(appendI32([]byte{typeI32, 1, opI32Const}, stretch), opEnd))
 	w.out[sectionGlobal] = v.bytes()
 	return err
 }
 
-// constant reads a constant expression and appends its new form.
-func (w *rewriter) constant(buf []byte, r *reader) []byte {
-	start := r.pos
-	switch op := r.byte(); op {
-	case opRefFunc:
-		buf = w.function(append(buf, op), r)
-	case opI32Const, opI64Const, opF32Const, opF64Const, opRefNull, opVector:
-		w.skipOperands(op, r)
-		buf = append(buf, r.since(start)...)
-	default:
-		r.fail(errConstant)
+func (w *rewriter) exportGlobal(index uint32, valueType byte) {
+	name := globalName(index)
+	w.exports.add(appendU32(append(appendSized(nil, name), externGlobal), index))
+	if valueType < typeF64 { // A snapshot can hold neither a vector nor a reference.
+		w.result.Cloneable = false
+	} else {
+		w.result.Globals = append(w.result.Globals, name)
 	}
-	if r.byte() != opEnd {
-		r.fail(errConstant)
-	}
-	return append(buf, opEnd)
 }
 
-var errConstant = errors.New("a constant expression is not a single constant")
+func globalName(index uint32) string { return reservedPrefix + strconv.Itoa(int(index)) }
 
 func (w *rewriter) start() error {
 	if w.parts[sectionStart] == nil {
@@ -199,7 +252,7 @@ func (w *rewriter) elements() error {
 			entry = appendU32(entry, r.u32())
 		}
 		if flags&inactive == 0 {
-			entry = w.constant(entry, r)
+			entry = w.constant(r).appendTo(entry)
 		}
 		if flags&(inactive|explicit) != 0 {
 			entry = append(entry, w.elementType(r, flags&expressions != 0))
@@ -208,7 +261,7 @@ func (w *rewriter) elements() error {
 		entry = appendU32(entry, n)
 		for range n {
 			if flags&expressions != 0 {
-				entry = w.constant(entry, r)
+				entry = w.constant(r).appendTo(entry)
 			} else {
 				entry = w.function(entry, r)
 			}
@@ -255,10 +308,11 @@ func (w *rewriter) data() error {
 }
 
 func (w *rewriter) activeSegment(r *reader) {
-	op, offset, end := r.byte(), uint32(r.signed(32)), r.byte()
-	if op != opI32Const || end != opEnd {
+	address := w.constant(r)
+	if address.op != opI32Const {
 		r.fail(errConstant)
 	}
+	offset := uint32(address.number)
 	content := r.sized()
 	size := uint64(offset) + uint64(len(content))
 	if size > min(uint64(w.MemoryPages)*PageSize, maxDataEnd) {

@@ -1,4 +1,5 @@
-// Package wasmfile reads and rewrites the WebAssembly 2.0 binary format.
+// Package wasmfile reads and rewrites the binary format of WebAssembly 2.0, with exceptions, tail calls and extended
+// constants.
 //
 // It checks as much as it takes to rewrite a file safely, and to keep a small file from claiming much memory. The
 // runtime validates the rest.
@@ -10,9 +11,15 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 )
 
-const header = "\x00asm\x01\x00\x00\x00"
+const (
+	magic  = "\x00asm"
+	header = magic + "\x01\x00\x00\x00"
+	// componentLayer ends the header of a component, of any version.
+	componentLayer = "\x01\x00"
+)
 
 // The ids of the sections.
 const (
@@ -29,13 +36,14 @@ const (
 	sectionCode
 	sectionData
 	sectionDataCount
+	sectionTag
 	sectionKinds
 )
 
 // sectionOrder is the order that sections have in a file.
 var sectionOrder = []byte{
-	sectionType, sectionImport, sectionFunction, sectionTable, sectionMemory, sectionGlobal, sectionExport,
-	sectionStart, sectionElement, sectionDataCount, sectionCode, sectionData,
+	sectionType, sectionImport, sectionFunction, sectionTable, sectionMemory, sectionTag, sectionGlobal,
+	sectionExport, sectionStart, sectionElement, sectionDataCount, sectionCode, sectionData,
 }
 
 // Source is a file whose parts can be read without reading the whole, such as a *bytes.Reader.
@@ -53,7 +61,12 @@ type span struct {
 // spans finds the sections from their headers alone.
 func spans(file Source) ([]span, error) {
 	var buf [len(header)]byte
-	if n, _ := file.ReadAt(buf[:], 0); string(buf[:n]) != header {
+	n, _ := file.ReadAt(buf[:], 0) // What is too short is not a module either.
+	switch start := string(buf[:n]); {
+	case start == header:
+	case n == len(header) && strings.HasPrefix(start, magic) && strings.HasSuffix(start, componentLayer):
+		return nil, components
+	default:
 		return nil, errors.New("it is not a core WebAssembly module")
 	}
 	var found []span
@@ -114,7 +127,7 @@ func split(file []byte, all []span) (*sections, error) {
 		}
 		place := slices.Index(sectionOrder, s.id)
 		if place < 0 {
-			return nil, fmt.Errorf("section %d is not part of WebAssembly 2.0", s.id)
+			return nil, sectionCodes.refusal(uint32(s.id))
 		}
 		if place <= last {
 			return nil, fmt.Errorf("section %d is out of order", s.id)

@@ -73,6 +73,8 @@ type Func struct {
 	Module, Name            string
 	Params, Results, Locals int
 	Code                    Code
+	// References is the number of exnref locals, which follow the others.
+	References int
 }
 
 // File is a module with one memory. Its table holds each function at its own index.
@@ -86,7 +88,23 @@ type File struct {
 	Data string
 	// Start is the index of the start function. Zero means none.
 	Start int
+	// Tags has the value types of each tag. Their types follow those of the functions.
+	Tags []Code
+	// Extra has more entries, already encoded, for the sections with these ids. They follow the others.
+	Extra map[byte][]Code
 }
+
+// The ids of some sections.
+const (
+	TypeSection    = 1
+	ImportSection  = 2
+	TableSection   = 4
+	MemorySection  = 5
+	GlobalSection  = 6
+	ExportSection  = 7
+	ElementSection = 9
+	DataSection    = 11
+)
 
 // The indexes of the functions in a Plugin.
 const (
@@ -131,7 +149,9 @@ func sized(content ...[]byte) []byte { return Seq(number(len(Seq(content...))), 
 
 func list(entries ...[]byte) []byte { return Seq(number(len(entries)), Seq(entries...)) }
 
-func section(id byte, entries ...[]byte) []byte { return Seq(Code{id}, sized(list(entries...))) }
+func (f File) section(id byte, entries ...[]byte) []byte {
+	return Seq(Code{id}, sized(list(slices.Concat(entries, f.Extra[id])...)))
+}
 
 // Bytes returns the file in the binary format.
 func (f File) Bytes() []byte {
@@ -145,23 +165,35 @@ func (f File) Bytes() []byte {
 			continue
 		}
 		functions = append(functions, number(i))
-		bodies = append(bodies, sized(list(Seq(number(fn.Locals), i32)), fn.Code, end))
+		locals := [][]byte{Seq(number(fn.Locals), i32)}
+		if fn.References > 0 {
+			locals = append(locals, Seq(number(fn.References), Code{ExnRef}))
+		}
+		bodies = append(bodies, sized(list(locals...), fn.Code, end))
 		if fn.Name != "" {
 			exports = append(exports, Seq(sized([]byte(fn.Name)), Op(0, i)))
 		}
 	}
-	var start []byte
+	var tags [][]byte
+	for _, values := range f.Tags {
+		tags = append(tags, Op(0, len(types)))
+		types = append(types, Seq(Code{0x60}, sized(values), sized()))
+	}
+	var start, tagSection []byte
+	if len(tags) > 0 {
+		tagSection = f.section(13, tags...)
+	}
 	if f.Start != 0 {
 		start = Seq(Code{8}, sized(number(f.Start)))
 	}
 	return Seq(
 		[]byte("\x00asm\x01\x00\x00\x00"),
-		section(1, types...), section(2, imports...), section(3, functions...),
-		section(4, Seq(Code{0x70}, Op(0, len(f.Funcs)))), section(5, Op(0, f.Pages)),
-		section(6, slices.Repeat([][]byte{Seq(i32, Code{1}, Const(0), end)}, f.Globals)...),
-		section(7, exports...), start,
-		section(9, Seq(Code{0}, Const(0), end, list(elements...))),
-		section(10, bodies...),
-		section(11, Seq(Code{0}, Const(0), end, sized([]byte(f.Data)))),
+		f.section(1, types...), f.section(2, imports...), f.section(3, functions...),
+		f.section(4, Seq(Code{0x70}, Op(0, len(f.Funcs)))), f.section(5, Op(0, f.Pages)), tagSection,
+		f.section(6, slices.Repeat([][]byte{Seq(i32, Code{1}, Const(0), end)}, f.Globals)...),
+		f.section(7, exports...), start,
+		f.section(9, Seq(Code{0}, Const(0), end, list(elements...))),
+		f.section(10, bodies...),
+		f.section(11, Seq(Code{0}, Const(0), end, sized([]byte(f.Data)))),
 	)
 }
