@@ -146,6 +146,12 @@ type ModuleSpec struct {
 	// Overlay lets a plan run the module outside check mode, with its writes kept in an overlay, although it can do more
 	// than read and write. Each Exec and HTTP that lacks Looks then fails with CodeWithheld.
 	Overlay bool `json:"overlay,omitempty"`
+	// RunsCommand says that the module does nothing but run the command that its task gives. A plan then runs it for real
+	// where the task has both check_mode: false and changed_when: false. It needs CapExecute.
+	RunsCommand bool `json:"runs_command,omitempty"`
+	// FinalArguments names the arguments for which a task's failed_when cannot overrule the engine's complaint, with "*"
+	// for all. A name need not be an option's.
+	FinalArguments []string `json:"final_arguments,omitempty"`
 	// Varies says that what the module writes rests on the clock or on random bytes, so a plan cannot predict it.
 	Varies *Condition `json:"varies,omitempty"`
 	// Manages says what the module's option "name" names, so that a plan can list it.

@@ -54,7 +54,7 @@ type Traits struct {
 	// Terse says that the output shows only what the user asked to see, without keys such as changed.
 	Terse bool
 	// These mean what they do in abi.ModuleSpec.
-	OnlyLooks, KeepsService, GathersFacts bool
+	OnlyLooks, KeepsService, GathersFacts, RunsCommand bool
 }
 
 // Disrupts reports whether the action may take its target out of service.

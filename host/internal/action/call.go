@@ -43,6 +43,8 @@ type Call struct {
 	Planning bool
 	// InLoop says that the call is for an item, and Repeated that a resumed run makes it again: see Outcome.Repeat.
 	InLoop, Repeated bool
+	// Delegated says that the task has delegate_to.
+	Delegated bool
 	// KeepsFacts says that the outcome's facts go to the target, and not to a host that delegates to it.
 	KeepsFacts bool
 	// Async and Poll are the task's keywords, in seconds. An action that cannot run as a job must refuse an Async above 0.

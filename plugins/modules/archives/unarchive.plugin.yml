@@ -72,6 +72,7 @@ mutually_exclusive:
   - [include, exclude]
   - [copy, remote_src]
 module:
+  final_arguments: [copy, remote_src, decrypt]
   edits: ["{dest}"]
   keeps_service: true
   check_mode: true

@@ -15,6 +15,7 @@ options:
     description: With cleanup, delete the job's status file. That does not stop the job.
   - {name: _async_dir, type: path, default: ~/.ansible_async, description: The engine sets it from ansible_async_dir.}
 module:
+  final_arguments: ["*"]
   job_dir: _async_dir
   keeps_service: true
   check_mode: true

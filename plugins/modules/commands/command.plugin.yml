@@ -14,6 +14,7 @@ options:
   - {name: executable, description: "Draws a warning and is not used, as in Ansible. The module shell takes it."}
   - {name: _uses_shell, type: bool, default: false, description: Behave as the module shell.}
 module:
+  runs_command: true
   shell: {option: executable, if: _uses_shell}
   check_mode: true
   free_form: cmd

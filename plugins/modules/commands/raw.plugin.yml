@@ -12,6 +12,7 @@ options:
   - {name: creates, description: "Has no effect, as in Ansible, and gives a warning."}
   - {name: removes, description: "Has no effect, as in Ansible, and gives a warning."}
 module:
+  final_arguments: ["*"]
   free_form: cmd
   no_async: true
   returns:

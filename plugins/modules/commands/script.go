@@ -31,7 +31,7 @@ func script(c *module.Call, a scriptArgs) (*module.Result, error) {
 		return r.Skip(reason), nil
 	}
 	if a.Chdir != "" && !path.IsAbs(a.Chdir) {
-		return nil, fmt.Errorf("chdir must be an absolute path, and %s is not", a.Chdir)
+		return nil, module.Fail("chdir must be an absolute path, and %s is not", a.Chdir).With(abi.KeyFinal, true)
 	}
 	source, err := c.Do(abi.Op{Source: &abi.Source{Option: "cmd", KeepVault: !a.Decrypt}})
 	switch {

@@ -19,6 +19,7 @@ options:
   - {name: decrypt, type: bool, default: true, description: Decrypt a script that is a vault.}
 required_one_of: [[cmd]]
 module:
+  final_arguments: ["*"]
   check_mode: true
   free_form: cmd
   no_async: true

@@ -11,6 +11,7 @@ options:
   - include: command_options.yml
   - {name: executable, type: path, description: The shell to use in place of /bin/sh.}
 module:
+  runs_command: true
   shell: {option: executable}
   check_mode: true
   free_form: cmd

@@ -10,6 +10,7 @@ options:
   - {name: sleep, type: int, default: 1, description: Seconds between tries.}
   - {name: connect_timeout, type: int, default: 5, description: Seconds that one try may take.}
 module:
+  final_arguments: ["*"]
   only_looks: true
   no_async: true
   returns:

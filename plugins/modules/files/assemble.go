@@ -82,7 +82,7 @@ func (a *assembleArgs) list(c *module.Call) ([]abi.File, error) {
 func (a *assembleArgs) choose(c *module.Call, entries []abi.File) (fragments []abi.File, err error) {
 	re, err := compile("regexp", a.Regexp, 0)
 	if err != nil {
-		return nil, err
+		return nil, module.Fail("%w", err).With(abi.KeyFinal, !a.RemoteSrc)
 	}
 	b := c.Batch()
 	var replies []*abi.Reply

@@ -40,6 +40,7 @@ options:
     type: raw
     description: Has no effect, as in Ansible, and gives a warning.
 module:
+  final_arguments: ["*"]
   keeps_service: true
   check_mode: true
   returns:

@@ -67,6 +67,7 @@ options:
   - include: ../shared/writing.yml
   - include: ../shared/attributes.yml
 module:
+  final_arguments: [state, newline_sequence, follow, trim_blocks, lstrip_blocks, remote_src]
   overlay: true
   edits: ["{dest}"]
   keeps_service: true

@@ -21,7 +21,7 @@ func newModuleCall(call *action.Call) (*modcall.Call, error) {
 	}
 	verbosity := call.Env.Verbosity
 	return &modcall.Call{
-		Args: call.Args, Pos: call.Pos, Host: call.Host, Target: target, Env: env,
+		Args: call.Args, Pos: call.Pos, Host: call.Host, Target: target, Delegated: call.Delegated, Env: env,
 		Located: call.Task.NoteRead, Check: call.Check, Diff: call.Diff, Verbosity: verbosity,
 		SearchPath: call.SearchPath, Templar: call.Templar, Dir: call.Dir, Observers: call.Task.OperationObservers(),
 		Invocation: call.InLoop || verbosity >= invocationVerbosity,

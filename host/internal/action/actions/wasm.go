@@ -21,6 +21,7 @@ func (w Wasm) Traits() action.Traits {
 	module := &w.Plugin.Spec.Module
 	return action.Traits{
 		Options: w.Plugin.Spec.Options, OnlyLooks: module.OnlyLooks, KeepsService: module.KeepsService, GathersFacts: module.GathersFacts,
+		RunsCommand: module.RunsCommand,
 	}
 }
 

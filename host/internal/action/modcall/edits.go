@@ -17,7 +17,7 @@ func (s *callState) takeTurn(ctx context.Context) (end func(), err error) {
 		paths = s.editedPaths()
 		s.hasTurn = len(paths) > 0
 	}
-	return turns.Take(ctx, s.Target, s.Env, paths)
+	return turns.Take(ctx, turns.Edit{Target: s.Target, Delegated: s.Delegated, Env: s.Env, Paths: paths})
 }
 
 // editedPaths fills in the manifest's edits with the call's arguments.

@@ -22,10 +22,33 @@ func (e *ArgumentError) Unwrap() error { return e.Err }
 // argumentError marks the problems that validation found as the module's own, if they are. An unsupported option is
 // not: Ansible would have done the work, so going on without it would be a wrong result.
 func (s *callState) argumentError(problems error, args *value.Map) error {
-	if problems == nil || s.lacksTransferPath() || argspec.Refused(s.Plugin.Spec, args) != nil {
+	if problems == nil || s.lacksTransferPath() || s.faultsFinalArgument(args) || argspec.Refused(s.Plugin.Spec, args) != nil {
 		return problems
 	}
 	return &ArgumentError{problems}
+}
+
+// faultsFinalArgument reports whether validation also fails for the manifest's final arguments alone.
+func (s *callState) faultsFinalArgument(args *value.Map) bool {
+	spec := s.Plugin.Spec
+	names := spec.Module.FinalArguments
+	if slices.Contains(names, "*") {
+		return true
+	}
+	part := abi.Plugin{Rules: abi.Rules{MutuallyExclusive: spec.MutuallyExclusive}}
+	for _, option := range spec.Options {
+		if slices.Contains(names, option.Name) {
+			part.Options = append(part.Options, option)
+		}
+	}
+	given := value.NewMap(len(names))
+	for name, v := range args.Named() {
+		if slices.Contains(names, name) || argspec.Lookup(part.Options, name) != nil {
+			given.Set(name, v)
+		}
+	}
+	_, err := argspec.Validate(s.name, &part, given, s.Pos)
+	return err != nil
 }
 
 // lacksTransferPath reports whether a module that always uses a file of the controller lacks a required option.

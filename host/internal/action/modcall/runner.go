@@ -66,6 +66,8 @@ type Call struct {
 	// Host is the inventory's name for the host that the task is for. Fetched files are kept under it.
 	Host   string
 	Target *conn.Target
+	// Delegated says that the task has delegate_to.
+	Delegated bool
 	// Origin is the task's own host, if the task is delegated and the module may use rsync.
 	Origin *conn.Target
 	Env    map[string]string

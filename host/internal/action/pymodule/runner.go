@@ -81,7 +81,7 @@ func (s *moduleRun) run(ctx context.Context) (*value.Map, error) {
 	if err := s.prepare(ctx); err != nil {
 		return nil, err
 	}
-	end, err := turns.Take(ctx, s.Target, s.Env, s.editedPaths())
+	end, err := turns.Take(ctx, turns.Edit{Target: s.Target, Delegated: s.Delegated, Env: s.Env, Paths: s.editedPaths()})
 	if err != nil {
 		return nil, err
 	}

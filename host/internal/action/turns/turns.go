@@ -19,85 +19,131 @@ import (
 // Everything is the path of an edit that may touch any file.
 const Everything = "/"
 
-// queues holds the edits of each machine that are under way or waiting, in order of arrival. It belongs to the
-// process, since the files are the same whichever run or kind of module edits them.
-var queues = struct {
-	sync.Mutex
-	byMachine map[any][]*edit
-}{byMachine: map[any][]*edit{}}
+// Edit is what a task is about to rewrite.
+type Edit struct {
+	Target *conn.Target
+	// Delegated has the edit compared with those at other addresses too, since a machine may have several.
+	Delegated bool
+	// Paths may hold ~ and $NAME, for the environment Env. A folder stands for all that is under it.
+	Paths []string
+	Env   map[string]string
+}
 
-type edit struct {
-	// resolve starts to work out files, once. Read them after resolved is closed.
-	resolve  func()
-	files    []string
-	resolved chan struct{}
-	ended    chan struct{}
+// queue holds the turns that are under way or waiting, in order of arrival. It belongs to the process, since the files
+// are the same whichever run or kind of module edits them.
+var queue struct {
+	sync.Mutex
+	turns []*turn
+}
+
+type turn struct {
+	address   any
+	delegated bool
+	identity  *answer[string]
+	files     *answer[[]string]
+	ended     chan struct{}
+}
+
+// answer is something that a target is asked once, and only if it is needed.
+type answer[T any] struct {
+	// ask returns at once. Read value after ready is closed.
+	ask   func()
+	ready chan struct{}
+	value T
+}
+
+func newAnswer[T any](find func() T) *answer[T] {
+	a := &answer[T]{ready: make(chan struct{})}
+	a.ask = sync.OnceFunc(func() {
+		go func() {
+			defer close(a.ready)
+			a.value = find()
+		}()
+	})
+	return a
 }
 
 // Take waits until no earlier edit of the machine concerns one of the paths, and returns the function that ends this
-// one's turn. A folder stands for all that is under it. A path may hold ~ and $NAME, for the environment env.
-func Take(ctx context.Context, target *conn.Target, env map[string]string, paths []string) (end func(), err error) {
-	if len(paths) == 0 {
+// one's turn.
+func Take(ctx context.Context, e Edit) (end func(), err error) {
+	if len(e.Paths) == 0 {
 		return func() {}, nil
 	}
-	own := &edit{resolved: make(chan struct{}), ended: make(chan struct{})}
-	own.resolve = sync.OnceFunc(func() {
-		go func() {
-			defer close(own.resolved)
-			own.files = realFiles(ctx, target, env, paths)
-		}()
+	own := &turn{address: e.Target.Address(), delegated: e.Delegated, ended: make(chan struct{})}
+	own.files = newAnswer(func() []string { return realFiles(ctx, e.Target, e.Env, e.Paths) })
+	own.identity = newAnswer(func() string {
+		identity, _ := e.Target.Identity(ctx) // The task itself meets the error, and reports it better.
+		return identity
 	})
-	earlier, end := join(target.Machine(), own)
-	for _, other := range earlier {
-		own.resolve()
-		other.resolve()
-	}
-	for _, other := range earlier {
-		if err := own.waitFor(ctx, other); err != nil {
-			end()
-			return nil, err
+	earlier := own.join()
+	for _, other := range earlier { // The questions go out side by side.
+		if other.address == own.address {
+			own.files.ask()
+			other.files.ask()
+		} else {
+			own.identity.ask()
+			other.identity.ask()
 		}
 	}
-	return end, nil
-}
-
-// join puts an edit at the end of a machine's queue. Since each waits only for earlier ones, none can wait in a circle.
-func join(machine any, own *edit) (earlier []*edit, leave func()) {
-	queues.Lock()
-	defer queues.Unlock()
-	earlier = slices.Clone(queues.byMachine[machine])
-	queues.byMachine[machine] = append(queues.byMachine[machine], own)
-	return earlier, func() {
-		close(own.ended)
-		queues.Lock()
-		defer queues.Unlock()
-		queues.byMachine[machine] = slices.DeleteFunc(queues.byMachine[machine], func(e *edit) bool { return e == own })
-		if len(queues.byMachine[machine]) == 0 {
-			delete(queues.byMachine, machine)
+	for _, other := range earlier {
+		if own.conflicts(ctx, other) {
+			other.await(ctx, other.ended)
+		}
+		if ctx.Err() != nil {
+			own.leave()
+			return nil, ctx.Err()
 		}
 	}
+	return own.leave, nil
 }
 
-// waitFor returns when other has ended, or is known to concern other files.
-func (e *edit) waitFor(ctx context.Context, other *edit) error {
-	for _, resolved := range []chan struct{}{e.resolved, other.resolved} {
+// join puts a turn at the end of the queue, and returns those that may be on its machine. Since each waits only for
+// earlier ones, none can wait in a circle.
+func (t *turn) join() (earlier []*turn) {
+	queue.Lock()
+	defer queue.Unlock()
+	for _, other := range queue.turns {
+		if other.address == t.address || other.delegated || t.delegated {
+			earlier = append(earlier, other)
+		}
+	}
+	queue.turns = append(queue.turns, t)
+	return earlier
+}
+
+func (t *turn) leave() {
+	close(t.ended)
+	queue.Lock()
+	defer queue.Unlock()
+	queue.turns = slices.DeleteFunc(queue.turns, func(other *turn) bool { return other == t })
+}
+
+// conflicts reports whether other concerns one of this turn's files. It gives up with false when other or ctx ends.
+func (t *turn) conflicts(ctx context.Context, other *turn) bool {
+	if other.address != t.address {
+		known := other.await(ctx, t.identity.ready, other.identity.ready)
+		if !known || t.identity.value != other.identity.value {
+			return false
+		}
+	}
+	t.files.ask()
+	other.files.ask()
+	known := other.await(ctx, t.files.ready, other.files.ready)
+	return known && overlap(t.files.value, other.files.value)
+}
+
+// await reports whether all the channels were closed before the turn or ctx ended.
+func (t *turn) await(ctx context.Context, channels ...chan struct{}) bool {
+	for _, channel := range channels {
 		select {
-		case <-resolved:
-		case <-other.ended:
-			return nil
+		case <-channel:
+		case <-t.ended:
+			return false
 		case <-ctx.Done():
-			return ctx.Err()
+			return false
 		}
 	}
-	if !overlap(e.files, other.files) {
-		return nil
-	}
-	select {
-	case <-other.ended:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return true
 }
 
 func overlap(these, those []string) bool {

@@ -22,7 +22,7 @@ func TestEditsOfOneFileTakeTurns(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	end, err := Take(t.Context(), target, nil, []string{dir + "/etc/new"})
+	end, err := Take(t.Context(), Edit{Target: target, Paths: []string{dir + "/etc/new"}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,7 +35,7 @@ func TestEditsOfOneFileTakeTurns(t *testing.T) {
 			patience = 100 * time.Millisecond
 		}
 		ctx, cancel := context.WithTimeout(t.Context(), patience)
-		second, err := Take(ctx, target, map[string]string{"PLACE": dir + "/linked"}, []string{name})
+		second, err := Take(ctx, Edit{Target: target, Env: map[string]string{"PLACE": dir + "/linked"}, Paths: []string{name}})
 		cancel()
 		if err == nil {
 			second()
@@ -45,7 +45,7 @@ func TestEditsOfOneFileTakeTurns(t *testing.T) {
 		}
 	}
 	end()
-	if len(queues.byMachine) > 0 {
-		t.Errorf("%v is left", queues.byMachine)
+	if len(queue.turns) > 0 {
+		t.Errorf("%v is left", queue.turns)
 	}
 }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"context"
 	"sync"
 
 	"github.com/playwarden/playwarden/host/internal/base/secrets"
@@ -28,6 +29,7 @@ type Planner struct {
 	options Options
 	doubts  *doubts
 	store   *overlay.Store
+	known   conn.Machines
 
 	mu       sync.Mutex
 	machines map[any]*machine
@@ -55,10 +57,10 @@ func NewPlanner(o Options) *Planner {
 // Close frees the contents that the plan has kept.
 func (p *Planner) Close() { p.store.Close() }
 
-func (p *Planner) machineOf(target *conn.Target) *machine {
+func (p *Planner) machineOf(ctx context.Context, target *conn.Target) *machine {
+	key := p.known.Key(ctx, target)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	key := target.Machine()
 	switch {
 	case p.machines[key] != nil:
 	case target.Local():

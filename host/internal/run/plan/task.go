@@ -100,11 +100,12 @@ func (t *taskPlanner) Read(name string) {
 }
 
 // Enter implements modcall.Planner.
-func (t *taskPlanner) Enter(_ context.Context, entry modcall.Entry) (leavesCheckMode bool, err error) {
+func (t *taskPlanner) Enter(ctx context.Context, entry modcall.Entry) (leavesCheckMode bool, err error) {
+	m := t.planner.machineOf(ctx, entry.Call.Target)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	it, call := t.item, entry.Call
-	it.machine, it.narrowed = t.planner.machineOf(call.Target), it.narrowed || entry.Narrowed
+	it.machine, it.narrowed = m, it.narrowed || entry.Narrowed
 	it.machine.reachedAs(t.targetKey(call))
 	if runsOnOverlay(call.Plugin) {
 		it.onOverlay, it.unsteady = true, cmp.Or(it.unsteady, unsteadyContent(entry))

@@ -41,7 +41,7 @@ func (it *Item) newCall(invocation *Invocation, s schedule, outcome *Outcome, tr
 		Env: it.job.runner.Env, Task: c, Name: task.Action, Title: request.Title, Args: invocation.Args, Kept: invocation.Kept, Pos: task.Pos,
 		Host: request.Host.Name, Templar: it.templar, SearchPath: request.TaskVars.SearchPath, Dir: request.Dir,
 		Check: flags.Check || invocation.Held, Planning: invocation.Held, Diff: flags.Diff, NoLog: flags.NoLog, InLoop: it.LoopVars != nil,
-		KeepsFacts: invocation.Delegate == nil || invocation.Delegate.TakesFacts(), Async: s.async, Poll: s.poll,
+		Delegated: invocation.Delegate != nil, KeepsFacts: invocation.Delegate == nil || invocation.Delegate.TakesFacts(), Async: s.async, Poll: s.poll,
 	}
 	if task.Chosen != nil {
 		c.Name = invocation.Action.Name()

@@ -2,8 +2,6 @@ package task
 
 import (
 	"github.com/playwarden/playwarden/host/internal/action"
-	"github.com/playwarden/playwarden/host/internal/action/actions"
-	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
 )
@@ -11,12 +9,7 @@ import (
 // RunsInPlan reports whether a task is a command that its author has declared harmless twice over, with check_mode:
 // false and changed_when: false. A template does not count, since it may only be false for want of --check.
 func RunsInPlan(task *playbook.Task, found action.Action) bool {
-	module, isWasm := found.(actions.Wasm)
-	if !isWasm || !module.Plugin.Builtin {
-		return false
-	}
-	name := fqcn.Short(module.Name())
-	return (name == "command" || name == "shell") && isFalse(task.Get(playbook.CheckMode)) && NeverChanges(task)
+	return found.Traits().RunsCommand && isFalse(task.Get(playbook.CheckMode)) && NeverChanges(task)
 }
 
 // NeverChanges reports whether a task has changed_when: false.

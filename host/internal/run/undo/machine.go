@@ -12,7 +12,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/target/conn"
 )
 
-// machine has the steps of all hosts that share an address, since they share its files. One goroutine uses it.
+// machine has the steps of all hosts that share their files. One goroutine uses it.
 type machine struct {
 	*Undoer
 	hosts []string

@@ -72,7 +72,7 @@ func (r *Result) take(d *decision, failed map[string]string) {
 
 // Preview looks at the hosts, and changes nothing. Call it once, before Restore.
 func (u *Undoer) Preview(ctx context.Context) ([]Result, error) {
-	if err := u.findMachines(); err != nil {
+	if err := u.findMachines(ctx); err != nil {
 		return nil, err
 	}
 	return u.onEach(func(m *machine) error {
@@ -94,8 +94,9 @@ func (u *Undoer) Restore(ctx context.Context, drain <-chan struct{}) []Result {
 	return results
 }
 
-func (u *Undoer) findMachines() error {
-	byAddress, targets := map[any]*machine{}, map[int]*conn.Target{}
+func (u *Undoer) findMachines(ctx context.Context) error {
+	var known conn.Machines
+	byKey, targets := map[any]*machine{}, map[int]*conn.Target{}
 	for _, s := range slices.Backward(u.steps) {
 		host := s.way.Host
 		if !u.Selects(host) {
@@ -108,12 +109,12 @@ func (u *Undoer) findMachines() error {
 			}
 			targets[s.Way] = target
 		}
-		address := targets[s.Way].Machine()
-		if byAddress[address] == nil {
-			byAddress[address] = &machine{Undoer: u, targets: targets}
-			u.machines = append(u.machines, byAddress[address])
+		key := known.Key(ctx, targets[s.Way])
+		if byKey[key] == nil {
+			byKey[key] = &machine{Undoer: u, targets: targets}
+			u.machines = append(u.machines, byKey[key])
 		}
-		m := byAddress[address]
+		m := byKey[key]
 		m.steps = append(m.steps, s)
 		if at, listed := slices.BinarySearch(m.hosts, host); !listed {
 			m.hosts = slices.Insert(m.hosts, at, host)

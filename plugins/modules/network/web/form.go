@@ -63,11 +63,13 @@ var partTypes = map[string]string{
 	".txt": "text/plain", ".csv": "text/csv", ".zip": "application/zip", ".tar": "application/x-tar", ".sh": "text/x-sh",
 }
 
+var errNoMapping = errors.New("failed to parse body as form-multipart: body must be mapping")
+
 // multipart encodes a dict of fields, in the order of their names. read returns the file that a field names.
 func multipart(body json.RawMessage, read func(field, path string) ([]byte, error)) (data []byte, contentType string, err error) {
 	var fields map[string]json.RawMessage
 	if json.Unmarshal(body, &fields) != nil || fields == nil {
-		return nil, "", errors.New("failed to parse body as form-multipart: body must be mapping")
+		return nil, "", errNoMapping
 	}
 	boundary := rand.Text()
 	var out bytes.Buffer

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"mime"
 	"slices"
@@ -151,6 +152,9 @@ func (e *exchange) addBody(request *abi.HTTP) (err error) {
 		}
 	case e.BodyFormat == "form-multipart":
 		request.Data, contentType, err = multipart(e.Body, e.readPart)
+		if errors.Is(err, errNoMapping) {
+			err = module.Fail("%w", err).With(abi.KeyFinal, true)
+		}
 		request.Headers = slices.DeleteFunc(request.Headers, func(h abi.Header) bool { return strings.EqualFold(h.Name, "Content-Type") })
 	case isText || e.Src != "":
 	case e.BodyFormat == "form-urlencoded":

@@ -20,6 +20,7 @@ options:
   - {name: boot_time_command, default: cat /proc/sys/kernel/random/boot_id, description: A shell command line whose output changes with each boot and only then.}
   - {name: test_command, default: whoami, description: A shell command line that succeeds once the target is ready.}
 module:
+  final_arguments: ["*"]
   check_mode: true
   no_async: true
   reboots: true

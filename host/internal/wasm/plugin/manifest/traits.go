@@ -12,6 +12,9 @@ func (c *checker) traits(options map[string]bool) {
 	if module.OnlyLooks && slices.Contains(capabilities, abi.CapWrite) {
 		c.add("a module that only looks cannot have the capability %s", abi.CapWrite)
 	}
+	if module.RunsCommand && !slices.Contains(capabilities, abi.CapExecute) {
+		c.add("runs_command needs the capability %s", abi.CapExecute)
+	}
 	if module.GathersFacts && !module.OnlyLooks {
 		c.add("gathers_facts needs only_looks")
 	}
