@@ -43,6 +43,20 @@ play delegated-facts -e "fact_path=$LAB/facts" `+c.flags+"; logins; setups")
 	}
 }
 
+// Each host of the lab is another address of one machine.
+func TestDelegatedEditsTakeTurnsAcrossAddresses(t *testing.T) {
+	t.Parallel()
+	output, _ := testcmd.OnFleet(t, 12, `cat >"$LAB/edit.yml" <<'END'
+- hosts: all
+  tasks:
+    - lineinfile: {path: "{{ bench_root }}/list", line: "{{ inventory_hostname }} {{ item }}", create: true}
+      delegate_to: "{{ groups.all[item] }}"
+      loop: "{{ range(4) | shuffle(seed=inventory_hostname) }}"
+END
+playwarden playbook -i "$LAB_INVENTORY" "$LAB/edit.yml"; echo "lines=$(wc -l <"$LAB/root/list")"`)
+	testcmd.WantCount(t, output, "lines=48\n", 1)
+}
+
 func BenchmarkDelegatedFacts(b *testing.B) {
 	const hosts = 200
 	for b.Loop() {

@@ -96,6 +96,8 @@ func (c *call) run(request *value.Map, patience time.Duration) (any, error) {
 			return nil, err
 		case message.Has("warning"), message.Has("deprecated"), message.Has("say"):
 			c.tell(message)
+		case message.Has("progress"):
+			deadline = time.Now().Add(patience)
 		case message.Has("ask"):
 			// The time that the engine takes, say for a module, is not the plugin's.
 			asked := time.Now()

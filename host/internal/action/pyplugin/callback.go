@@ -81,8 +81,14 @@ func (c *Callbacks) Start(plugin Plugin, run *abi.Run, prints bool) (*RunningCal
 	return r, printed, err
 }
 
-// Close lets the callback's process end.
-func (r *RunningCallback) Close() { r.process.stop() }
+// Close lets the callback's process end. Its threads and exit hooks, which may still be sending a report, get as long as
+// an event does.
+func (r *RunningCallback) Close() {
+	inTime := r.process.stopWithin(r.process.patience)
+	if !inTime {
+		r.Warn.At(diag.Pos{}, "the callback %s was still at work %v after the run, and was ended", r.plugin.Name, r.process.patience)
+	}
+}
 
 // Deliver returns what the callback prints for some events. After an error, it is closed.
 func (r *RunningCallback) Deliver(events []Event) (printed []Printed, err error) {
@@ -113,7 +119,7 @@ func (r *RunningCallback) invoke(do string, given ...any) (printed []Printed, er
 	c.serve = func(q question) (any, error) { return r.serve(q, rendering) }
 	answer, err := c.invoke(r.plugin, do, given...)
 	if err != nil {
-		r.Close()
+		r.process.stop()
 		return nil, failure(r.plugin, err, diag.Pos{})
 	}
 	pieces, _ := value.Seq(answer)

@@ -220,15 +220,21 @@ func (c *process) ended() bool {
 
 // stop ends a process, which may be nil or have ended.
 func (c *process) stop() {
-	if c == nil {
-		return
+	if c != nil {
+		c.stopWithin(grace)
 	}
+}
+
+// stopWithin reports whether the process ended by itself, before it had to be killed.
+func (c *process) stopWithin(limit time.Duration) bool {
+	defer c.kill()
 	c.requests.Close()
 	select {
 	case <-c.done:
-	case <-time.After(grace):
+		return true
+	case <-time.After(limit):
+		return false
 	}
-	c.kill()
 }
 
 func (c *process) kill() {

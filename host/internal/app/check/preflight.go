@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/playwarden/playwarden/host/internal/action"
 	"github.com/playwarden/playwarden/host/internal/action/actions"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/fqcn"
@@ -13,7 +12,6 @@ import (
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
 	"github.com/playwarden/playwarden/host/internal/project/templar"
 	"github.com/playwarden/playwarden/host/internal/run/scheduler"
-	"github.com/playwarden/playwarden/host/internal/target/conn"
 )
 
 // Plan is a run that has been loaded, with what decides which of its tasks are reached.
@@ -27,8 +25,8 @@ type Plan struct {
 	Hosts func(*playbook.Play) []string
 	// Templar gives the variables that a task has without a host.
 	Templar func(*playbook.Play, *playbook.Task) *templar.Templar
-	// HasVar reports whether a variable is set for a task on a host.
-	HasVar func(play *playbook.Play, task *playbook.Task, host, name string) bool
+	// Var returns a task's variable on a host, as it is written. It is nil and found where that cannot be told.
+	Var func(play *playbook.Play, task *playbook.Task, host, name string) (raw any, found bool)
 }
 
 // Preflight returns a problem for each thing that cannot be run and that the run is bound to reach. What it may never
@@ -84,7 +82,8 @@ func (p *preflight) play(play *playbook.Play) diag.List {
 	waited, regrouped := p.waiting, p.regrouped
 	p.waiting = rough.waiting
 	p.noteEffects(play)
-	if p.waiting || p.problems(play, rough.tasks, nil) == nil || regrouped && mayLoseHosts(play) {
+	clean := !p.Own.Any() && p.problems(play, rough.tasks, nil) == nil // Any variable may name one of the project's own plugins.
+	if p.waiting || clean || regrouped && mayLoseHosts(play) {
 		return nil
 	}
 	hosts := p.Hosts(play)
@@ -144,36 +143,6 @@ func (p *preflight) strategy(play *playbook.Play) error {
 	}
 	_, err := scheduler.FindStrategy(p.Actions, name, play.Own.ValuePos("strategy"))
 	return err
-}
-
-// wayToHost checks the keywords connection and become_method, where they count: a host's variables outrank them.
-func (p *preflight) wayToHost(play *playbook.Play, task *playbook.Task, hosts []string) diag.List {
-	if task.Module == nil || action.TraitsOf(task.Module).Local || task.Get(playbook.DelegateTo) != nil || p.steered {
-		return nil
-	}
-	var problems diag.List
-	check := func(keyword playbook.Keyword, refuse func(string) error, variables ...string) {
-		s := task.Get(keyword)
-		if s == nil || s.Raw == nil || value.IsRaw(s.Raw) {
-			return
-		}
-		err := refuse(value.Str(s.Raw))
-		goesByKeyword := func(host string) bool {
-			return !slices.ContainsFunc(variables, func(name string) bool { return p.HasVar(play, task, host, name) })
-		}
-		if err != nil && (hosts == nil || slices.ContainsFunc(hosts, goesByKeyword)) {
-			problems.Add(diag.At(s.Pos, err))
-		}
-	}
-	check(playbook.Connection, conn.CheckConnection, "ansible_connection")
-	becomes := config.Become.Get(p.Config)
-	if s := task.Get(playbook.Become); s != nil {
-		becomes = isTrue(s.Raw)
-	}
-	if becomes {
-		check(playbook.BecomeMethod, conn.CheckBecomeMethod, "ansible_become_method", "ansible_become")
-	}
-	return problems
 }
 
 // refusedPlugins returns a problem for each plugin that may not run, and that tasks are bound to use in their

@@ -20,6 +20,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
 	"github.com/playwarden/playwarden/host/internal/project/templar"
 	"github.com/playwarden/playwarden/host/internal/run/scheduler"
+	"github.com/playwarden/playwarden/host/internal/target/conn/option"
 )
 
 // Options are what a run would be given.
@@ -31,6 +32,7 @@ type Options struct {
 	Functions *wasmplugin.Plugins
 	Env       *jinja.Env
 	ExtraVars *value.Map
+	Own       *option.OwnPlugins
 }
 
 // Survey collects findings. It is not safe for concurrent use.

@@ -10,7 +10,6 @@ import (
 	"github.com/playwarden/playwarden/host/internal/format/jinja"
 	"github.com/playwarden/playwarden/host/internal/format/keyvalue"
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
-	"github.com/playwarden/playwarden/host/internal/target/conn"
 )
 
 func (at *site) block(block *playbook.Block) {
@@ -205,10 +204,10 @@ func (at *site) choice(kind string, s playbook.Setting, check func(string) error
 	}
 }
 
-func (at *site) connection(s playbook.Setting) { at.choice("connection", s, conn.CheckConnection) }
+func (at *site) connection(s playbook.Setting) { at.choice("connection", s, at.checkConnection) }
 
 func (at *site) becomeMethod(s playbook.Setting) {
-	at.choice("become method", s, conn.CheckBecomeMethod)
+	at.choice("become method", s, at.checkBecomeMethod)
 }
 
 // names returns the names that a raw value or an expression may give, and records it if there may be others.

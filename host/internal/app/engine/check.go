@@ -51,7 +51,7 @@ func (p *Project) PeekInventory() error {
 func (r *Run) surveyOptions() check.Options {
 	return check.Options{
 		Config: r.Config, Loading: r.loader.Options, Actions: r.Actions, Library: r.library, Env: r.Templar.Env(), ExtraVars: r.ExtraVars,
-		Functions: r.functions,
+		Functions: r.functions, Own: &r.ownPlugins,
 	}
 }
 
@@ -99,7 +99,7 @@ func (r *Run) refuseUpFront() error {
 func (r *Run) plan(assumeHosts bool) *check.Plan {
 	plan := &check.Plan{
 		Tags: r.Tags, StartAt: r.StartAt, Step: r.Step, Gathers: config.Gathering.Get(r.Config) == "implicit", Templar: r.TaskTemplar,
-		Plays: r.plays(), HasVar: r.hasVar,
+		Plays: r.plays(), Var: r.rawVar,
 	}
 	plan.Hosts = func(play *playbook.Play) []string {
 		hosts := r.Selector.Peek(play, r.PlayTemplar(play))
@@ -111,12 +111,11 @@ func (r *Run) plan(assumeHosts bool) *check.Plan {
 	return plan
 }
 
-func (r *Run) hasVar(play *playbook.Play, task *playbook.Task, host, name string) bool {
+func (r *Run) rawVar(play *playbook.Play, task *playbook.Task, host, name string) (raw any, found bool) {
 	p := r.vars.Play(play)
 	scope, err := p.Scope(r.vars.Host(host), p.Task(task.Context, ""))
 	if err != nil {
-		return true // What could not be read may set it.
+		return nil, true // What could not be read may set it.
 	}
-	_, found, err := scope.Templar().Var(name)
-	return found || err != nil
+	return scope.Lookup(name)
 }

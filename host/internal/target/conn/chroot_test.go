@@ -79,3 +79,19 @@ func TestPodman(t *testing.T) {
 	shell(t, "%s", run)
 	wantOutput(t, reach(vars{}), "echo again", "again")
 }
+
+func TestMachinesAtOneAddressAreToldApart(t *testing.T) {
+	roots, p := []string{busyBoxRoot(t), busyBoxRoot(t)}, newPool(t, Options{})
+	// It stands for a bastion: the same name leads to another machine through each.
+	reach := func(root string) *Target {
+		program := filepath.Join(t.TempDir(), "enter")
+		check(t, os.WriteFile(program, fmt.Appendf(nil, "#!/bin/sh\nshift; exec chroot %s \"$@\"\n", root), 0o755))
+		return must(p.Target(Keywords{Host: "/same", Connection: "chroot"}, vars{"ansible_chroot_exe": program}.lookup))
+	}
+	var machines Machines
+	key := func(root string) any { return machines.Key(t.Context(), reach(root)) }
+	first, second := key(roots[0]), key(roots[1])
+	if first == second || key(roots[0]) != first || key(roots[1]) != second {
+		t.Errorf("the keys %v and %v do not follow the machines", first, second)
+	}
+}

@@ -6,6 +6,7 @@ import importlib
 import io
 import json
 import sys
+import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,6 +16,7 @@ from playwarden_standins import Templar
 from playwarden_wire import Engine, Message
 
 STDOUT, STDERR = 1, 2
+PROGRESS_SECONDS = 0.1
 # The ends of the methods' names, by status.
 ENDINGS = {"ok": "ok", "changed": "ok", "failed": "failed", "skipped": "skipped", "unreachable": "unreachable"}
 
@@ -64,8 +66,13 @@ class Server(Helper):
         if request["do"] == "start":
             self.start(request, *given)
         else:
+            reported = time.monotonic()
             for text, fields in given[0]:
                 self.tell(json.loads(text, object_hook=self.inert), fields)
+                # The time limit is for each event, or a slow callback with a backlog would be taken for hung.
+                if time.monotonic() - reported > PROGRESS_SECONDS:
+                    self.engine.send({"progress": True})
+                    reported = time.monotonic()
         printed = self.printed.copy()
         self.printed.clear()
         return printed

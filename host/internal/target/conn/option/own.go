@@ -45,6 +45,16 @@ func (o *OwnPlugins) AddDirs(kind string, dirs ...string) {
 	}
 }
 
+// Any reports whether there is one. A nil OwnPlugins has none.
+func (o *OwnPlugins) Any() bool {
+	if o == nil {
+		return false
+	}
+	o.mu.RLock()
+	defer o.mu.RUnlock()
+	return len(o.files) > 0
+}
+
 // Refusal returns an error if a name means one of them. A nil OwnPlugins has none.
 func (o *OwnPlugins) Refusal(kind, name string) error {
 	if o == nil {
