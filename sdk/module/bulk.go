@@ -1,9 +1,9 @@
 package module
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/playwarden/playwarden/abi"
@@ -11,6 +11,11 @@ import (
 
 // leastAttached is the size from which a call of its own costs less than base64 does.
 const leastAttached = 4 << 10
+
+// usualOpSize is enough bytes for most operations in JSON.
+const usualOpSize = 128
+
+var requestShape = shapeOf(reflect.TypeFor[abi.BulkRequest]())
 
 // Held numbers the fields of a reply that have stayed in the engine. One that is zero is in the reply as usual.
 type Held struct{ Data, Stdout, Stderr int }
@@ -57,7 +62,7 @@ func (c *Call) exchange(ops []abi.Op, held map[int]*Held) ([]abi.Reply, error) {
 			request.Hold = append(request.Hold, i)
 		}
 	}
-	encoded, err := json.Marshal(request)
+	encoded, err := requestShape.append(make([]byte, 0, usualOpSize*len(ops)), reflect.ValueOf(&request).Elem())
 	if err != nil {
 		return nil, fmt.Errorf("the request cannot be encoded: %w", err)
 	}

@@ -26,6 +26,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/sdk/internal/options"
@@ -48,10 +49,11 @@ func Register[A any](name string, run func(*Call, A) (*Result, error)) {
 	}
 	var zero A
 	Prepare(zero)
-	decode := options.Decoder[A]()
+	plain, decode := shapeOf(reflect.TypeFor[A]()), options.Decoder[A]()
 	handlers[name] = func(c *Call, raw json.RawMessage) (*Result, error) {
 		var args A
-		if len(raw) > 0 {
+		if len(raw) > 0 && !plain.decodePlain(raw, &args) {
+			args = zero
 			if err := decode(raw, &args); err != nil {
 				return nil, fmt.Errorf("%s cannot use its arguments: %w", name, err)
 			}
@@ -69,7 +71,7 @@ func Prepare(values ...any) {
 }
 
 func init() {
-	Prepare(abi.ModuleCall{}, abi.BulkRequest{}, abi.BulkResponse{}, Diff{}, []string{}, map[string]any{})
+	Prepare(abi.ModuleCall{}, abi.BulkResponse{}, Diff{}, []string{}, []byte{}, map[string]string{}, map[string]any{})
 	rehearse()
 }
 
