@@ -86,6 +86,8 @@ type System struct {
 	FQDN bool `json:"fqdn,omitempty"`
 	// Network asks for the interfaces.
 	Network bool `json:"network,omitempty"`
+	// Routes asks which way the target would send to each of these IP addresses. Nothing is sent.
+	Routes []string `json:"routes,omitempty"`
 }
 
 // SystemInfo is the answer to System.
@@ -119,6 +121,16 @@ type SystemInfo struct {
 	DSTName  string `json:"dst_name"`
 
 	Interfaces []Interface `json:"interfaces,omitempty"`
+	// Routes has one for each address that was asked about.
+	Routes []Route `json:"routes,omitempty"`
+}
+
+// Route is the kernel's way to an address. It is empty if there is none.
+type Route struct {
+	Interface string `json:"interface,omitempty"`
+	Gateway   string `json:"gateway,omitempty"`
+	// Source is the target's own address on that way.
+	Source string `json:"source,omitempty"`
 }
 
 // Interface is a network interface.

@@ -39,7 +39,8 @@ func network(s *survey, f *findings) {
 		all4, all6     []string
 		local4, local6 []string
 	)
-	for _, info := range s.system(abi.System{Network: true}).Interfaces {
+	system := s.system(abi.System{Network: true, Routes: outside})
+	for _, info := range system.Interfaces {
 		l := newLink(s, info)
 		links, names = append(links, l), append(names, l.Name)
 		f.set(factSpelling.Replace(l.Name), l.facts(s))
@@ -47,8 +48,10 @@ func network(s *survey, f *findings) {
 		local4, local6 = l.appendLocal(local4, l.v4), l.appendLocal(local6, l.v6)
 	}
 	f.set("interfaces", names)
-	f.set("default_ipv4", defaultRoute(s, ipv4, links))
-	f.set("default_ipv6", defaultRoute(s, ipv6, links))
+	var routes [2]abi.Route
+	copy(routes[:], system.Routes)
+	f.set("default_ipv4", defaultRoute(routes[0], links))
+	f.set("default_ipv6", defaultRoute(routes[1], links))
 	f.set("all_ipv4_addresses", all4)
 	f.set("all_ipv6_addresses", all6)
 	f.set("locally_reachable_ips", object("ipv4", local4, "ipv6", local6))

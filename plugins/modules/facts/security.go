@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"strings"
+
+	"github.com/playwarden/playwarden/abi"
 )
 
 func hostKeys(s *survey, f *findings) {
@@ -45,8 +47,7 @@ func fips(s *survey, f *findings) { f.set("fips", s.text("/proc/sys/crypto/fips_
 // capabilities reports the acting process's, in the words of capsh, which playbooks compare.
 func capabilities(s *survey, f *findings) {
 	var enforced, held any = "N/A", "N/A"
-	output, _ := s.output("capsh", "--print")
-	for key, v := range pairs(output, ":") {
+	for key, v := range pairs(capshOutput(s), ":") {
 		if key != "Current" {
 			continue
 		}
@@ -57,4 +58,24 @@ func capabilities(s *survey, f *findings) {
 	}
 	f.set("system_capabilities_enforced", enforced)
 	f.set("system_capabilities", held)
+}
+
+// capshOutput returns what "capsh --print" says. Its versions differ in how they list capabilities, but not in how they
+// say that there are none, so an ordinary user's facts need not run it.
+func capshOutput(s *survey) string {
+	status, info, program := s.text("/proc/self/status"), s.system(abi.System{}), s.which("capsh")
+	if program == "" {
+		return ""
+	}
+	emptySets := 0
+	for key, v := range pairs(status, ":") {
+		if (key == "CapInh" || key == "CapPrm") && strings.Trim(v, "0") == "" {
+			emptySets++
+		}
+	}
+	if emptySets == 2 && info.UID != 0 && info.EUID != 0 { // Root's programs get capabilities as they start.
+		return "Current: ="
+	}
+	output, _ := s.output(program, "--print")
+	return output
 }

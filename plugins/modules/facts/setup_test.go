@@ -74,7 +74,7 @@ func (m *machine) Try(op abi.Op) *abi.Reply {
 		}
 	case op.System != nil:
 		reply.System = new(abi.SystemInfo)
-		_ = json.Unmarshal([]byte(m.files["interfaces.json"]), &reply.System.Interfaces) // Most machines list none.
+		_ = json.Unmarshal([]byte(m.files["system.json"]), reply.System) // Most machines have none.
 	case op.Exec != nil:
 		m.ran = append(m.ran, strings.Join(op.Exec.Argv, " "))
 		reply.Exit = &abi.Exit{Stdout: []byte(m.files["$ "+strings.Join(op.Exec.Argv, " ")])}
@@ -140,6 +140,26 @@ func TestEthtool(t *testing.T) {
 	for name, want := range m.want(t) {
 		if !reflect.DeepEqual(got[name], want) {
 			t.Errorf("%s:\n got %v\nwant %v", name, got[name], want)
+		}
+	}
+}
+
+func TestCapabilities(t *testing.T) {
+	for _, c := range []struct {
+		system, permitted string
+		runs              bool
+	}{{`{"uid":7,"euid":7}`, "0000", false}, {`{"uid":7,"euid":7}`, "0400", true}, {`{"uid":7}`, "0000", true}} {
+		m := &machine{files: map[string]string{
+			"system.json": c.system, "/proc/self/status": "CapInh:\t0000\nCapPrm:\t" + c.permitted,
+			"/usr/bin/capsh": "", "$ /usr/bin/capsh --print": "Current: = cap_kill",
+		}}
+		want := []any{""}
+		if c.runs {
+			want = []any{"cap_kill"}
+		}
+		facts := m.facts(t, "!all,!min,caps")
+		if !reflect.DeepEqual(facts["ansible_system_capabilities"], want) || facts["ansible_system_capabilities_enforced"] != "True" || c.runs != (m.ran != nil) {
+			t.Errorf("%+v gave %v, and ran %q", c, facts, m.ran)
 		}
 	}
 }

@@ -90,7 +90,8 @@ func devices(s *survey, f *findings) {
 	for _, slave := range s.glob("/sys/block/*/slaves/*") {
 		masters[path.Base(slave)] = append(masters[path.Base(slave)], path.Base(path.Dir(path.Dir(slave))))
 	}
-	d := disks{survey: s, physical: s.glob("/sys/block/*/device"), partitions: s.glob("/sys/block/*/*/start")}
+	// A partition's name ends in its number, which spares the target a look into each of a disk's dozens of other entries.
+	d := disks{survey: s, physical: s.glob("/sys/block/*/device"), partitions: s.glob("/sys/block/*/*[0-9]/start")}
 	d.links = map[string]map[string][]string{
 		"ids": diskLinks(s, "id"), "uuids": diskLinks(s, "uuid"), "labels": diskLinks(s, "label"), "masters": masters,
 	}

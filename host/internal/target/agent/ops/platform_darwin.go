@@ -2,12 +2,15 @@ package ops
 
 import (
 	"net"
+	"net/netip"
 	"os"
 	"os/user"
 	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/playwarden/playwarden/abi"
 )
 
 const getTermios, setTermios = unix.TIOCGETA, unix.TIOCSETA
@@ -50,3 +53,5 @@ func (c *batchRun) namesOfHost(host string) []string {
 }
 
 func (c *batchRun) addressesOf(host string) []string { return []string{host} }
+
+func routeTo(netip.Addr) abi.Route { return abi.Route{} }

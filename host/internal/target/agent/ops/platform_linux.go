@@ -91,6 +91,11 @@ func (c *batchRun) askDirectory(query accountQuery) account {
 }
 
 func (c *batchRun) namesOfHost(host string) []string {
+	nsswitch, _ := os.ReadFile("/etc/nsswitch.conf") // Without either file, getent decides.
+	hosts, _ := os.ReadFile("/etc/hosts")
+	if names := listedNames(string(nsswitch), string(hosts), host); names != nil {
+		return names
+	}
 	forward := strings.Fields(c.getent("ahosts", host))
 	if len(forward) == 0 {
 		return nil

@@ -3,6 +3,7 @@ package ops
 import (
 	"cmp"
 	"net"
+	"net/netip"
 	"os"
 	"runtime"
 	"slices"
@@ -37,6 +38,13 @@ func (c *batchRun) system(op *abi.System) (info *abi.SystemInfo, err error) {
 	info.DSTName = summerName(now)
 	if op.FQDN {
 		info.FQDN = c.fqdn(info.Nodename)
+	}
+	for _, text := range op.Routes {
+		address, err := netip.ParseAddr(text)
+		if err != nil {
+			return nil, failure(abi.CodeFailed, "%q is not an IP address", text)
+		}
+		info.Routes = append(info.Routes, routeTo(address))
 	}
 	if op.Network {
 		info.Interfaces, err = interfaces()
