@@ -4,8 +4,10 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/internal/filestamp"
 )
 
 // account is a line of the passwd or group database. It is nil for one that does not exist.
@@ -46,6 +48,31 @@ type accountQuery struct {
 // accounts remembers look-ups until the batch ends or changes something, so that a new user is seen at once.
 type accounts map[accountQuery]account
 
+// accountFile is the text of a database, which nearly every task needs. It is read again only if it has changed.
+type accountFile struct {
+	path string
+
+	mu    sync.Mutex
+	stamp filestamp.Stamp
+	text  string
+}
+
+var accountFiles = map[string]*accountFile{"passwd": {path: "/etc/passwd"}, "group": {path: "/etc/group"}}
+
+func (f *accountFile) read() string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	now := filestamp.Of(f.path)
+	if !f.stamp.Unchanged(now) {
+		text, err := os.ReadFile(f.path)
+		if err != nil {
+			return "" // The directory service decides.
+		}
+		f.stamp, f.text = now, string(text)
+	}
+	return f.text
+}
+
 func (c *batchRun) forgetAccounts() { c.accounts = nil }
 
 func (c *batchRun) userByID(id int) account       { return c.account("passwd", columnID, strconv.Itoa(id)) }
@@ -58,8 +85,7 @@ func (c *batchRun) account(database string, column int, key string) account {
 	if known {
 		return found
 	}
-	text, _ := os.ReadFile("/etc/" + database) // Without the file, the directory service decides.
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(accountFiles[database].read()) {
 		if !strings.Contains(line, key) || line[0] == '#' {
 			continue
 		}

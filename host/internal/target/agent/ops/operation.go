@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/playwarden/playwarden/abi"
 )
@@ -108,9 +109,9 @@ type step struct {
 // operation is a row of any type. Fields is a pointer to that type.
 type operation interface {
 	fieldsType() reflect.Type
-	info(fields any) Info
-	perform(c step, fields any, reply *abi.Reply) error
-	isAnswered(fields any, reply *abi.Reply) bool
+	info(fields unsafe.Pointer) Info
+	perform(c step, fields unsafe.Pointer, reply *abi.Reply) error
+	isAnswered(fields unsafe.Pointer, reply *abi.Reply) bool
 }
 
 func byType(rows ...operation) map[reflect.Type]operation {
@@ -123,26 +124,26 @@ func byType(rows ...operation) map[reflect.Type]operation {
 
 func (row[T]) fieldsType() reflect.Type { return reflect.TypeFor[*T]() }
 
-func (r row[T]) info(fields any) Info {
+func (r row[T]) info(fields unsafe.Pointer) Info {
 	info := Info{Needs: r.needs, Place: r.place, Effect: r.effect}
 	if r.describe != nil {
-		r.describe(fields.(*T), &info)
+		r.describe((*T)(fields), &info)
 	}
 	return info
 }
 
-func (r row[T]) isAnswered(fields any, reply *abi.Reply) bool {
-	return r.answered == nil || r.answered(fields.(*T), reply)
+func (r row[T]) isAnswered(fields unsafe.Pointer, reply *abi.Reply) bool {
+	return r.answered == nil || r.answered((*T)(fields), reply)
 }
 
 var errNoSuchOperation = failure(abi.CodeUnknown, "the target has no such operation")
 
 // perform runs the operation if each of the batch's scopes covers it.
-func (r row[T]) perform(c step, fields any, reply *abi.Reply) error {
+func (r row[T]) perform(c step, fields unsafe.Pointer, reply *abi.Reply) error {
 	if r.run == nil {
 		return errNoSuchOperation
 	}
-	op := new(*fields.(*T)) // A local connection shares the original with the engine.
+	op := new(*(*T)(fields)) // A local connection shares the original with the engine.
 	if r.names != nil {
 		toRawNames(r.names(op))
 	}
@@ -157,7 +158,7 @@ func (r row[T]) perform(c step, fields any, reply *abi.Reply) error {
 	}
 	for _, scope := range c.Scopes {
 		f := fence{c.batchRun, scope}
-		err := f.admit(r.info(op).Paths)
+		err := f.admit(r.info(unsafe.Pointer(op)).Paths)
 		if err == nil && r.confine != nil {
 			err = r.confine(f, op)
 		}
@@ -168,35 +169,46 @@ func (r row[T]) perform(c step, fields any, reply *abi.Reply) error {
 	return r.run(c, op, reply)
 }
 
-// pointers holds the index and the ABI's name of each field of abi.Op that is an operation. Reflection finds them, so
-// that none that the ABI gains can ride along unchecked.
-var pointers = func() (fields []reflect.StructField) {
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[abi.Op]()) {
+// pointer is a field of abi.Op that is an operation.
+type pointer struct {
+	offset uintptr
+	// name is the ABI's.
+	name string
+	// operation is nil for one that has no row.
+	operation operation
+}
+
+// in reads the field. Each operation is looked up a dozen times on its way, and reflection would copy op to the heap.
+func (p pointer) in(op *abi.Op) unsafe.Pointer {
+	return *(*unsafe.Pointer)(unsafe.Add(unsafe.Pointer(op), p.offset))
+}
+
+// pointers are found by reflection, so that no operation that the ABI gains can ride along unchecked.
+var pointers = func() (all []pointer) {
+	for field := range reflect.TypeFor[abi.Op]().Fields() {
 		if field.Type.Kind() == reflect.Pointer {
-			field.Name, _, _ = strings.Cut(field.Tag.Get("json"), ",")
-			fields = append(fields, field)
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			all = append(all, pointer{field.Offset, name, table[field.Type]})
 		}
 	}
-	return fields
+	return all
 }()
 
 // Names lists the operations that op holds. A valid one holds exactly one.
 func Names(op abi.Op) (names []string) {
-	all := reflect.ValueOf(&op).Elem()
-	for _, field := range pointers {
-		if !all.Field(field.Index[0]).IsNil() {
-			names = append(names, field.Name)
+	for _, p := range pointers {
+		if p.in(&op) != nil {
+			names = append(names, p.name)
 		}
 	}
 	return names
 }
 
 // find returns an operation's row, or nil, with its name and its fields.
-func find(op abi.Op) (found operation, name string, fields any) {
-	all := reflect.ValueOf(&op).Elem()
-	for _, field := range pointers {
-		if set := all.Field(field.Index[0]); !set.IsNil() {
-			return table[field.Type], field.Name, set.Interface()
+func find(op abi.Op) (found operation, name string, fields unsafe.Pointer) {
+	for _, p := range pointers {
+		if fields = p.in(&op); fields != nil {
+			return p.operation, p.name, fields
 		}
 	}
 	return nil, "", nil

@@ -3,7 +3,6 @@ package protocol
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -83,7 +82,7 @@ func (c *Client) Download(ctx context.Context, dir, path string, w io.Writer) er
 func (c *Client) Nodes(ctx context.Context, batch ops.Batch, asked *ops.NodeRequest) (*ops.NodeReply, error) {
 	reply := &ops.NodeReply{}
 	err := c.call(ctx, request{Batch: batch, Nodes: asked}, func(in *stream, _ <-chan struct{}) error {
-		if err := newDecoder(in).json(reply, maxMessage, maxElements); err != nil {
+		if err := newDecoder(in).value(reply, maxMessage, maxElements); err != nil {
 			return err
 		}
 		if !reply.Answers(asked) {
@@ -96,11 +95,9 @@ func (c *Client) Nodes(ctx context.Context, batch ops.Batch, asked *ops.NodeRequ
 
 // call sends a request while read takes the answer. read may write to the stream once sent is closed.
 func (c *Client) call(ctx context.Context, req request, read func(s *stream, sent <-chan struct{}) error) error {
-	message, err := json.Marshal(req)
+	message := appendMessage(make([]byte, 0, usualMessage), &req)
 	switch {
-	case err != nil:
-		return err
-	case len(message) > maxMessage:
+	case len(message)-lengthSize > maxMessage:
 		return fmt.Errorf("a request to the target cannot be larger than %d MiB", maxMessage>>20)
 	case ctx.Err() != nil:
 		return ctx.Err()
@@ -108,16 +105,21 @@ func (c *Client) call(ctx context.Context, req request, read func(s *stream, sen
 	s := c.mux.open()
 	defer context.AfterFunc(ctx, s.release)()
 	sent := make(chan struct{})
+	hasContent := slices.ContainsFunc(req.Ops, streams)
 	send := func() {
 		defer close(sent)
-		sendRequest(s, message, req.Batch)
+		if hasContent {
+			sendWithContent(s, message, req.Batch)
+			return
+		}
+		_, _ = s.Write(message) // An error has ended the stream, and so reaches its reader.
 	}
-	if len(message) < 16<<10 && !slices.ContainsFunc(req.Ops, streams) {
+	if len(message) < 16<<10 && !hasContent {
 		send()
 	} else {
 		go send() // It may block, and the agent may answer before it has read everything.
 	}
-	err = read(s, sent)
+	err := read(s, sent)
 	s.release()
 	if err == nil {
 		<-sent
@@ -139,14 +141,10 @@ func (c *Client) call(ctx context.Context, req request, read func(s *stream, sen
 	return err
 }
 
-// sendRequest stops at the first error, which has ended the stream and so reaches its reader.
-func sendRequest(s *stream, message []byte, batch ops.Batch) {
-	if !slices.ContainsFunc(batch.Ops, streams) {
-		_, _ = s.Write(appendChunk(nil, message))
-		return
-	}
-	out := bufio.NewWriterSize(s, min(len(message)*8, maxFrame))
-	_, err := out.Write(appendChunk(nil, message))
+// sendWithContent stops at the first error, which has ended the stream and so reaches its reader.
+func sendWithContent(s *stream, message []byte, batch ops.Batch) {
+	out := bufio.NewWriterSize(s, min(len(message)*16, maxFrame))
+	_, err := out.Write(message)
 	for i, op := range batch.Ops {
 		if err == nil && streams(op) {
 			err = sendContent(out, func() (io.ReadCloser, error) { return batch.Content(i) })

@@ -14,7 +14,6 @@ import (
 func sendContent(out io.Writer, open func() (io.ReadCloser, error)) error {
 	frame := frames.Get().(*[headerSize + maxFrame]byte)
 	defer frames.Put(frame)
-	const lengthSize = 4
 	var tail []byte
 	content, err := open()
 	if err == nil {

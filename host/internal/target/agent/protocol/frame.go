@@ -20,7 +20,7 @@ import (
 )
 
 // Version changes whenever the two sides would no longer understand each other.
-const Version = 1
+const Version = 2
 
 // A frame is a kind, a stream id, a length and so many bytes.
 const (

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"io"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -62,7 +62,9 @@ func TestHostileAgent(t *testing.T) {
 		"a new stream":      frame(frameOpen, 0, nil),
 		"a dropped call":    frame(frameClose, 0, nil),
 		"a huge chunk":      dataFrames([]byte{255, 255, 255, 255}),
-		"broken JSON":       dataFrames(appendChunk(nil, []byte("{"))),
+		"an unknown field":  dataFrames(appendChunk(nil, []byte{100, 0, 0})),
+		"a field twice":     dataFrames(appendChunk(nil, []byte{2, 1, 0, 2, 1, 0, 0})),
+		"bytes left over":   dataFrames(appendChunk(nil, []byte{2, 1, 0, 0, 0})),
 		"a reply with none": dataFrames(appendReply(nil, abi.Reply{})),
 	} {
 		if _, err := hostileAgent(t, answer).Do(t.Context(), ops.Batch{Ops: []abi.Op{statOp}}); !errors.Is(err, ErrMalformed) {
@@ -85,21 +87,21 @@ func allocatedBy(work func()) uint64 {
 }
 
 func TestRepliesCannotBalloon(t *testing.T) {
-	files := func(element string, count int) []byte {
-		return appendChunk(nil, []byte(`{"files":[`+strings.Repeat(element, count)+`{}]}`))
+	// files is a reply with a list of files that has a length, and so many empty ones.
+	files := func(length, count int) []byte {
+		field, _ := reflect.TypeFor[abi.Reply]().FieldByName("Files")
+		return appendChunk(nil, append(appendLength(appendLength(nil, field.Index[0]+1), length), make([]byte, count+1)...))
 	}
 	announce := func(head []byte, length int) []byte { return binary.BigEndian.AppendUint32(head, uint32(length)) }
 	for name, c := range map[string]struct {
 		to     abi.Op
 		answer []byte
 	}{
-		"empty files":          {walkOp, files("{},", ops.MaxEntries+1)},
-		"nulls":                {walkOp, files(" null ,", ops.MaxEntries+1)},
-		"texts":                {walkOp, files(`"a",`, ops.MaxEntries+1)},
-		"files nobody asked":   {statOp, files("{},", maxPlainElements+1)},
-		"nested lists":         {statOp, appendChunk(nil, bytes.Repeat([]byte("["), 1000))},
-		"a long description":   {statOp, announce(nil, maxPlainBytes+1)},
-		"more than a read has": {statOp, announce(appendChunk(nil, []byte("{}")), ops.MaxData+1)},
+		"empty files":           {walkOp, files(ops.MaxEntries+1, ops.MaxEntries+1)},
+		"files that never come": {walkOp, files(ops.MaxEntries, 1)},
+		"files nobody asked":    {statOp, files(maxPlainElements+1, maxPlainElements+1)},
+		"a long description":    {statOp, announce(nil, maxPlainBytes+1)},
+		"more than a read has":  {statOp, announce(appendChunk(nil, []byte{0}), ops.MaxData+1)},
 	} {
 		var err error
 		allocated := allocatedBy(func() { _, err = newDecoder(bytes.NewReader(c.answer)).reply(c.to) })
@@ -147,8 +149,7 @@ func FuzzRequests(f *testing.F) {
 	batch := ops.Batch{Dir: "dir", Env: map[string]string{"A": "b"}, Ops: []abi.Op{
 		{Write: &abi.Write{Path: "a", Handle: 1}}, execOp, {Write: &abi.Write{Path: "b", Handle: 2}},
 	}}
-	message, _ := json.Marshal(request{Batch: batch, Watched: true})
-	call := bytes.NewBuffer(appendChunk(nil, message))
+	call := bytes.NewBuffer(appendMessage(nil, &request{Batch: batch, Watched: true}))
 	for range 2 {
 		_ = sendContent(call, func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("content")), nil })
 	}
@@ -165,7 +166,7 @@ func FuzzRequests(f *testing.F) {
 				t.Fatal("a call outlives its connection")
 			}
 			var req request
-			if newDecoder(s).json(&req, maxMessage, maxElements) == nil {
+			if newDecoder(s).value(&req, maxMessage, maxElements) == nil {
 				readContents(t, s, req.Ops, len(data))
 			}
 		}

@@ -2,10 +2,10 @@ package protocol
 
 import (
 	"encoding/binary"
-	"encoding/json"
 	"fmt"
 	"hash/crc32"
 	"io"
+	"reflect"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/target/agent/ops"
@@ -16,8 +16,10 @@ const (
 	maxMessage = 256 << 20
 	// maxElements bounds the lists in them, since an element can take far more memory decoded than written.
 	maxElements = 2 * ops.MaxEntries
-	// A reply that lists no files gets far less of both for its JSON.
+	// A reply that lists no files gets far less of both, besides its data.
 	maxPlainBytes, maxPlainElements = 16 << 20, 100_000
+	// usualMessage is enough bytes for most requests, and for the replies to most.
+	usualMessage = 512
 )
 
 // Greeting is what an agent says once it is ready. It proves the version, and that the program is undamaged.
@@ -30,21 +32,23 @@ func Greeting(program io.Reader) (string, error) {
 // request is a batch, or else asks for the content of the file Download, or for Nodes.
 type request struct {
 	ops.Batch
-	Download string           `json:"download,omitempty"`
-	Nodes    *ops.NodeRequest `json:"nodes,omitempty"`
+	Download string
+	Nodes    *ops.NodeRequest
 	// Watched asks for the live output of the batch's programs.
-	Watched bool `json:"watched,omitempty"`
+	Watched bool
 	// Attach joins the batch's one program to the stream.
-	Attach ops.Wiring `json:"attach,omitempty"`
+	Attach ops.Wiring
 }
 
 // A stream holds chunks: a length, and so many bytes.
+const lengthSize = 4
+
 func appendChunk(buffer, data []byte) []byte {
 	return append(binary.BigEndian.AppendUint32(buffer, uint32(len(data))), data...)
 }
 
 func readLength(in io.Reader) (int, error) {
-	var length [4]byte
+	var length [lengthSize]byte
 	_, err := io.ReadFull(in, length[:])
 	return int(binary.BigEndian.Uint32(length[:])), err
 }
@@ -78,50 +82,31 @@ func (d *decoder) chunk(limit int) (data []byte, err error) {
 	return data, err
 }
 
-func (d *decoder) json(into any, byteLimit, elementLimit int) error {
+// value reads a chunk into the zero value that into points at.
+func (d *decoder) value(into any, byteLimit, elementLimit int) error {
 	data, err := d.chunk(byteLimit)
 	if err != nil {
 		return err
 	}
-	count := countElements(data)
-	if elementLimit = min(elementLimit, d.elements); count > elementLimit {
-		return malformed("lists with more than %d elements", elementLimit)
+	elementLimit = min(elementLimit, d.elements)
+	r := valueReader{data: data, elements: elementLimit}
+	r.read(reflect.ValueOf(into).Elem())
+	if len(r.data) > 0 {
+		r.fail("%d bytes after a message", len(r.data))
 	}
-	d.elements -= count
-	if err := json.Unmarshal(data, into); err != nil {
-		return malformed("%v", err)
-	}
-	return nil
+	d.elements -= elementLimit - r.elements
+	return r.err
 }
 
-// countElements counts the commas that part the elements of lists in a JSON text.
-func countElements(data []byte) (count int) {
-	var lists uint64 // a bit for each open bracket, set for a list
-	quoted := false
-	for i := 0; i < len(data); i++ {
-		switch c := data[i]; {
-		case c == '"':
-			quoted = !quoted
-		case quoted && c == '\\':
-			i++
-		case quoted:
-		case c == '[' || c == '{':
-			if lists>>62 != 0 {
-				return len(data) + maxElements // No honest message is so deep.
-			}
-			if lists <<= 1; c == '[' {
-				lists |= 1
-			}
-		case c == ']' || c == '}':
-			lists >>= 1
-		case c == ',':
-			count += int(lists & 1)
-		}
-	}
-	return count
+// appendMessage writes a chunk that holds the value which message points at.
+func appendMessage(buffer []byte, message any) []byte {
+	start := len(buffer)
+	buffer = appendValue(appendChunk(buffer, nil), reflect.ValueOf(message).Elem())
+	binary.BigEndian.PutUint32(buffer[start:], uint32(len(buffer)-start-lengthSize))
+	return buffer
 }
 
-// appendReply writes four chunks: the reply as JSON, and then its data and a program's two outputs as they are.
+// appendReply writes four chunks: the reply, and then its data and a program's two outputs as they are.
 func appendReply(buffer []byte, reply abi.Reply) []byte {
 	data, exit := reply.Data, abi.Exit{}
 	reply.Data = nil
@@ -131,8 +116,8 @@ func appendReply(buffer []byte, reply abi.Reply) []byte {
 		bare.Stdout, bare.Stderr = nil, nil
 		reply.Exit = &bare
 	}
-	head, _ := json.Marshal(reply) // Its types always have a JSON form.
-	for _, chunk := range [][]byte{head, data, exit.Stdout, exit.Stderr} {
+	buffer = appendMessage(buffer, &reply)
+	for _, chunk := range [][]byte{data, exit.Stdout, exit.Stderr} {
 		buffer = appendChunk(buffer, chunk)
 	}
 	return buffer
@@ -144,7 +129,7 @@ func (d *decoder) reply(to abi.Op) (reply abi.Reply, err error) {
 	if to.Walk != nil || to.Glob != nil {
 		byteLimit, elementLimit = maxMessage, ops.MaxEntries
 	}
-	if err := d.json(&reply, byteLimit, elementLimit); err != nil {
+	if err := d.value(&reply, byteLimit, elementLimit); err != nil {
 		return reply, err
 	}
 	exit := reply.Exit

@@ -2,7 +2,6 @@ package protocol
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"sync"
@@ -21,16 +20,28 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, machine ops.Machine
 	m := newMux(out)
 	var calls sync.RWMutex // held for reading by each call
 	ended := make(chan error, 1)
+	serve := func(s *stream) {
+		defer calls.RUnlock()
+		defer s.release()
+		if serveCall(s, machine) != nil {
+			s.abandon()
+		}
+	}
+	// A goroutine that has served a call waits for another, since growing its stack costs as much as a small call.
+	next := make(chan *stream)
 	go func() {
-		ended <- m.receive(in, func(s *stream) {
+		defer close(next)
+		ended <- m.receive(in, func(first *stream) {
 			calls.RLock()
-			go func() {
-				defer calls.RUnlock()
-				defer s.release()
-				if serveCall(s, machine) != nil {
-					s.abandon()
-				}
-			}()
+			select {
+			case next <- first:
+			default:
+				go func() {
+					for s := first; s != nil; s = <-next {
+						serve(s)
+					}
+				}()
+			}
 		})
 	}()
 	var err error
@@ -56,7 +67,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, machine ops.Machine
 
 func serveCall(s *stream, machine ops.Machine) error {
 	var req request
-	if err := newDecoder(s).json(&req, maxMessage, maxElements); err != nil {
+	if err := newDecoder(s).value(&req, maxMessage, maxElements); err != nil {
 		return err
 	}
 	if req.Dir != "" && unix.Access(req.Dir, unix.X_OK) != nil {
@@ -66,17 +77,16 @@ func serveCall(s *stream, machine ops.Machine) error {
 		return sendContent(s, func() (io.ReadCloser, error) { return ops.Open(req.Dir, req.Download) })
 	}
 	if req.Nodes != nil {
-		message, _ := json.Marshal(machine.Nodes(s.ctx, req.Batch, req.Nodes)) // Its types always have a JSON form.
-		_, err := s.Write(appendChunk(nil, message))
+		_, err := s.Write(appendMessage(nil, machine.Nodes(s.ctx, req.Batch, req.Nodes)))
 		return err
 	}
 	if req.Attach != "" {
 		return serveAttached(s, machine, req)
 	}
 	req.Content = contents(s, req.Ops)
-	var message []byte
+	message := make([]byte, 0, usualMessage)
 	if req.Watched {
-		req.Watch, message = sendPieces(s), appendChunk(nil, nil)
+		req.Watch, message = sendPieces(s), appendChunk(message, nil)
 	}
 	for _, reply := range machine.Run(s.ctx, req.Batch) {
 		const reserve = 16 << 20 // for the replies that follow
