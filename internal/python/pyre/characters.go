@@ -11,120 +11,71 @@ import (
 
 const maxOctal = 0o377
 
-// categoryLetters are the escapes that stand for a kind of character. The tables give their members in that order.
-const categoryLetters = "dDsSwW"
-
-var (
-	asciiCategories = [...]string{
-		`0-9`, `\x00-/:-\x{10ffff}`,
-		`\t-\r\x20`, `\x00-\x08\x0e-\x1f!-\x{10ffff}`,
-		`0-9A-Z_a-z`, `\x00-/:-@\x5b-\x5e\x60\x7b-\x{10ffff}`,
-	}
-	unicodeCategories = [...]string{
-		`\d`, `\D`,
-		`\t-\r\x1c-\x20\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000`,
-		`\x00-\x08\x0e-\x1b!-\x84\x86-\x9f\xa1-\u167f\u1681-\u1fff\u200b-\u2027\u202a-\u202e\u2030-\u205e` +
-			`\u2060-\u2fff\u3001-\x{10ffff}`,
-		`\p{L}\p{N}_`,
-		`\p{Z}\p{Po}\p{Pd}\p{Ps}\p{Pe}\p{Pi}\p{Pf}\p{S}\p{M}\p{C}\u203f\u2040\u2054\ufe33\ufe34\ufe4d-\ufe4f\uff3f`,
-	}
-)
-
-// category returns the members of a kind of character for use between brackets, or "" if letter names none.
-func (t *translator) category(letter rune) string {
-	switch i := strings.IndexRune(categoryLetters, letter); {
-	case i < 0:
-		return ""
-	case t.has(ASCII):
-		return asciiCategories[i]
-	default:
-		return unicodeCategories[i]
-	}
-}
-
 func isDigit(r rune) bool  { return r >= '0' && r <= '9' }
 func isLetter(r rune) bool { return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' }
 
-func quote(r rune) string {
-	if isLetter(r) || isDigit(r) {
-		return string(r)
-	}
-	return `\x{` + strconv.FormatInt(int64(r), 16) + `}`
+func (p *parser) oneOf(set *charSet) *node {
+	set.flags = p.flags
+	return &node{kind: oneOf, set: set.finish()}
 }
 
-func (t *translator) literal(r rune) string {
-	if others := t.otherCases(r, r); others != "" {
-		return "[" + quote(r) + others + "]"
+func (p *parser) literal(r rune) *node {
+	hasCases := p.has(IgnoreCase) && (isLetter(r) || r > unicode.MaxASCII)
+	// As bytes, a stray one would also match within a character.
+	if hasCases || r >= strayBytes || !utf8.ValidRune(r) {
+		return p.oneOf(&charSet{ranges: [][2]rune{{r, r}}})
 	}
-	return quote(r)
-}
-
-// otherCases lists, under IgnoreCase, the characters outside a range that are another case of one inside it.
-func (t *translator) otherCases(low, high rune) string {
-	if !t.has(IgnoreCase) {
-		return ""
-	}
-	lastCased := rune(unicode.CaseRanges[len(unicode.CaseRanges)-1].Hi)
-	if t.has(ASCII) {
-		lastCased = 'z'
-	}
-	var others strings.Builder
-	for r := low; r <= min(high, lastCased); r++ {
-		for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
-			if (other < low || other > high) && other <= lastCased {
-				others.WriteString(quote(other))
-			}
-		}
-	}
-	return others.String()
+	return &node{kind: literal, text: utf8.AppendRune(nil, r)}
 }
 
 // escape reads what follows a backslash outside brackets.
-func (t *translator) escape() (string, error) {
-	if len(t.rest) > 0 && isDigit(t.rest[0]) {
-		if n, size, octal := digitEscape(t.rest); !octal {
-			t.rest = t.rest[size:]
-			return t.backreference(n)
+func (p *parser) escape() (*node, error) {
+	if len(p.rest) > 0 && isDigit(p.rest[0]) {
+		if n, size, octal := digitEscape(p.rest); !octal {
+			p.rest = p.rest[size:]
+			return p.backreference(n)
 		}
 	}
-	r, members, err := t.characterEscape()
-	if members != "" {
-		return "[" + members + "]", nil
+	r, category, err := p.characterEscape()
+	if category != noCategory {
+		return p.oneOf(&charSet{categories: []int{category}}), nil
 	}
-	return t.literal(r), err
+	return p.literal(r), err
 }
 
-// characterEscape reads an escape that stands for one character, or for the members of a category.
-func (t *translator) characterEscape() (r rune, members string, err error) {
-	if len(t.rest) == 0 {
-		return 0, "", errors.New("it ends in a backslash")
+const noCategory = -1
+
+// characterEscape reads an escape that stands for one character, or for the category with an index in categoryLetters.
+func (p *parser) characterEscape() (r rune, category int, err error) {
+	if len(p.rest) == 0 {
+		return 0, noCategory, errors.New("it ends in a backslash")
 	}
-	if n, size := octalPrefix(t.rest); size > 0 && n <= maxOctal {
-		t.rest = t.rest[size:]
-		return rune(n), "", nil
+	if n, size := octalPrefix(p.rest); size > 0 && n <= maxOctal {
+		p.rest = p.rest[size:]
+		return rune(n), noCategory, nil
 	}
-	r = t.next()
+	r = p.next()
 	if control, ok := controlEscape(r); ok {
-		return control, "", nil
+		return control, noCategory, nil
 	}
-	switch members = t.category(r); {
+	switch category = strings.IndexRune(categoryLetters, r); {
 	case r == 'x' || r == 'u' || r == 'U':
-		r, err = t.hexEscape(2 << strings.IndexRune("xuU", r))
+		r, err = p.hexEscape(2 << strings.IndexRune("xuU", r))
 	case r == 'N':
 		err = errors.New(`\N{name} is not supported: write the character, or its code after \u`)
-	case members == "" && (isLetter(r) || isDigit(r)):
+	case category == noCategory && (isLetter(r) || isDigit(r)):
 		err = fmt.Errorf(`\%c does not start a valid escape sequence`, r)
 	}
-	return r, members, err
+	return r, category, err
 }
 
-func (t *translator) hexEscape(size int) (rune, error) {
-	digits := string(t.rest[:min(size, len(t.rest))])
+func (p *parser) hexEscape(size int) (rune, error) {
+	digits := string(p.rest[:min(size, len(p.rest))])
 	n, err := strconv.ParseUint(digits, 16, 32)
 	if err != nil || len(digits) < size || n > utf8.MaxRune {
 		return 0, fmt.Errorf("an escape needs a character's code as %d hexadecimal digits, not %q", size, digits)
 	}
-	t.rest = t.rest[size:]
+	p.rest = p.rest[size:]
 	return rune(n), nil
 }
 
@@ -154,37 +105,36 @@ func digitEscape(text []rune) (n, size int, octal bool) {
 }
 
 // class reads what follows an opening square bracket.
-func (t *translator) class() (string, error) {
-	out := []byte{'['}
-	if t.accept("^") {
-		out = append(out, '^')
-	}
-	for first := true; first || !t.accept("]"); first = false {
-		low, members, err := t.classMember()
+func (p *parser) class() (*node, error) {
+	set := &charSet{negated: p.accept("^")}
+	for first := true; first || !p.accept("]"); first = false {
+		low, category, err := p.classMember()
 		high := low
-		if err == nil && !t.sees("-]") && t.accept("-") {
-			var more string
-			if high, more, err = t.classMember(); err == nil && (members+more != "" || high < low) {
+		if err == nil && !p.sees("-]") && p.accept("-") {
+			var other int
+			high, other, err = p.classMember()
+			if err == nil && (category != noCategory || other != noCategory || high < low) {
 				err = errors.New("a range in [] must go from a character up to another")
 			}
 		}
-		if err != nil {
-			return "", err
+		switch {
+		case err != nil:
+			return nil, err
+		case category == noCategory:
+			set.ranges = append(set.ranges, [2]rune{low, high})
+		default:
+			set.categories = append(set.categories, category)
 		}
-		if members == "" {
-			members = quote(low) + "-" + quote(high) + t.otherCases(low, high)
-		}
-		out = append(out, members...)
 	}
-	return string(out) + "]", nil
+	return p.oneOf(set), nil
 }
 
-func (t *translator) classMember() (r rune, members string, err error) {
+func (p *parser) classMember() (r rune, category int, err error) {
 	switch {
-	case len(t.rest) == 0:
-		return 0, "", errors.New("a [ is not closed")
-	case t.accept(`\`):
-		return t.characterEscape()
+	case len(p.rest) == 0:
+		return 0, noCategory, errors.New("a [ is not closed")
+	case p.accept(`\`):
+		return p.characterEscape()
 	}
-	return t.next(), "", nil
+	return p.next(), noCategory, nil
 }

@@ -6,34 +6,22 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/dlclark/regexp2/v2"
 )
 
 // Match is one match of a pattern. Group 0 is all of it.
 type Match struct {
-	re    *Regexp
-	text  string
-	spans [][2]int
-}
-
-func (re *Regexp) capture(in *input, view regexp2.MatchView) *Match {
-	m := &Match{re: re, text: in.text, spans: make([][2]int, len(re.names))}
-	for i := range m.spans {
-		m.spans[i] = [2]int{-1, -1}
-		if start, length, ok := view.GroupRange(i); ok {
-			m.spans[i] = [2]int{in.offset(start), in.offset(start + length)}
-		}
-	}
-	return m
+	re   *Regexp
+	text string
+	// offsets holds each group's start and end.
+	offsets []int
 }
 
 // Span returns a group's byte offsets. Both are -1 if there is no such group, or it took no part.
 func (m *Match) Span(i int) (start, end int) {
-	if i < 0 || i >= len(m.spans) {
+	if i < 0 || i > m.re.Groups() || m.offsets[2*i+1] < 0 {
 		return -1, -1
 	}
-	return m.spans[i][0], m.spans[i][1]
+	return m.offsets[2*i], m.offsets[2*i+1]
 }
 
 // Group returns a group's text, and whether it took part in the match.
@@ -57,9 +45,12 @@ func groupNumber(names []string, name string) int {
 
 // Expand fills in a template, in which \1, \g<1> and \g<name> stand for groups, and \n and the like for characters.
 func (m *Match) Expand(template string) (string, error) {
-	pieces, err := m.re.parseTemplate(template)
-	return string(m.appendPieces(nil, pieces)), err
+	parsed, err := m.re.Template(template)
+	return string(parsed.Append(nil, m)), err
 }
+
+// Template is a template as for Match.Expand, read once for many matches.
+type Template []piece
 
 // piece is some text of a template, and then a group, unless that is negative.
 type piece struct {
@@ -67,16 +58,18 @@ type piece struct {
 	group int
 }
 
-func (m *Match) appendPieces(out []byte, pieces []piece) []byte {
-	for _, p := range pieces {
+// Append adds the template, filled in from a match, to out.
+func (t Template) Append(out []byte, m *Match) []byte {
+	for _, p := range t {
 		group, _ := m.Group(p.group)
 		out = append(append(out, p.text...), group...)
 	}
 	return out
 }
 
-func (re *Regexp) parseTemplate(template string) ([]piece, error) {
-	var pieces []piece
+// Template reads a template that may refer to the pattern's groups.
+func (re *Regexp) Template(template string) (Template, error) {
+	var pieces Template
 	for rest := template; ; {
 		text, escape, found := strings.Cut(rest, `\`)
 		if !found {

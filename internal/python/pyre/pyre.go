@@ -1,18 +1,17 @@
 // Package pyre matches regular expressions and shell patterns as Python's re and fnmatch do.
 //
-// A pattern is parsed as Python's syntax and rewritten into a small, explicit subset of regexp2's, so that none of
-// that engine's own extensions or defaults show through. A byte that is not UTF-8 counts as one character.
+// A pattern is parsed into a tree, and that is compiled into a program for a backtracking matcher, which works on UTF-8
+// in place. A byte that is not UTF-8 counts as one character.
+//
+// The matcher is our own because none fits. Go's regexp has no references or looks. The library regexp2 has them, but
+// needs four bytes for each character, is up to twenty times slower than Python, and would add a megabyte to the agent.
 package pyre
 
 import (
-	"errors"
 	"fmt"
-	"runtime"
+	"slices"
 	"strings"
 	"sync"
-	"time"
-
-	"github.com/dlclark/regexp2/v2"
 )
 
 // Flags change what a pattern means.
@@ -27,30 +26,13 @@ const (
 	ASCII
 )
 
-const (
-	cacheSize    = 2048
-	stackSlots   = 1 << 25 // the engine's default is too small for a match of a megabyte
-	matchTimeout = 30 * time.Second
-)
-
-// A mode is one way to apply a pattern. Each is a program of its own, compiled when it is first needed.
-type mode int
-
-const (
-	anywhere mode = iota
-	atStart
-	whole
-	advancing // as anywhere, but the match may not end where the search starts
-)
-
-var wrappers = [...]string{anywhere: `%s`, atStart: `\A(?:%s)`, whole: `\A(?:%s)\z`, advancing: `(?:%s)(?!\G)`}
+const cacheSize = 2048
 
 // Regexp is a compiled pattern. It is safe for concurrent use.
 type Regexp struct {
-	pattern  string
-	names    []string
-	shape    func() *shape
-	programs [len(wrappers)]func() (*regexp2.Regexp, error)
+	program
+	pattern string
+	names   []string
 }
 
 type cacheKey struct {
@@ -72,14 +54,12 @@ func Compile(pattern string, flags Flags) (*Regexp, error) {
 	if re != nil {
 		return re, nil
 	}
-	source, names, err := translate(pattern, flags)
+	p := &parser{rest: appendRunes(nil, pattern), flags: flags, names: []string{""}, groups: []*node{nil}}
+	root, err := p.parse()
 	if err != nil {
 		return nil, fmt.Errorf("invalid regular expression '%s': %w", pattern, err)
 	}
-	re = &Regexp{pattern: pattern, names: names, shape: sync.OnceValue(func() *shape { return shapeOf(source) })}
-	for i, wrapper := range wrappers {
-		re.programs[i] = sync.OnceValues(func() (*regexp2.Regexp, error) { return build(fmt.Sprintf(wrapper, source)) })
-	}
+	re = &Regexp{program: compileTree(root, p.groups), pattern: pattern, names: p.names}
 	cache.Lock()
 	defer cache.Unlock()
 	if cache.compiled == nil || len(cache.compiled) >= cacheSize {
@@ -87,15 +67,6 @@ func Compile(pattern string, flags Flags) (*Regexp, error) {
 	}
 	cache.compiled[key] = re
 	return re, nil
-}
-
-func build(source string) (*regexp2.Regexp, error) {
-	program, err := regexp2.Compile(source, regexp2.OptionMaxBacktrackingStackSize(stackSlots))
-	// The timeout needs a goroutine that keeps time. A Wasm guest has none, and its sandbox stops it instead.
-	if err == nil && runtime.GOOS != "wasip1" {
-		program.MatchTimeout = matchTimeout
-	}
-	return program, err
 }
 
 // String returns the pattern as it was written.
@@ -107,49 +78,35 @@ func (re *Regexp) Groups() int { return len(re.names) - 1 }
 // GroupNames returns each group's name by its number. It is empty for the whole match and for a group without one.
 func (re *Regexp) GroupNames() []string { return re.names }
 
-// Search returns the first match anywhere in s, or nil.
-func (re *Regexp) Search(s string) (found *Match, err error) {
-	if len(s) <= windowSize {
-		return re.first(anywhere, s)
-	}
-	err = re.each(s, 1, func(m *Match) { found = m })
-	return found, err
+// MayMatch is a quick look at a text. If it reports false, no part of the text has a match.
+func (re *Regexp) MayMatch(s string) bool {
+	return strings.Contains(s, re.needle) && strings.Contains(s, re.lead.text)
 }
+
+// Search returns the first match anywhere in s, or nil.
+func (re *Regexp) Search(s string) (*Match, error) { return re.Matcher().Search(s) }
 
 // Match returns the match at the start of s, or nil.
-func (re *Regexp) Match(s string) (*Match, error) { return re.first(atStart, s) }
+func (re *Regexp) Match(s string) (*Match, error) { return re.Matcher().Match(s) }
 
 // FullMatch returns the match of all of s, or nil.
-func (re *Regexp) FullMatch(s string) (*Match, error) { return re.first(whole, s) }
+func (re *Regexp) FullMatch(s string) (*Match, error) { return re.Matcher().matchUpTo(s, len(s)) }
 
-func (re *Regexp) first(how mode, s string) (found *Match, err error) {
-	in := newInput(s)
-	defer in.release()
-	err = re.run(how, in, 0, func(view regexp2.MatchView) bool {
-		found = re.capture(in, view)
-		return false
+// each visits the first limit matches, or all of them if limit is zero.
+func (re *Regexp) each(s string, limit int, visit func(*Match)) error {
+	if limit < 0 {
+		return nil
+	}
+	return re.Matcher().Each(s, 0, func(m *Match) bool {
+		visit(m)
+		limit--
+		return limit != 0
 	})
-	return found, err
-}
-
-func (re *Regexp) run(how mode, in *input, from int, yield func(regexp2.MatchView) bool) error {
-	program, err := re.programs[how]()
-	if err != nil {
-		return fmt.Errorf("invalid regular expression '%s': %w", re.pattern, err)
-	}
-	// The engine's own error quotes the input, which may be secret.
-	switch err := program.FindRunesMatches(in.runes, from, yield); {
-	case errors.Is(err, regexp2.ErrBacktrackingStackLimit):
-		return fmt.Errorf("the regular expression '%s' needs too much memory for this text", re.pattern)
-	case err != nil:
-		return fmt.Errorf("the regular expression '%s' took more than %s on this text", re.pattern, matchTimeout)
-	}
-	return nil
 }
 
 // FindAll returns every match that does not overlap an earlier one.
 func (re *Regexp) FindAll(s string) (matches []*Match, err error) {
-	err = re.each(s, 0, func(m *Match) { matches = append(matches, m) })
+	err = re.each(s, 0, func(m *Match) { matches = append(matches, &Match{re, s, slices.Clone(m.offsets)}) })
 	return matches, err
 }
 
@@ -159,7 +116,7 @@ const maxGrowth = 64 << 20
 // Sub replaces the first count matches, or all if count is zero, with the template repl, which is as for
 // Match.Expand. It also returns how many it replaced.
 func (re *Regexp) Sub(s, repl string, count int) (string, int, error) {
-	pieces, err := re.parseTemplate(repl)
+	template, err := re.Template(repl)
 	if err != nil {
 		return "", 0, err
 	}
@@ -174,7 +131,7 @@ func (re *Regexp) Sub(s, repl string, count int) (string, int, error) {
 			out.Grow(len(s) + len(s)/8)
 		}
 		start, end := m.Span(0)
-		piece = m.appendPieces(piece[:0], pieces)
+		piece = template.Append(piece[:0], m)
 		out.WriteString(s[from:start])
 		out.Write(piece)
 		from = end

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 func mustCompile(t *testing.T, pattern string, flags Flags) *Regexp {
@@ -19,12 +20,17 @@ func mustCompile(t *testing.T, pattern string, flags Flags) *Regexp {
 
 // The cases hold what Python 3.12 answers.
 func TestMatchesAsPython(t *testing.T) {
+	compareWithPython(t, "testdata/matches.json")
+	compareWithPython(t, "testdata/random.json")
+}
+
+func compareWithPython(t *testing.T, file string) {
 	var cases []struct {
 		Pattern, Text           string
 		Invalid, AtStart, Whole bool
 		Spans                   [][]int
 	}
-	data, err := os.ReadFile("testdata/matches.json")
+	data, err := os.ReadFile(file)
 	if err == nil {
 		err = json.Unmarshal(data, &cases)
 	}
@@ -109,6 +115,29 @@ func TestSplit(t *testing.T) {
 func TestLargeMatch(t *testing.T) {
 	if m, err := mustCompile(t, `(?:a|bc)*`, 0).FullMatch(strings.Repeat("abc", 400_000)); m == nil {
 		t.Errorf("no match: %v", err)
+	}
+}
+
+func TestARunawayPatternIsStopped(t *testing.T) {
+	usual := matchTimeout
+	defer func() { matchTimeout = usual }()
+	matchTimeout = time.Millisecond
+	text := strings.Repeat("a", 1<<20) + "!"
+	for _, pattern := range []string{`(a+)+$`, `(a|aa)*\d`, `(?!(a*)*\d)a`, `a.*?a.*?\d`, `a\w*+\d`, `(a*)\1*\d`, `(?:){2000000000}\d`} {
+		if m, err := mustCompile(t, pattern, 0).Search(text); m != nil || err == nil {
+			t.Errorf("%s gave %v, %v", pattern, m != nil, err)
+		}
+	}
+}
+
+func TestMatchesDoNotAllocate(t *testing.T) {
+	m, text, count := mustCompile(t, `^(\w+) = (?:yes|no)$`, Multiline).Matcher(), strings.Repeat("key = yes\n", 1000), 0
+	allocations := testing.AllocsPerRun(1, func() {
+		count = 0
+		_ = m.Each(text, 0, func(*Match) bool { count++; return true })
+	})
+	if allocations > 0 || count != 1000 {
+		t.Errorf("%v allocations for %d matches", allocations, count)
 	}
 }
 
