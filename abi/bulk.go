@@ -1,5 +1,7 @@
 package abi
 
+import "slices"
+
 // Bulk data need not travel as base64 inside JSON, if ModuleCall.Attachments is set. The bytes fields of operations
 // and replies can be attached instead, each in a call of its own:
 //
@@ -81,34 +83,20 @@ type Content struct {
 	Parts []Part `json:"parts"`
 }
 
-// Part is Text, or else a stretch of the target's file From.
+// Part is Text, or else the target's file From, or else the content of a Handle.
 type Part struct {
 	Text string `json:"text,omitempty"`
 	From string `json:"from,omitempty"`
-	// Without Length, the stretch ends where the file does.
-	Offset int64 `json:"offset,omitempty"`
-	Length int64 `json:"length,omitempty"`
-	// CRC32, if set, fails the operation with CodeChanged unless the stretch has this checksum, by IEEE's polynomial.
-	CRC32 *uint32 `json:"crc32,omitempty"`
+	// Edit changes what is taken from From. Reply.Count of a Write adds up the replacements.
+	Edit *Edit `json:"edit,omitempty"`
+	// Handle is only for a Stat, without any From. That needs CapController, works in a plan too, and gives the whole a
+	// File.Handle.
+	Handle int `json:"handle,omitempty"`
 	// EndLine adds a line feed, unless the part ends with one.
 	EndLine bool `json:"end_line,omitempty"`
 }
 
-// CodeChanged says that a file is no longer what a Part was made from.
-const CodeChanged Code = "changed"
-
-// Search asks a Read of a whole file for only the lines that matter. The target does that for a large regular file of
-// UTF-8 without carriage returns, if it spares much. Reply.File.Excerpt then holds the file in parts of whole lines.
-// These are Text: the first line, the last, each that has one of Needles or is one of Lines, and at least
-// ExcerptContext lines around those. Otherwise the reply is that of any Read.
-type Search struct {
-	// Needles must not be empty strings, nor hold line feeds.
-	Needles []string `json:"needles,omitempty"`
-	// AnyCase lets the ASCII letters of Needles stand for both cases.
-	AnyCase bool `json:"any_case,omitempty"`
-	// Lines are without their line feeds.
-	Lines []string `json:"lines,omitempty"`
+// HasHandles reports whether the content is put together on the controller. It may be nil.
+func (c *Content) HasHandles() bool {
+	return c != nil && slices.ContainsFunc(c.Parts, func(part Part) bool { return part.Handle != 0 })
 }
-
-// ExcerptContext is how many lines an excerpt has on each side of one that was searched for.
-const ExcerptContext = 8

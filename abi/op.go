@@ -28,6 +28,8 @@ type Op struct {
 	System *System `json:"system,omitempty"`
 	Space  *Space  `json:"space,omitempty"`
 
+	Preview *Preview `json:"preview,omitempty"`
+
 	// On the target, with CapWrite.
 	Write  *Write  `json:"write,omitempty"`
 	Mkdir  *Mkdir  `json:"mkdir,omitempty"`
@@ -36,6 +38,9 @@ type Op struct {
 	Change *Change `json:"change,omitempty"`
 	Rename *Rename `json:"rename,omitempty"`
 	Remove *Remove `json:"remove,omitempty"`
+
+	// On the target, with CapRead and CapWrite.
+	ChangeTree *ChangeTree `json:"change_tree,omitempty"`
 
 	// On the target, with CapExecute.
 	Exec *Exec `json:"exec,omitempty"`
@@ -78,6 +83,8 @@ type Reply struct {
 	System *SystemInfo   `json:"system,omitempty"`
 	Space  *SpaceInfo    `json:"space,omitempty"`
 	HTTP   *HTTPResponse `json:"http,omitempty"`
+	Text   *TextInfo     `json:"text,omitempty"`
+	Count  int           `json:"count,omitempty"`
 }
 
 // Error says why an operation failed.

@@ -56,8 +56,6 @@ type File struct {
 	Error string `json:"error,omitempty"`
 	// Handle names a controller file's content, for Write.Handle and Read.Handle. It lasts for the module's call.
 	Handle int `json:"handle,omitempty"`
-	// Excerpt is the content, in answer to a Read with Search.
-	Excerpt *Content `json:"excerpt,omitempty"`
 }
 
 // Stat describes a path in Reply.File. A missing path is no error: its type is Absent.
@@ -81,7 +79,7 @@ type Read struct {
 	Offset int64  `json:"offset,omitempty"`
 	// Length, if set, reads at most so many bytes. Without it, a file too large for a reply is CodeTooLarge.
 	Length int64 `json:"length,omitempty"`
-	// Search lets the target answer with an excerpt.
+	// Search lets the target search the file instead.
 	Search *Search `json:"search,omitempty"`
 }
 
@@ -188,6 +186,23 @@ type Change struct {
 	Path   string `json:"path"`
 	Follow bool   `json:"follow,omitempty"`
 	Attrs
+}
+
+// ChangeTree gives all that is under a folder the attributes that are set, and tells in Reply.Count how many files
+// differed. Where the engine must know each change, as for a plan, an undo log or a narrowed grant, it fails with
+// CodeUnknown before it makes any: use Walk and Change then.
+type ChangeTree struct {
+	Path string `json:"path"`
+	// Follow also changes what links lead to, and descends as Walk does.
+	Follow bool `json:"follow,omitempty"`
+	// Mode is octal digits, or chmod's symbolic form.
+	Mode  string `json:"mode,omitempty"`
+	UID   *int   `json:"uid,omitempty"`
+	GID   *int   `json:"gid,omitempty"`
+	Atime *int64 `json:"atime,omitempty"`
+	Mtime *int64 `json:"mtime,omitempty"`
+	// Check only counts, and needs no CapWrite.
+	Check bool `json:"check,omitempty"`
 }
 
 // Rename moves a path within its file system.

@@ -94,6 +94,10 @@ func (s *scanner) reply(r *abi.Reply) {
 			s.decode(&r.System)
 		case "space":
 			s.decode(&r.Space)
+		case "text":
+			s.decode(&r.Text)
+		case "count":
+			r.Count = int(s.signed())
 		default:
 			s.lost = true
 		}
@@ -167,8 +171,6 @@ func (s *scanner) file(f *abi.File) {
 	s.object(func(key []byte) {
 		if field := textField(f, key); field != nil {
 			*field = s.text()
-		} else if string(key) == "excerpt" {
-			s.decode(&f.Excerpt)
 		} else {
 			s.numberField(f, key)
 		}

@@ -21,8 +21,6 @@ func fullFile() *abi.File {
 			field.SetInt(int64(-i))
 		case field.CanUint():
 			field.SetUint(math.MaxUint64 - uint64(i))
-		case field.Type() == reflect.TypeOf(file.Excerpt):
-			file.Excerpt = &abi.Content{Parts: []abi.Part{{Text: "}\n"}, {From: "f", Length: 1, CRC32: new(uint32)}}}
 		default:
 			field.Set(reflect.ValueOf(new(uint32(i))))
 		}
@@ -40,7 +38,7 @@ func TestScannerKnowsEveryFieldOfAFile(t *testing.T) {
 
 func TestDecodeResponseAgreesWithJSON(t *testing.T) {
 	whole, _ := json.Marshal(abi.Response{Replies: []abi.Reply{
-		{File: fullFile()}, {}, {Files: []abi.File{{Path: "\"é\\<\n"}, {}}, Path: "p", Paths: []string{"", "a"}}, {Owner: &abi.Owner{UID: -1}},
+		{File: fullFile()}, {Count: 2, Text: &abi.TextInfo{Match: &abi.Span{End: 1}}}, {}, {Files: []abi.File{{Path: "\"é\\<\n"}, {}}, Path: "p", Paths: []string{"", "a"}}, {Owner: &abi.Owner{UID: -1}},
 		{Owner: &abi.Owner{UID: 1, GID: 2, SelfUID: 3, SelfGID: 4, Umask: 5}, Data: []byte("\xff\xfe?")},
 		{Exit: &abi.Exit{Code: -9, Stdout: []byte("o"), Stderr: []byte("er"), Start: 1, End: 2, Zone: -3600, Guard: "creates"}},
 		{Error: &abi.Error{Code: abi.CodeNotFound, Errno: 2, Message: "\"no\""}, System: &abi.SystemInfo{Name: "}"}, Space: &abi.SpaceInfo{Blocks: 1}},

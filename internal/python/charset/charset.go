@@ -116,6 +116,24 @@ func (c Charset) IsUTF8() bool { return c.codec == nil && !c.ascii }
 // IsASCII reports whether c is ASCII, by whichever name.
 func (c Charset) IsASCII() bool { return c.ascii }
 
+// Table returns the character of each of the 256 bytes, with U+FFFD for one that has none. It is empty for an encoding in
+// which a character may take several bytes.
+func (c Charset) Table() string {
+	single, isSingle := c.codec.(*charmap.Charmap)
+	var table []rune
+	for i := 0; i < 256 && (isSingle || c.ascii); i++ {
+		switch {
+		case isSingle:
+			table = append(table, single.DecodeByte(byte(i)))
+		case i < utf8.RuneSelf:
+			table = append(table, rune(i))
+		default:
+			table = append(table, utf8.RuneError)
+		}
+	}
+	return string(table)
+}
+
 // Decode returns the text that data encodes.
 func (c Charset) Decode(data []byte) (string, error) {
 	if c.codec == nil || len(data) == 0 {

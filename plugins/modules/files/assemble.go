@@ -34,7 +34,7 @@ func assemble(c *module.Call, a assembleArgs) (*module.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	joined, md5sum, err := a.joinOnTarget(c, fragments)
+	joined, md5sum, err := a.joinElsewhere(c, fragments)
 	if joined == nil && err == nil {
 		joined, md5sum, err = a.joinHere(c, fragments)
 	}
@@ -127,10 +127,10 @@ func totalSize(files []abi.File) (total int64) {
 	return total
 }
 
-// joinOnTarget starts each fragment on a new line, with the separator between them, and reads none. It returns no
-// content if they are not on the target, are small enough for a diff to show, or the engine cannot do that.
-func (a *assembleArgs) joinOnTarget(c *module.Call, fragments []abi.File) (joined *content, md5sum string, err error) {
-	if !a.RemoteSrc || totalSize(fragments) <= 2*diffLimit {
+// joinElsewhere starts each fragment on a new line, with the separator between them, and reads none: the target or the
+// engine joins them. It returns no content if they are small enough for a diff to show, or the engine cannot do that.
+func (a *assembleArgs) joinElsewhere(c *module.Call, fragments []abi.File) (joined *content, md5sum string, err error) {
+	if totalSize(fragments) <= 2*diffLimit {
 		return nil, "", nil
 	}
 	join, separator := new(abi.Content), a.separator()
@@ -138,7 +138,11 @@ func (a *assembleArgs) joinOnTarget(c *module.Call, fragments []abi.File) (joine
 		if i > 0 && separator != "" {
 			join.Parts = append(join.Parts, abi.Part{Text: separator})
 		}
-		join.Parts = append(join.Parts, abi.Part{From: fragment.Path, EndLine: i < len(fragments)-1})
+		part := abi.Part{Handle: fragment.Handle, EndLine: i < len(fragments)-1}
+		if a.RemoteSrc {
+			part.From = fragment.Path
+		}
+		join.Parts = append(join.Parts, part)
 	}
 	b := c.Batch()
 	bySHA1 := b.Add(abi.Op{Stat: &abi.Stat{Join: join, Checksum: "sha1"}})
@@ -149,18 +153,21 @@ func (a *assembleArgs) joinOnTarget(c *module.Call, fragments []abi.File) (joine
 	} else if err != nil {
 		return nil, "", err
 	}
-	joined = &content{File: *bySHA1.File, join: join}
+	joined = &content{File: *bySHA1.File}
+	if a.RemoteSrc {
+		joined.join = join
+	}
 	joined.Mode = privateMode
 	return joined, byMD5.File.Checksum, nil
 }
 
-// joinHere is joinOnTarget in the module's memory.
+// joinHere is joinElsewhere in the module's memory.
 func (a *assembleArgs) joinHere(c *module.Call, fragments []abi.File) (joined *content, md5sum string, err error) {
 	const most = 200 << 20 // One fragment may be as large as the whole, and both must fit.
 	separator := a.separator()
 	size := totalSize(fragments) + int64(len(fragments)*(len(separator)+1))
 	if size > most {
-		return nil, "", module.Fail("the fragments in %s have more than %d MiB: copy them to the target, and set remote_src", a.Src, most>>20)
+		return nil, "", module.Fail("the fragments in %s have more than the %d MiB that can be joined for a plan", a.Src, most>>20)
 	}
 	data, between := make([]byte, 0, size), ""
 	err = readEach(c, fragments, func(_ *abi.File, fragment []byte, err error) error {

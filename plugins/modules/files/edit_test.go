@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/internal/textedit"
 	"github.com/playwarden/playwarden/plugins/modules/shared/textfile"
 )
 
@@ -14,6 +16,20 @@ func decode[A any](t *testing.T, defaults A, fields string) *A {
 		t.Fatal(err)
 	}
 	return &defaults
+}
+
+func holding(text string) *document { return &document{File: new(textfile.File), before: text} }
+
+func edited(t *testing.T, text string, edit *abi.Edit) string {
+	t.Helper()
+	if edit == nil {
+		return text
+	}
+	var out strings.Builder
+	if _, err := textedit.Apply(textedit.Held(text), edit, &out); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
 }
 
 func TestLineEdit(t *testing.T) {
@@ -34,11 +50,11 @@ func TestLineEdit(t *testing.T) {
 		{`"line":"x","search_string":".","firstmatch":true`, "a\n.\n.\n", "a\nx\n.\n", "line replaced"},
 		{`"line":"\\1=\\2","regexp":"(a)=(z)?","backrefs":true`, "a=1\n", "a=\n", "line replaced"},
 		{`"line":"x","regexp":"z","backrefs":true`, "a\n", "a\n", ""},
-		{`"line":"a","state":"absent"`, "a\nab\na", "ab\n", "2 line(s) removed"},
+		{`"line":"a","state":"absent"`, "a\nab\na", "ab\n", ""},
 		{`"regexp":"^z","state":"absent"`, "a\n", "a\n", ""},
 	} {
-		lines, msg, err := decode(t, lineArgs{}, test.args).edit(textfile.Lines(test.before))
-		if got := strings.Join(lines, ""); err != nil || got != test.after || msg != test.msg {
+		edit, msg, err := decode(t, lineArgs{}, test.args).edit(holding(test.before))
+		if got := edited(t, test.before, edit); err != nil || got != test.after || msg != test.msg {
 			t.Errorf("%s on %q: %q, %q, %v; want %q, %q", test.args, test.before, got, msg, err, test.after, test.msg)
 		}
 	}
@@ -62,7 +78,8 @@ func TestBlockEdit(t *testing.T) {
 		{`"prepend_newline":true,"append_newline":true`, "a\n\n<\nx\n>\n\nb\n", "a\n\n<\nx\n>\n\nb\n"},
 		{`"insertbefore":"BOF","prepend_newline":true`, "a\n", "<\nx\n>\na\n"},
 	} {
-		if got, err := decode(t, defaults, test.args).edit(test.before); err != nil || got != test.after {
+		edit, err := decode(t, defaults, test.args).edit(holding(test.before))
+		if got := edited(t, test.before, &edit); err != nil || got != test.after {
 			t.Errorf("%s on %q: %q, %v; want %q", test.args, test.before, got, err, test.after)
 		}
 	}
@@ -71,11 +88,11 @@ func TestBlockEdit(t *testing.T) {
 func TestReplaceSection(t *testing.T) {
 	const text = "0a1b2a3b4"
 	for args, want := range map[string]string{
-		``: text, `"after":"(a)"`: "1b2a3b4", `"before":"b"`: "0a1b2a3", `"after":"a","before":"b"`: "1",
+		``: "_", `"after":"(a)"`: "0a_", `"before":"b"`: "_b4", `"after":"a","before":"b"`: "0a_b2a3b4",
 	} {
-		start, end, err := decode(t, replaceArgs{}, args).section(text)
-		if err != nil || text[start:end] != want {
-			t.Errorf("%s: %d to %d, %v; want %q", args, start, end, err, want)
+		section, err := decode(t, replaceArgs{}, args).section(holding(text))
+		if got := edited(t, text, &abi.Edit{Stretch: *section, Text: "_"}); err != nil || got != want {
+			t.Errorf("%s: %q, %v; want %q", args, got, err, want)
 		}
 	}
 }

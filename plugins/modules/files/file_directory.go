@@ -7,6 +7,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/plugins/modules/shared/attrs"
+	"github.com/playwarden/playwarden/sdk/module"
 )
 
 func (t *fileTask) directory() error {
@@ -23,6 +24,23 @@ func (t *fileTask) directory() error {
 	}
 	if err := t.finish(); err != nil {
 		return err
+	}
+	return t.changeTree()
+}
+
+// changeTree leaves what is under the folder to the target, if that can do it alone.
+func (t *fileTask) changeTree() error {
+	op, err := t.setter.Tree(t.Path)
+	if err != nil {
+		return err
+	}
+	if op != nil {
+		op.Follow, op.Atime, op.Mtime = t.Follow, t.times.access, t.times.modification
+		reply, err := t.call.Do(abi.Op{ChangeTree: op})
+		if !module.Is(err, abi.CodeUnknown) {
+			t.result.Changed = t.result.Changed || reply.Count > 0
+			return err
+		}
 	}
 	return t.adjustTree(t.Path)
 }
@@ -50,7 +68,7 @@ func (t *fileTask) makeDirectory() error {
 	return nil
 }
 
-// adjustTree gives everything under a folder its attributes and times.
+// adjustTree gives everything under a folder its attributes and times, file by file.
 func (t *fileTask) adjustTree(root string) error {
 	return walk(t.call, abi.Walk{Path: root, Follow: t.Follow, Page: walkLimit}, func(entries []abi.File) error {
 		// Backwards, because a folder's new mode may close the way to what it holds.

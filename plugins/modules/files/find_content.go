@@ -1,17 +1,18 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/internal/python/charset"
-	"github.com/playwarden/playwarden/plugins/modules/shared/textfile"
+	"github.com/playwarden/playwarden/internal/textedit"
+	"github.com/playwarden/playwarden/sdk/module"
 )
-
-var errEncoding = errors.New("the content is not in the encoding")
 
 // containing returns the files whose content matches. One that cannot be read does not.
 func (s *search) containing(root string, files []abi.File) (kept []abi.File, err error) {
@@ -20,18 +21,19 @@ func (s *search) containing(root string, files []abi.File) (kept []abi.File, err
 		s.warn(root, err.Error())
 		return nil, nil
 	}
-	var search *abi.Search
-	if encoding.IsUTF8() {
-		search = searchFor(s.criteria.content)
+	decoding, onTarget := decodingOf(encoding, true)
+	asked := &abi.Search{Decoding: decoding, Query: s.contentQuery(), Early: true}
+	if !onTarget {
+		asked = nil
 	}
-	err = askEach(s.call, files, search, func(file *abi.File, reply *abi.Reply) error {
+	err = askEach(s.call, files, asked, func(file *abi.File, reply *abi.Reply) error {
 		found, err := s.foundInFile(file, reply, encoding)
-		_, unreadable := errors.AsType[*abi.Error](err)
+		_, fromTarget := errors.AsType[*abi.Error](err)
 		switch {
-		case unreadable:
-			s.skip(file.Path, err.Error())
-		case errors.Is(err, errEncoding):
+		case module.Is(err, abi.CodeEncoding):
 			s.warn(root, fmt.Sprintf("Failed to read the file %s due to an encoding error. current encoding: %s", file.Path, encoding))
+		case fromTarget && !module.Is(err, abi.CodeTimeout):
+			s.skip(file.Path, err.Error())
 		case err != nil:
 			return err
 		case found:
@@ -42,78 +44,66 @@ func (s *search) containing(root string, files []abi.File) (kept []abi.File, err
 	return kept, err
 }
 
-// foundInFile judges a file by the reply to a first reading of it, and reads on if that is not enough.
+// contentQuery looks for contains anywhere in the whole text, or else at the start of a line.
+func (s *search) contentQuery() abi.Query {
+	pattern := abi.Pattern{Regexp: *s.Contains, In: abi.InLineStarts}
+	if s.ReadWholeFile {
+		pattern.In = abi.InText
+	}
+	return abi.Query{Pattern: pattern}
+}
+
+// foundInFile judges a file by the reply to a first reading of it. Where the target has not searched it, the module does.
 func (s *search) foundInFile(file *abi.File, reply *abi.Reply, encoding charset.Charset) (bool, error) {
+	var content io.Reader = bytes.NewReader(reply.Data)
 	switch {
+	case reply.Error == nil && reply.Text != nil:
+		return reply.Text.Match != nil, nil
 	case reply.Error != nil && reply.Error.Code != abi.CodeTooLarge:
 		return false, reply.Error
-	case reply.Error != nil && !s.ReadWholeFile && (encoding.IsUTF8() || encoding.IsASCII()):
-		return s.foundInPieces(file, encoding)
-	case reply.File != nil:
-		text := textfile.ExcerptText(reply.File.Excerpt)
-		if !s.ReadWholeFile || !dependsOnGaps(s.criteria.content, text) {
-			return s.criteria.foundIn(text)
-		}
-	case reply.Error == nil:
-		return s.foundInData(reply.Data, encoding)
+	case reply.Error != nil:
+		content = bufio.NewReaderSize(&targetReader{call: s.call, path: file.Path}, readBudget)
 	}
-	data, err := s.call.ReadFile(file.Path)
+	decoding, streams := decodingOf(encoding, true)
+	if tooLarge := file.Size > mostSearchedWhole; tooLarge && (s.ReadWholeFile || !streams) {
+		return false, &abi.Error{Code: abi.CodeTooLarge, Message: file.Path + " is too large to be searched whole"}
+	}
+	if !streams {
+		data, err := io.ReadAll(content)
+		if err != nil {
+			return false, err
+		}
+		text, err := encoding.Decode(data)
+		if err != nil {
+			return false, &abi.Error{Code: abi.CodeEncoding, Message: err.Error()}
+		}
+		content = strings.NewReader(text)
+	}
+	reader, err := textedit.NewReader(content, file.Size, decoding)
 	if err != nil {
 		return false, err
 	}
-	return s.foundInData(data, encoding)
+	found, _, err := textedit.Find(textedit.Text{Next: reader.Next}, new(s.contentQuery()))
+	return found != nil, err
 }
 
-// foundInPieces searches the lines of a file of any size.
-func (s *search) foundInPieces(file *abi.File, encoding charset.Charset) (bool, error) {
-	var pending []byte
-	for offset := int64(0); ; {
-		reply, err := s.call.Do(abi.Op{Read: &abi.Read{Path: file.Path, Offset: offset, Length: readBudget}})
-		switch {
-		case err != nil:
-			return false, err
-		case len(reply.Data) == 0:
-			return s.foundInData(pending, encoding)
-		case len(pending) > longestLine:
-			return false, &abi.Error{Code: abi.CodeTooLarge, Message: file.Path + " has a line of more than 64 MiB"}
-		}
-		offset += int64(len(reply.Data))
-		pending = append(pending, reply.Data...)
-		whole := bytes.LastIndexByte(pending, '\n') + 1
-		if found, err := s.foundInData(pending[:whole], encoding); found || err != nil {
-			return found, err
-		}
-		pending = append(pending[:0], pending[whole:]...)
-	}
+// mostSearchedWhole is the size of the largest file that fits the module's memory.
+const mostSearchedWhole = 128 << 20
+
+// targetReader reads a file of the target in pieces.
+type targetReader struct {
+	call   *module.Call
+	path   string
+	offset int64
 }
 
-const longestLine = 64 << 20
-
-func (s *search) foundInData(data []byte, encoding charset.Charset) (bool, error) {
-	text, err := codecOf(encoding).Decode(data)
-	if err != nil {
-		return false, errEncoding
+func (r *targetReader) Read(p []byte) (int, error) {
+	length := int64(min(len(p), readBudget))
+	reply, err := r.call.Do(abi.Op{Read: &abi.Read{Path: r.path, Offset: r.offset, Length: length}})
+	if err == nil && len(reply.Data) == 0 {
+		err = io.EOF
 	}
-	return s.criteria.foundIn(text)
-}
-
-// foundIn reports whether contains matches anywhere in the whole text, or else at the start of a line.
-func (k *criteria) foundIn(text string) (bool, error) {
-	if !k.content.MayMatch(text) {
-		return false, nil
-	}
-	text = textfile.Unix(text)
-	if k.ReadWholeFile {
-		match, err := k.content.Search(text)
-		return match != nil, err
-	}
-	for line := range strings.Lines(text) {
-		if !k.content.MayMatch(line) {
-			continue
-		}
-		if match, err := k.content.Match(line); match != nil || err != nil {
-			return match != nil, err
-		}
-	}
-	return false, nil
+	n := copy(p, reply.Data)
+	r.offset += int64(n)
+	return n, err
 }

@@ -17,7 +17,6 @@ type criteria struct {
 	// age is in seconds, and size in bytes. A positive one is a least value, and a negative one a greatest.
 	age, size int64
 	mode      uint32
-	content   *pyre.Regexp
 	// now is the target's clock.
 	now int64
 }
@@ -42,7 +41,7 @@ func newCriteria(c *module.Call, a *findArgs) (k *criteria, err error) {
 		return nil, err
 	}
 	if a.Contains != nil {
-		if k.content, err = compile("contains", *a.Contains, 0); err != nil {
+		if _, err := compile("contains", *a.Contains, 0); err != nil {
 			return nil, err
 		}
 	}

@@ -1,9 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -32,63 +32,36 @@ func lineinfile(c *module.Call, a lineArgs) (*module.Result, error) {
 	if err := a.check(); err != nil {
 		return nil, err
 	}
-	return editText(c, a.Args, a.search(), a.apply)
+	return editText(c, a.Args, true, a.firstQuery(), a.apply)
 }
 
-// search returns one that finds every line that the edit looks for, or nil if there is none.
-func (a *lineArgs) search() *abi.Search {
-	var patterns []*pyre.Regexp
-	for _, pattern := range []*string{a.Regexp, &a.InsertAfter, &a.InsertBefore} {
-		if pattern == nil || pattern != a.Regexp && *pattern == "" {
-			continue
-		}
-		re, err := pyre.Compile(*pattern, 0)
-		if err != nil { // It is reported when it is used.
-			return nil
-		}
-		patterns = append(patterns, re)
-	}
-	search := searchFor(patterns...)
-	// Text with a line end in it equals no line, and can only be at the end of one.
-	if search != nil && a.Line != nil && !strings.Contains(*a.Line, "\n") {
-		search.Lines = []string{*a.Line}
-	}
-	if search != nil && a.SearchString != nil {
-		needle, _, _ := strings.Cut(*a.SearchString, "\n")
-		if needle == "" {
-			return nil
-		}
-		search.Needles = append(search.Needles, needle)
-	}
-	return search
-}
-
-func (a *lineArgs) apply(file *textfile.File) (*module.Result, error) {
+func (a *lineArgs) apply(d *document) (*module.Result, error) {
 	switch {
-	case !file.Exists() && a.State == "absent":
+	case !d.Exists() && a.State == "absent":
 		return module.NewResult().Msg("file not present"), nil
-	case !file.Exists() && !a.Create:
-		return nil, file.Missing("Destination")
+	case !d.Exists() && !a.Create:
+		return nil, d.Missing("Destination")
 	}
-	lines := textfile.Lines(textfile.Unix(file.Text))
-	before := len(lines)
-	after, msg, err := a.edit(lines)
+	edit, msg, err := a.edit(d)
 	if err != nil {
 		return nil, err
 	}
 	var saved *textfile.Saved
-	if msg == "" {
-		saved, err = file.Keep()
+	if edit == nil {
+		saved, err = d.Keep()
 	} else {
-		saved, err = file.Save(strings.Join(after, ""))
+		saved, err = d.change(*edit, true)
 	}
 	if err != nil {
 		return nil, err
 	}
-	r := saved.Result(msg).Set("backup", saved.Backup)
-	r.Diffs = saved.Diffs()
 	if a.State == "absent" {
-		r.Set("found", before-len(after))
+		msg = strconv.Itoa(saved.Count) + " line(s) removed"
+	}
+	r := saved.Result(msg).Set("backup", saved.Backup)
+	r.Diffs = d.shown(saved.Diffs())
+	if a.State == "absent" {
+		r.Set("found", saved.Count)
 	}
 	if a.Regexp != nil && *a.Regexp == "" {
 		r.Warn("regexp is empty, so it matches every line; if that is what you mean, write '^'")
@@ -111,118 +84,138 @@ func (a *lineArgs) check() error {
 	return nil
 }
 
-// edit returns the new lines and an account of the change, which is empty if there is none.
-func (a *lineArgs) edit(lines []string) (edited []string, msg string, err error) {
-	matches, err := a.matching(lines)
-	switch {
-	case err != nil:
-		return nil, "", err
-	case a.State == "absent":
-		return a.remove(lines, matches)
-	case len(matches) > 0:
-		return a.replace(lines, matches[0])
-	}
-	anchors, err := a.anchors(lines)
-	if err != nil {
-		return nil, "", err
-	}
-	// With firstmatch, the line counts as present only up to its anchor.
-	searched := lines
-	if a.FirstMatch && len(anchors) > 0 {
-		searched = lines[:anchors[0].index+1]
-	}
-	if same := selectLines(searched, lastLine, a.isLine); len(same) > 0 {
-		return a.replace(lines, same[0])
-	}
-	if a.Backrefs {
-		return lines, "", nil
-	}
-	return a.insert(lines, anchors)
-}
+// selects reports whether the task has a way to find its line other than by the whole of its text.
+func (a *lineArgs) selects() bool { return a.Regexp != nil || a.SearchString != nil }
 
-func (a *lineArgs) isLine(line string) bool { return strings.TrimSuffix(line, "\n") == *a.Line }
-
-// matching returns the lines that regexp or search_string selects: all that are to go, or the one that is to be replaced.
-func (a *lineArgs) matching(lines []string) ([]lineMatch, error) {
-	which := a.preferred()
-	if a.State == "absent" {
-		which = everyLine
-	}
+// firstQuery looks for the line to replace, or for the first to remove.
+func (a *lineArgs) firstQuery() abi.Query {
+	q := abi.Query{Last: a.State != "absent" && !a.FirstMatch, Quote: a.State != "absent"}
 	switch {
 	case a.Regexp != nil:
-		return searchLines("regexp", *a.Regexp, lines, which, nil)
+		q.Pattern = inLines(*a.Regexp)
 	case a.SearchString != nil:
-		return selectLines(lines, which, func(line string) bool { return strings.Contains(line, *a.SearchString) }), nil
+		q.Pattern = inLines(pyre.Escape(*a.SearchString))
+	case a.State == "absent":
+		q.Pattern = a.sameLine(abi.Stretch{}).Pattern
+	default:
+		return a.sameLine(abi.Stretch{})
 	}
-	return nil, nil
+	return q
 }
 
-func (a *lineArgs) preferred() selection {
-	if a.FirstMatch {
-		return firstLine
+// sameLine looks for the last line in a stretch that is the wanted one.
+func (a *lineArgs) sameLine(within abi.Stretch) abi.Query {
+	end := `\n?`
+	if strings.HasSuffix(*a.Line, "\n") { // Lines are compared without their ends, so none equals it.
+		end = `(?!)`
 	}
-	return lastLine
+	return abi.Query{Pattern: wholeLine(*a.Line, end), Stretch: within, Last: true, Quote: true}
 }
 
-// anchors returns the line that insertafter or insertbefore selects, if any, leaving out the wanted line itself.
-func (a *lineArgs) anchors(lines []string) ([]lineMatch, error) {
+// edit returns the change, or nil if there is none, and an account of it.
+func (a *lineArgs) edit(d *document) (edit *abi.Edit, msg string, err error) {
+	if a.State != "absent" && !a.selects() {
+		return a.place(d)
+	}
+	query := a.firstQuery()
+	found, err := d.find("regexp", query)
+	switch {
+	case err != nil, found == nil && a.State == "absent":
+		return nil, "", err
+	case found == nil:
+		return a.place(d)
+	case a.State == "absent":
+		return &abi.Edit{Each: &query.Pattern, Skip: found.Start}, "", nil
+	}
+	line := *a.Line
+	if a.Backrefs {
+		line, err = a.expand(found.text)
+	}
+	if err != nil {
+		return nil, "", fmt.Errorf("line cannot be filled in from regexp's groups: %w", err)
+	}
+	return replaceLine(found, line)
+}
+
+func (a *lineArgs) expand(matched string) (string, error) {
+	re, err := pyre.Compile(*a.Regexp, 0)
+	if err != nil {
+		return "", err
+	}
+	groups, err := re.Search(matched)
+	if groups == nil {
+		return "", cmp.Or(err, errors.New("the target has sent a line that does not match"))
+	}
+	return groups.Expand(*a.Line)
+}
+
+func replaceLine(old *match, line string) (*abi.Edit, string, error) {
+	line = textfile.Ended(line)
+	if old.text == line {
+		return nil, "", nil
+	}
+	return &abi.Edit{Stretch: between(old.Start, old.End), Text: line}, "line replaced", nil
+}
+
+// place is edit for a line that regexp or search_string has not found.
+func (a *lineArgs) place(d *document) (edit *abi.Edit, msg string, err error) {
+	option, query := a.anchorQuery()
+	if _, err := compile(option, query.Regexp, 0); err != nil {
+		return nil, "", err
+	}
+	var anchor *match
+	var searched abi.Stretch
+	if option != "" && a.FirstMatch {
+		anchor, err = d.find(option, query)
+		if err != nil {
+			return nil, "", err
+		}
+	}
+	if anchor != nil { // With firstmatch, the line counts as present only up to its anchor.
+		searched.To = &anchor.End
+	}
+	same, err := d.find("line", a.sameLine(searched))
+	switch {
+	case same != nil:
+		return replaceLine(same, *a.Line)
+	case err != nil || a.Backrefs:
+		return nil, "", err
+	case option != "" && !a.FirstMatch:
+		anchor, err = d.find(option, query)
+	case anchor != nil && a.InsertAfter != "": // Right after its anchor, it counts too.
+		same, err = d.find("line", a.sameLine(between(anchor.End, anchor.End+1)))
+	}
+	if err != nil || same != nil {
+		return nil, "", err
+	}
+	at := a.position(anchor, d.size())
+	return &abi.Edit{Stretch: between(at, at), EndLine: true, Text: *a.Line + "\n"}, "line added", nil
+}
+
+// anchorQuery looks for the line that insertafter or insertbefore selects, leaving out the wanted line itself. Option
+// says which, and is empty if neither holds a pattern.
+func (a *lineArgs) anchorQuery() (option string, q abi.Query) {
+	q = abi.Query{Last: !a.FirstMatch, Except: a.Line}
 	switch {
 	case a.InsertAfter != "" && a.InsertAfter != endOfFile && a.InsertAfter != startOfFile:
-		return searchLines("insertafter", a.InsertAfter, lines, a.preferred(), a.isLine)
+		option, q.Pattern = "insertafter", inLines(a.InsertAfter)
 	case a.InsertBefore != "" && a.InsertBefore != startOfFile:
-		return searchLines("insertbefore", a.InsertBefore, lines, a.preferred(), a.isLine)
+		option, q.Pattern = "insertbefore", inLines(a.InsertBefore)
 	}
-	return nil, nil
+	return option, q
 }
 
-func (a *lineArgs) remove(lines []string, matches []lineMatch) ([]string, string, error) {
-	if a.Regexp == nil && a.SearchString == nil {
-		matches = selectLines(lines, everyLine, a.isLine)
-	}
-	if len(matches) == 0 {
-		return lines, "", nil
-	}
-	for _, m := range matches {
-		lines[m.index] = ""
-	}
-	kept := slices.DeleteFunc(lines, func(line string) bool { return line == "" })
-	return kept, strconv.Itoa(len(matches)) + " line(s) removed", nil
-}
-
-func (a *lineArgs) replace(lines []string, at lineMatch) (edited []string, msg string, err error) {
-	line := *a.Line
-	if a.Backrefs && at.by != nil {
-		match, err := at.by.Search(lines[at.index])
-		if err == nil {
-			line, err = match.Expand(line)
-		}
-		if err != nil {
-			return nil, "", fmt.Errorf("line cannot be filled in from regexp's groups: %w", err)
-		}
-	}
-	if line = textfile.Ended(line); lines[at.index] == line {
-		return lines, "", nil
-	}
-	lines[at.index] = line
-	return lines, "line replaced", nil
-}
-
-func (a *lineArgs) insert(lines []string, anchors []lineMatch) ([]string, string, error) {
-	at := len(lines)
+// position returns the offset of a new line.
+func (a *lineArgs) position(anchor *match, size int64) int64 {
 	switch {
 	case a.InsertBefore == startOfFile || a.InsertAfter == startOfFile:
-		at = 0
-	case len(anchors) > 0 && a.InsertAfter == "":
-		at = anchors[0].index
-	case len(anchors) > 0:
-		if at = anchors[0].index + 1; at < len(lines) && a.isLine(lines[at]) {
-			return lines, "", nil
-		}
+		return 0
+	case anchor == nil:
+		return size
+	case a.InsertAfter == "":
+		return anchor.Start
 	}
-	if at > 0 {
-		lines[at-1] = textfile.Ended(lines[at-1])
-	}
-	return slices.Insert(lines, at, *a.Line+"\n"), "line added", nil
+	return anchor.End
 }
 
 // The words that insertafter and insertbefore take in place of a pattern.

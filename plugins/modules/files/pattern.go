@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 
+	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/internal/python/pyre"
 )
 
@@ -15,9 +16,15 @@ func compile(option, pattern string, flags pyre.Flags) (*pyre.Regexp, error) {
 	return re, nil
 }
 
-// One match at start-up sets up the tables and pools that every call would otherwise build for itself.
-func init() {
-	if re, err := pyre.Compile(`^#?\s*(\w+)\b[ =]\d.*$`, 0); err == nil {
-		_, _, _ = re.Sub("key=1", `\1`, 0)
-	}
+// anyLine matches every line.
+var anyLine = abi.Pattern{In: abi.InLineStarts}
+
+// inLines matches the lines that a regular expression is found in.
+func inLines(regexp string) abi.Pattern { return abi.Pattern{Regexp: regexp, In: abi.InLines} }
+
+// wholeLine matches the lines that are a text, and then what the regular expression end matches.
+func wholeLine(text, end string) abi.Pattern {
+	return abi.Pattern{Regexp: pyre.Escape(text) + end + `\Z`, In: abi.InLineStarts}
 }
+
+func between(from, to int64) abi.Stretch { return abi.Stretch{From: from, To: &to} }

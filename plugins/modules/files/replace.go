@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/playwarden/playwarden/abi"
@@ -22,49 +21,34 @@ type replaceArgs struct {
 }
 
 func replace(c *module.Call, a replaceArgs) (*module.Result, error) {
-	var search *abi.Search
-	re, err := pyre.Compile(a.Regexp, pyre.Multiline)
-	if err == nil && a.After == "" && a.Before == "" { // A bad pattern is reported once the file has been found.
-		search = searchFor(re)
+	first := abi.Query{Pattern: a.pattern()}
+	if a.hasSection() {
+		first = a.sectionQuery()
 	}
-	return editText(c, a.Args, search, func(file *textfile.File) (*module.Result, error) {
-		if file.IsExcerpt() && dependsOnGaps(re, file.Text) {
-			return nil, textfile.ErrNeedsWhole
-		}
-		return a.apply(c, file)
-	})
+	return editText(c, a.Args, true, first, a.apply)
 }
 
-func (a *replaceArgs) apply(c *module.Call, file *textfile.File) (*module.Result, error) {
-	if !file.Exists() {
-		return nil, file.Missing("Path")
+func (a *replaceArgs) pattern() abi.Pattern { return abi.Pattern{Regexp: a.Regexp, Multiline: true} }
+
+func (a *replaceArgs) apply(d *document) (*module.Result, error) {
+	if !d.Exists() {
+		return nil, d.Missing("Path")
 	}
-	before := textfile.Unix(file.Text)
-	start, end, err := a.section(before)
+	section, err := a.section(d)
 	if err != nil {
 		return nil, err
 	}
-	if start < 0 {
+	if section == nil {
 		msg := "Pattern for before/after params did not match the given file: " + a.sectionPattern()
 		return module.NewResult().Set("rc", 0).Msg(msg), nil
 	}
-	section, count, err := a.substitute(before[start:end])
+	saved, err := a.substitute(d, *section)
 	if err != nil {
 		return nil, err
 	}
-	after := before[:start] + section + before[end:]
-	var saved *textfile.Saved
-	if after == before {
-		saved, err = file.Keep()
-	} else {
-		saved, err = file.Save(after)
-	}
-	if err != nil {
-		return nil, err
-	}
-	r := saved.Result(strconv.Itoa(count)+" replacements made").Set("rc", 0)
-	if c.Diff && saved.Rewritten {
-		r.Diffs = []module.Diff{{Before: before, After: after, BeforeHeader: a.Path, AfterHeader: a.Path}}
+	r := saved.Result(strconv.Itoa(saved.Count)+" replacements made").Set("rc", 0)
+	if d.call.Diff && saved.Rewritten {
+		r.Diffs = d.shown([]module.Diff{{Before: d.before, After: d.after, BeforeHeader: a.Path, AfterHeader: a.Path}})
 	}
 	if saved.Backup != "" {
 		r.Set("backup_file", saved.Backup)
@@ -82,40 +66,41 @@ func (a *replaceArgs) sectionPattern() string {
 	return a.After + "(?P<" + sectionGroup + ">" + between + ")" + a.Before
 }
 
-// section returns the part of text that after and before leave open to change. Its start is -1 if they do not match.
-func (a *replaceArgs) section(text string) (start, end int, err error) {
-	if a.After == "" && a.Before == "" {
-		return 0, len(text), nil
-	}
-	pattern := a.sectionPattern()
-	if a.Before == "" { // The section runs to the end, which a large text is too long to have a pattern find out.
-		pattern = a.After + "(?P<" + sectionGroup + ">)"
-	}
-	re, err := compile("after or before", pattern, pyre.DotAll)
-	if err != nil {
-		return -1, -1, err
-	}
-	match, err := re.Search(text)
-	if match == nil {
-		return -1, -1, err
-	}
-	if _, took := match.Named(sectionGroup); !took {
-		return -1, -1, fmt.Errorf("%s matches without the text between after and before: put each | in parentheses", a.sectionPattern())
-	}
-	start, end = match.Span(slices.Index(re.GroupNames(), sectionGroup))
-	if a.Before == "" {
-		end = len(text)
-	}
-	return start, end, nil
+func (a *replaceArgs) hasSection() bool { return a.After != "" || a.Before != "" }
+
+func (a *replaceArgs) sectionQuery() abi.Query {
+	return abi.Query{Pattern: abi.Pattern{Regexp: a.sectionPattern(), DotAll: true}, Group: sectionGroup}
 }
 
-func (a *replaceArgs) substitute(text string) (edited string, count int, err error) {
+// section returns the part of the text that after and before leave open to change, or nil if they do not match.
+func (a *replaceArgs) section(d *document) (*abi.Stretch, error) {
+	if !a.hasSection() {
+		return new(abi.Stretch), nil
+	}
+	found, err := d.find("after or before", a.sectionQuery())
+	if found == nil {
+		return nil, err
+	}
+	if found.Start < 0 {
+		return nil, fmt.Errorf("%s matches without the text between after and before: put each | in parentheses", a.sectionPattern())
+	}
+	return new(between(found.Start, found.End)), nil
+}
+
+func (a *replaceArgs) substitute(d *document, section abi.Stretch) (*textfile.Saved, error) {
 	re, err := compile("regexp", a.Regexp, pyre.Multiline)
 	if err != nil {
-		return "", 0, err
+		return nil, err
 	}
-	if edited, count, err = re.Sub(text, a.Replace, 0); err != nil {
-		return "", 0, module.Fail("Unable to process replace: %w", err)
+	if _, err := re.Template(a.Replace); err != nil {
+		return nil, module.Fail("Unable to process replace: %w", err)
 	}
-	return edited, count, nil
+	first, err := d.find("regexp", abi.Query{Pattern: a.pattern(), Stretch: section})
+	if err != nil {
+		return nil, err
+	}
+	if first == nil {
+		return d.Keep()
+	}
+	return d.change(abi.Edit{Stretch: section, Each: new(a.pattern()), Text: a.Replace, Skip: first.Start}, false)
 }

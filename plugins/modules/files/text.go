@@ -1,67 +1,184 @@
 package main
 
 import (
-	"errors"
+	"fmt"
+	"reflect"
+	"strings"
 	"unicode/utf8"
 	"unsafe"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/internal/python/charset"
-	"github.com/playwarden/playwarden/internal/python/pyre"
+	"github.com/playwarden/playwarden/internal/textedit"
 	"github.com/playwarden/playwarden/plugins/modules/shared/textfile"
 	"github.com/playwarden/playwarden/sdk/module"
 )
 
-// openText reads a file that is to be edited, in the task's encoding. With a search, it may be only an excerpt.
-func openText(c *module.Call, a textfile.Args, search *abi.Search) (*textfile.File, error) {
+const (
+	// mostRead is the size of the largest file that is read to be edited. A larger one stays on the target, which takes
+	// a round trip for each question about it.
+	mostRead = 256 << 10
+	// mostDiffed takes its place in diff mode, where a file that is read has all its text in the result.
+	mostDiffed = 4 << 20
+	// editAttempts is how often an edit is tried on a file that another program keeps rewriting.
+	editAttempts = 3
+)
+
+// document is a text file that is being edited, in the module's memory or on the target.
+type document struct {
+	*textfile.File
+	call *module.Call
+	path string
+	// opening is the search that the file was opened with.
+	opening abi.Search
+	// before is the text of a file that was read, as the edit sees it, and after what the edit has made of it.
+	before, after string
+	// preview is what the target has said of the edit, if it was asked.
+	preview *abi.TextInfo
+}
+
+// editText opens a file for edit. With unix, that sees every line end as LF. Its first query costs no round trip.
+func editText(c *module.Call, a textfile.Args, unix bool, first abi.Query, edit func(*document) (*module.Result, error)) (*module.Result, error) {
 	encoding, err := charset.Find(a.Encoding)
 	if err != nil {
 		return nil, err
 	}
-	if search != nil && encoding.IsUTF8() && !c.Diff {
-		return textfile.OpenExcerpt(c, a, codecOf(encoding), search)
+	decoding, onTarget := decodingOf(encoding, unix)
+	opening := abi.Search{Decoding: decoding, Query: first, Above: mostRead}
+	if c.Diff {
+		opening.Above = mostDiffed
 	}
-	return textfile.Open(c, a, codecOf(encoding))
+	if _, err := textedit.Compile(&first.Pattern); err != nil { // It is reported once the file has been found.
+		opening.Query = abi.Query{Pattern: anyLine}
+	}
+	var search *abi.Search
+	if onTarget {
+		search = &opening
+	}
+	for attempt := 1; ; attempt++ {
+		file, err := textfile.OpenOrSearch(c, a, codecOf(encoding), search)
+		if err != nil {
+			return nil, err
+		}
+		d := &document{File: file, call: c, path: a.Path, opening: opening, before: file.Text}
+		if unix {
+			d.before = textfile.Unix(file.Text)
+		}
+		r, err := edit(d)
+		if !module.Is(err, abi.CodeChanged) || attempt == editAttempts {
+			return r, err
+		}
+	}
 }
 
-// editText runs an edit that may work on an excerpt. If that is not enough for it, or another program changes the file
-// meanwhile, it is run again on the whole file.
-func editText(c *module.Call, a textfile.Args, search *abi.Search, edit func(*textfile.File) (*module.Result, error)) (*module.Result, error) {
-	file, err := openText(c, a, search)
-	if err != nil {
+// decodingOf reports whether the target can decode an encoding, and how.
+func decodingOf(encoding charset.Charset, unix bool) (d abi.Decoding, possible bool) {
+	d = abi.Decoding{Charset: encoding.Table(), Unix: unix}
+	return d, d.Charset != "" || encoding.IsUTF8()
+}
+
+// size returns that of the text.
+func (d *document) size() int64 {
+	if d.Searched != nil {
+		return d.Searched.Size
+	}
+	return int64(len(d.before))
+}
+
+// match is what a query has found. It has its text if the query says Quote.
+type match struct {
+	abi.Span
+	text string
+}
+
+// find returns the match of a query, whose pattern is from an option, or nil.
+func (d *document) find(option string, q abi.Query) (*match, error) {
+	if _, err := textedit.Compile(&q.Pattern); err != nil {
+		return nil, fmt.Errorf("%s: %w", option, err)
+	}
+	span, text, err := d.answer(q)
+	if err != nil || span == nil {
 		return nil, err
 	}
-	r, err := edit(file)
-	if search != nil && errors.Is(err, textfile.ErrNeedsWhole) {
-		return editText(c, a, nil, edit)
-	}
-	return r, err
+	return &match{*span, text}, nil
 }
 
-// searchFor returns a search that finds every line in which one of the patterns can match, or nil if there is none.
-func searchFor(patterns ...*pyre.Regexp) *abi.Search {
-	search := new(abi.Search)
-	for _, re := range patterns {
-		needles := re.Needles()
-		if needles.Texts == nil {
-			return nil
-		}
-		search.Needles, search.AnyCase = append(search.Needles, needles.Texts...), search.AnyCase || needles.AnyCase
+func (d *document) answer(q abi.Query) (*abi.Span, string, error) {
+	if d.Searched == nil {
+		return textedit.Find(textedit.Held(d.before), &q)
 	}
-	return search
+	if reflect.DeepEqual(q, d.opening.Query) {
+		return d.Searched.Match, d.Quoted, nil
+	}
+	reply, err := d.call.Do(abi.Op{Read: &abi.Read{Path: d.path, Search: &abi.Search{Decoding: d.opening.Decoding, Query: q, Early: true}}})
+	if err == nil && reply.Text == nil {
+		err = &abi.Error{Code: abi.CodeChanged, Message: d.path + " was emptied by another program while it was being edited"}
+	}
+	if err != nil {
+		return nil, "", err
+	}
+	return reply.Text.Match, string(reply.Data), nil
 }
 
-// dependsOnGaps reports whether a pattern's matches in an excerpt's text might not be those in the file.
-func dependsOnGaps(re *pyre.Regexp, text string) bool {
-	if !re.MayMatch(text) {
-		return false
+// change makes an edit, and gives the file its attributes. Differs says that the edit is known to change the text.
+func (d *document) change(edit abi.Edit, differs bool) (saved *textfile.Saved, err error) {
+	if d.Searched != nil {
+		return d.changeOnTarget(edit, differs)
 	}
-	for start, end := range textfile.Gaps(text) {
-		if re.MayDependOn(text, start, end) {
-			return true
+	var after strings.Builder
+	after.Grow(len(d.before) + len(d.before)/8 + len(edit.Text) + 1) // Growing by steps takes several times the memory.
+	count, err := textedit.Apply(textedit.Held(d.before), &edit, &after)
+	d.after = after.String()
+	switch {
+	case err != nil:
+		return nil, err
+	case d.Exists() && d.after == d.before:
+		return d.Keep()
+	}
+	saved, err = d.Save(d.after)
+	if err == nil {
+		saved.Count = count
+	}
+	return saved, err
+}
+
+func (d *document) changeOnTarget(edit abi.Edit, differs bool) (*textfile.Saved, error) {
+	edit.Decoding, edit.Seen = d.opening.Decoding, d.Searched.Seen
+	// In check mode, no write tells the number of replacements.
+	needsCount, count := d.call.Check && edit.Each != nil, 0
+	if !differs || needsCount || d.call.Diff {
+		brief := !needsCount && !d.call.Diff
+		reply, err := d.call.Do(abi.Op{Preview: &abi.Preview{Path: d.path, Edit: edit, Brief: brief, Excerpts: d.call.Diff}})
+		if err != nil {
+			return nil, err
 		}
+		if !reply.Text.Differs {
+			return d.Keep()
+		}
+		d.preview, count = reply.Text, reply.Count
 	}
-	return false
+	saved, err := d.SaveEdit(&edit)
+	if err == nil && d.call.Check {
+		saved.Count = count
+	}
+	return saved, err
+}
+
+// shown returns the diffs for a result. For a file that has stayed on the target, excerpts take the place of the first,
+// which is about the content.
+func (d *document) shown(diffs []module.Diff) []module.Diff {
+	if d.preview == nil || !d.call.Diff {
+		return diffs
+	}
+	var excerpts []module.Diff
+	for _, e := range d.preview.Excerpts {
+		header := fmt.Sprintf("%s (content from line %d)", d.path, e.Line)
+		excerpts = append(excerpts, module.Diff{Before: e.Before, After: e.After, BeforeHeader: header, AfterHeader: header})
+	}
+	if d.preview.More {
+		excerpts = append(excerpts, module.Diff{Prepared: d.path + " has more changes than a diff shows\n"})
+	}
+	return append(excerpts, diffs[1:]...)
 }
 
 // sharingUTF8 is UTF-8 whose texts and bytes share their memory, so that a large file fits the sandbox. The bytes must

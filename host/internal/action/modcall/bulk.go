@@ -150,8 +150,8 @@ func (b *bulk) fillIn(result *value.Map) error {
 	return nil
 }
 
-// simplifyForPlan keeps searching and joining on the target from a plan, whose files may exist only in its overlay. A
-// search becomes a plain read, a page a whole listing, and a join an operation that the engine does not have.
+// simplifyForPlan keeps bulk work on the target from a plan, whose files may exist only in its overlay. A search
+// becomes a plain read, a page a whole listing, and each of the others an operation that the engine does not have.
 func (s *callState) simplifyForPlan(ops []abi.Op) {
 	if !slices.ContainsFunc(s.Observers, isPlanner) {
 		return
@@ -163,7 +163,8 @@ func (s *callState) simplifyForPlan(ops []abi.Op) {
 		if op.Walk != nil {
 			op.Walk.Page, op.Walk.After = 0, ""
 		}
-		if op.Stat != nil && op.Stat.Join != nil || op.Write != nil && op.Write.Join != nil {
+		joins := op.Stat != nil && op.Stat.Join != nil && !op.Stat.Join.HasHandles() || op.Write != nil && op.Write.Join != nil
+		if joins || op.Preview != nil || op.ChangeTree != nil {
 			ops[i] = abi.Op{Try: op.Try}
 		}
 	}

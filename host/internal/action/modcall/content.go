@@ -18,18 +18,22 @@ import (
 // maxRead is the most content that one reply carries.
 const maxRead = 16 << 20
 
-// content is what a handle stands for: a file on the controller, a part of a spool, or else bytes in memory.
+// content is what a handle stands for: a file on the controller, a part of a spool, other contents joined, or else bytes in memory.
 type content struct {
-	path string
-	part *io.SectionReader
-	data []byte
+	path   string
+	part   *io.SectionReader
+	joined func() io.ReadCloser
+	data   []byte
 }
 
 type nopCloser struct{ io.ReadSeeker }
 
 func (nopCloser) Close() error { return nil }
 
-func (c content) open() (io.ReadSeekCloser, error) {
+func (c content) open() (io.ReadCloser, error) {
+	if c.joined != nil {
+		return c.joined(), nil
+	}
 	if c.part != nil {
 		return nopCloser{io.NewSectionReader(c.part.Outer())}, nil
 	}
@@ -75,7 +79,12 @@ func (s *callState) readHandle(op *abi.Read) (abi.Reply, error) {
 		return abi.Reply{}, err
 	}
 	defer reader.Close()
-	if _, err := reader.Seek(op.Offset, io.SeekStart); err != nil {
+	if seeker, seeks := reader.(io.Seeker); seeks {
+		_, err = seeker.Seek(op.Offset, io.SeekStart)
+	} else {
+		_, err = io.Copy(io.Discard, io.LimitReader(reader, op.Offset))
+	}
+	if err != nil {
 		return abi.Reply{}, err
 	}
 	limit := int64(maxRead + 1)

@@ -49,7 +49,7 @@ func (p *progress) noteCutOff(op abi.Op, last bool) bool {
 		p.leftRunning = path.Base(op.Exec.Argv[0])
 		return true
 	}
-	return !last && p.writes(op)
+	return (!last || op.ChangeTree != nil) && p.writes(op)
 }
 
 // noteReply reports whether an operation has changed something. A program that ran counts, since nothing tells what
@@ -57,7 +57,7 @@ func (p *progress) noteCutOff(op abi.Op, last bool) bool {
 func (p *progress) noteReply(op abi.Op, reply abi.Reply) bool {
 	if reply.Error != nil {
 		ran := reply.Error.Code == abi.CodeTimeout || reply.Error.Code == abi.CodeTooLarge
-		return ran && (op.Exec != nil || op.Raw != nil)
+		return ran && (op.Exec != nil || op.Raw != nil) || op.ChangeTree != nil && reply.Count > 0
 	}
 	if op.Temp != nil || op.HTTP != nil && reply.Path != "" {
 		p.temporary = append(p.temporary, reply.Path)
@@ -65,6 +65,8 @@ func (p *progress) noteReply(op abi.Op, reply abi.Reply) bool {
 	switch {
 	case op.Mkdir != nil && len(reply.Paths) == 0, reply.Exit != nil && reply.Exit.Guard != "":
 		return false
+	case op.ChangeTree != nil:
+		return reply.Count > 0 && p.writes(op)
 	case op.HTTP != nil:
 		return !slices.Contains([]string{"", http.MethodGet, http.MethodHead}, op.HTTP.Method)
 	case op.Fetch != nil:

@@ -104,6 +104,8 @@ func (s *callState) engineOp(ctx context.Context, op *abi.Op) (abi.Reply, error)
 		return s.fetch(ctx, op.Fetch)
 	case op.Read != nil:
 		return s.readHandle(op.Read)
+	case op.Stat != nil:
+		return s.joinHandles(ctx, op.Stat)
 	case op.Members != nil:
 		return s.members(ctx, op.Members)
 	case op.HTTP != nil:

@@ -191,6 +191,9 @@ func (c *change) expect(ctx context.Context, op abi.Op, found []ops.Finding) (er
 		}
 		for _, part := range op.Write.Join.Parts {
 			c.noteSecretsIn([]byte(part.Text))
+			if part.Edit != nil {
+				c.noteSecretsIn([]byte(part.Edit.Text))
+			}
 		}
 	case op.Write != nil:
 		node := ops.Node{Type: abi.Regular}

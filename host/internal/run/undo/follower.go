@@ -121,6 +121,8 @@ func (f *follower) Observe(ctx context.Context, batch modcall.Batch, next modcal
 		}
 		last := part[len(part)-1]
 		switch {
+		case changesTree(last):
+			return []abi.Reply{{Error: &abi.Error{Code: abi.CodeUnknown, Message: "an undo log needs each file changed by itself"}}}, nil
 		case len(part) == 1 && (last.Temp != nil && !last.Temp.Scratch || last.HTTP != nil && last.HTTP.Beside != ""):
 			return f.makeTemporary(ctx, batch, last, next)
 		case slices.ContainsFunc(part, f.writes):
@@ -131,6 +133,8 @@ func (f *follower) Observe(ctx context.Context, batch modcall.Batch, next modcal
 		return replies, err
 	})
 }
+
+func changesTree(op abi.Op) bool { return op.ChangeTree != nil && !op.ChangeTree.Check }
 
 // isOutside reports whether an operation may change what the log does not cover.
 func isOutside(op abi.Op) bool {
@@ -173,7 +177,7 @@ func (f *follower) nextPart(list []abi.Op) []abi.Op {
 	replacedNames := map[string]bool{}
 	writing, barred := false, false
 	for i, op := range list {
-		alone := op.Temp != nil && !op.Temp.Scratch
+		alone := op.Temp != nil && !op.Temp.Scratch || changesTree(op)
 		if alone {
 			return list[:max(i, 1)]
 		}

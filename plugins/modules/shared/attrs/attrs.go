@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/internal/chmod"
 	"github.com/playwarden/playwarden/plugins/modules/shared/filemode"
 	"github.com/playwarden/playwarden/sdk/module"
 )
@@ -128,12 +129,8 @@ func (s *Setter) planMode(p *Plan, file *abi.File) error {
 	if !s.args.Mode.IsSet() {
 		return nil
 	}
-	old, folder := file.Mode, file.Type == abi.Directory
 	newOwner := p.UID != nil || p.GID != nil
-	if newOwner && !folder {
-		old = afterChown(old)
-	}
-	mode, err := s.args.Mode.Apply(old, folder, s.IDs().Umask)
+	mode, err := s.args.Mode.ApplyTo(chmod.File{Mode: file.Mode, IsFolder: file.Type == abi.Directory, NewOwner: newOwner}, s.IDs().Umask)
 	if err != nil {
 		return err
 	}
@@ -146,14 +143,14 @@ func (s *Setter) planMode(p *Plan, file *abi.File) error {
 	return nil
 }
 
-const setUID, setGID = 0o4000, 0o2000
-
-// afterChown returns a file's mode without the bits that the kernel takes from it when its owner changes.
-func afterChown(mode uint32) uint32 {
-	if mode&0o010 != 0 {
-		mode &^= setGID
+// Tree returns the operation that has the target change all that is under a folder. It is nil if that cannot set all
+// that is asked for.
+func (s *Setter) Tree(path string) (*abi.ChangeTree, error) {
+	if s.args.needsLook() {
+		return nil, nil
 	}
-	return mode &^ setUID
+	uid, gid, err := s.owner()
+	return &abi.ChangeTree{Path: path, Mode: s.args.Mode.String(), UID: uid, GID: gid, Check: s.call.Check}, err
 }
 
 // Queue plans a file's changes, and adds them to the batch unless this is check mode.

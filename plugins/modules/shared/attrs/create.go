@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/internal/chmod"
 	"github.com/playwarden/playwarden/plugins/modules/shared/filemode"
 	"github.com/playwarden/playwarden/sdk/module"
 )
@@ -30,7 +31,7 @@ func (s *Setter) Initial(base *abi.File) (a abi.Attrs, err error) {
 	}
 	inherited := base.Mode
 	if base.Type == abi.Regular && (a.UID != nil && *a.UID != base.UID || a.GID != nil && *a.GID != base.GID) {
-		inherited = afterChown(inherited)
+		inherited = chmod.AfterChown(inherited)
 	}
 	if a.Context, err = s.label(base.Context); err != nil || !s.args.Mode.IsSet() && inherited == base.Mode {
 		return a, err
@@ -44,11 +45,12 @@ func (s *Setter) Initial(base *abi.File) (a abi.Attrs, err error) {
 // the source's mode, and belongs to whom a new file would.
 func (s *Setter) Duplicate(source, folder *abi.File) (abi.Attrs, error) {
 	base := s.Blank(source.Path, abi.Regular)
+	const setGID = 0o2000
 	if folder.Mode&setGID != 0 {
 		base.GID = folder.GID
 	}
 	if base.Mode = source.Mode; base.UID != source.UID || base.GID != source.GID {
-		base.Mode = afterChown(base.Mode)
+		base.Mode = chmod.AfterChown(base.Mode)
 	}
 	a, err := s.Initial(base)
 	a.Mode, a.UID, a.GID = cmp.Or(a.Mode, &base.Mode), cmp.Or(a.UID, &base.UID), cmp.Or(a.GID, &base.GID)

@@ -3,13 +3,12 @@ package filemode
 
 import (
 	"encoding/json"
+	"errors"
 	"strconv"
-	"strings"
 
+	"github.com/playwarden/playwarden/internal/chmod"
 	"github.com/playwarden/playwarden/sdk/module"
 )
-
-const allBits = 0o7777
 
 // Mode is the value of an option such as mode. The zero value leaves permissions alone.
 type Mode struct {
@@ -51,93 +50,28 @@ func (m Mode) IsPreserve() bool { return m.text == "preserve" }
 
 // IsSymbolic reports whether the outcome depends on the old permissions.
 func (m Mode) IsSymbolic() bool {
-	_, octal := m.octal()
+	_, octal := chmod.Octal(m.text)
 	return m.IsSet() && !octal
 }
 
 func (m Mode) String() string { return m.text }
 
-func (m Mode) octal() (uint32, bool) {
-	digits := strings.TrimPrefix(strings.ToLower(strings.TrimSpace(m.text)), "0o")
-	bits, err := strconv.ParseUint(digits, 8, 32)
-	return uint32(bits) & allBits, err == nil
-}
-
 // invalid returns the failure for a mode, or one clause of it, that cannot be read.
 func invalid(text string) error {
 	return module.Fail("mode must be in octal or symbolic form, such as '0644' or u=rw,go=r, and %s is neither", text).
-		With("details", "bad symbolic permission for mode: "+text)
+		With("details", chmod.ClauseError(text).Error())
 }
 
 // Apply returns the permissions that a file or folder gets, given those that it has.
 func (m Mode) Apply(bits uint32, folder bool, umask uint32) (uint32, error) {
-	if exact, ok := m.octal(); ok {
-		return exact, nil
-	}
-	for clause := range strings.SplitSeq(m.text, ",") {
-		users, actions := cutBefore(clause, operators)
-		if strings.Trim(users, "ugo") != "" && users != "a" {
-			return 0, invalid(clause)
-		}
-		allowed := uint32(allBits)
-		if users == "" {
-			allowed &^= umask
-		}
-		if users == "" || users == "a" {
-			users = "ugo"
-		}
-		for actions != "" {
-			operator := actions[0]
-			var letters string
-			letters, actions = cutBefore(actions[1:], operators)
-			if strings.Trim(letters, "rwxXstugo") != "" {
-				return 0, invalid(clause)
-			}
-			for _, user := range users {
-				bits = classes[user].act(operator, letters, bits, folder, allowed)
-			}
-		}
-	}
-	return bits, nil
+	return m.ApplyTo(chmod.File{Mode: bits, IsFolder: folder}, umask)
 }
 
-const operators = "+-="
-
-func cutBefore(text, chars string) (before, rest string) {
-	if i := strings.IndexAny(text, chars); i >= 0 {
-		return text[:i], text[i:]
+// ApplyTo is Apply for a file that may get a new owner.
+func (m Mode) ApplyTo(file chmod.File, umask uint32) (uint32, error) {
+	bits, err := chmod.Apply(m.text, file, umask)
+	if clause, isBad := errors.AsType[chmod.ClauseError](err); isBad {
+		return 0, invalid(string(clause))
 	}
-	return text, ""
-}
-
-// class is the owner, the group or the others.
-type class struct {
-	shift uint
-	// special is the class's own high bit, and letter its name.
-	special uint32
-	letter  rune
-}
-
-var classes = map[rune]class{'u': {6, 0o4000, 's'}, 'g': {3, 0o2000, 's'}, 'o': {0, 0o1000, 't'}}
-
-func (c class) act(operator byte, letters string, bits uint32, folder bool, allowed uint32) uint32 {
-	var named uint32
-	for _, letter := range letters {
-		if i := strings.IndexRune("xwr", letter); i >= 0 {
-			named |= 1 << i << c.shift & allowed
-		} else if other, ok := classes[letter]; ok {
-			named |= bits >> other.shift & 7 << c.shift
-		} else if letter == c.letter {
-			named |= c.special
-		} else if letter == 'X' && (folder || bits&0o111 != 0) {
-			named |= 1 << c.shift
-		}
-	}
-	switch operator {
-	case '+':
-		return bits | named
-	case '-':
-		return bits &^ named
-	}
-	return bits&^(7<<c.shift|c.special) | named
+	return bits, err
 }

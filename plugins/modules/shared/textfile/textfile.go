@@ -4,7 +4,6 @@ package textfile
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -31,14 +30,15 @@ type Args struct {
 type File struct {
 	// Text is the content as it was found. A module that treats all line ends alike may pass it through Unix.
 	Text string
+	// Searched is set, in place of Text, if the target has answered the search of OpenOrSearch. Quoted is its match.
+	Searched *abi.TextInfo
+	Quoted   string
 
 	args    Args
 	call    *module.Call
 	setter  *attrs.Setter
 	charset Codec
 	found   *abi.File
-	// excerpt is set if Text is only that of an excerpt.
-	excerpt *abi.Content
 	// unlink says that Save puts the file in the place of a link.
 	unlink bool
 }
@@ -55,23 +55,11 @@ type verbatim struct{}
 func (verbatim) Decode(data []byte) (string, error) { return string(data), nil }
 func (verbatim) Encode(text string) ([]byte, error) { return []byte(text), nil }
 
-// Open reads a file. Content that is not valid in its encoding is an error.
-func Open(c *module.Call, a Args, encoding Codec) (*File, error) {
-	return open(c, c.Batch(), a, encoding, nil)
-}
-
-// OpenExcerpt is Open for a file in UTF-8, and an edit that only concerns the lines that search finds, their
-// neighbours, and the file's two ends. Text may then have one line in the place of many others, which the edit must
-// leave as it is: see Gaps.
-func OpenExcerpt(c *module.Call, a Args, encoding Codec, search *abi.Search) (*File, error) {
+// OpenOrSearch reads a file, unless the target answers a search of it. Content that is not valid in its encoding is an
+// error.
+func OpenOrSearch(c *module.Call, a Args, encoding Codec, search *abi.Search) (*File, error) {
 	return open(c, c.Batch(), a, encoding, search)
 }
-
-// ErrNeedsWhole says that an edit cannot be made on an excerpt. Nothing has been written.
-var ErrNeedsWhole = errors.New("the edit needs the whole file")
-
-// IsExcerpt reports whether Text is only a part of the content.
-func (f *File) IsExcerpt() bool { return f.excerpt != nil }
 
 // OpenBytes reads a file byte for byte, with no regard to Encoding. It sends the batch, so that what the caller has
 // queued there shares the round trip.
@@ -92,20 +80,27 @@ func open(c *module.Call, b *module.Batch, a Args, encoding Codec, search *abi.S
 		return f, nil
 	case f.found.Type == abi.Directory:
 		return nil, module.Fail("Path %s is a directory !", a.Path).With("rc", rcFolder)
-	case f.found.Type != abi.Regular && read.Error != nil:
-		return nil, read.Error
-	case read.File != nil:
-		f.excerpt, f.Text = read.File.Excerpt, ExcerptText(read.File.Excerpt)
+	case read.Text != nil:
+		f.Searched, f.Quoted = read.Text, string(read.Data)
 		return f, nil
-	case read.Error != nil: // Either it is too large for one reply, or this finds the error again.
+	case read.Error == nil:
+	case read.Error.Code == abi.CodeEncoding:
+		return nil, f.undecodable(fmt.Errorf("the content is not valid %s", cmp.Or(a.Encoding, "utf-8")))
+	case f.found.Type != abi.Regular || read.Error.Code != abi.CodeTooLarge:
+		return nil, read.Error
+	default:
 		if read.Data, err = c.ReadFile(a.Path); err != nil {
 			return nil, err
 		}
 	}
 	if f.Text, err = f.charset.Decode(read.Data); err != nil {
-		return nil, fmt.Errorf("%s cannot be edited: %w; name its character set with the parameter encoding", a.Path, err)
+		return nil, f.undecodable(err)
 	}
 	return f, nil
+}
+
+func (f *File) undecodable(why error) error {
+	return fmt.Errorf("%s cannot be edited: %w; name its character set with the parameter encoding", f.args.Path, why)
 }
 
 // Exists reports whether the file was there.
@@ -130,6 +125,8 @@ type Saved struct {
 	Attrs *attrs.Plan
 	// Backup is the path of the old file's copy, if one was made.
 	Backup string
+	// Count is the number of replacements that SaveEdit has made.
+	Count int
 
 	file *File
 	text string
@@ -156,16 +153,20 @@ func (f *File) Save(text string) (s *Saved, err error) {
 	if f.Exists() && f.found.Type != abi.Regular {
 		return nil, fmt.Errorf("%s cannot be edited, because it is not a regular file", f.args.Path)
 	}
-	s = &Saved{Rewritten: true, Attrs: new(attrs.Plan), file: f, text: text}
-	var content abi.Write
-	if f.IsExcerpt() {
-		content.Join, err = rejoin(f.excerpt, text)
-	} else {
-		content.Data, err = f.charset.Encode(text)
-	}
+	data, err := f.charset.Encode(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be written: %w", f.args.Path, err)
 	}
+	return f.save(abi.Write{Data: data}, text)
+}
+
+// SaveEdit is Save for a file that was searched, and an edit that is known to change it.
+func (f *File) SaveEdit(edit *abi.Edit) (*Saved, error) {
+	return f.save(abi.Write{Join: &abi.Content{Parts: []abi.Part{{From: f.args.Path, Edit: edit}}}}, "")
+}
+
+func (f *File) save(content abi.Write, text string) (s *Saved, err error) {
+	s = &Saved{Rewritten: true, Attrs: new(attrs.Plan), file: f, text: text}
 	old := f.found
 	if !f.Exists() {
 		if f.call.Check {
@@ -176,11 +177,10 @@ func (f *File) Save(text string) (s *Saved, err error) {
 	if s.Attrs, err = f.setter.Plan(old); err != nil || f.call.Check {
 		return s, err
 	}
-	s.Backup, err = f.write(content)
-	return s, err
+	return s, f.write(content, s)
 }
 
-func (f *File) write(content abi.Write) (backup string, err error) {
+func (f *File) write(content abi.Write, s *Saved) error {
 	path := cmp.Or(f.found.Real, f.args.Path)
 	if f.unlink {
 		path = f.args.Path
@@ -188,7 +188,7 @@ func (f *File) write(content abi.Write) (backup string, err error) {
 	content.Path = path
 	op, err := f.args.Op(f.setter, f.found, content)
 	if err != nil {
-		return "", err
+		return err
 	}
 	if w := op.Write; f.unlink && f.Exists() && f.found.Real != "" { // A link has no owner or mode worth keeping.
 		w.Mode, w.UID, w.GID = cmp.Or(w.Mode, &f.found.Mode), cmp.Or(w.UID, &f.found.UID), cmp.Or(w.GID, &f.found.GID)
@@ -199,15 +199,16 @@ func (f *File) write(content abi.Write) (backup string, err error) {
 	}
 	written := b.Try(op)
 	if err := b.Send(); err != nil {
-		return "", module.Fail("Error creating the folder of %s: %w", path, err)
+		return module.Fail("Error creating the folder of %s: %w", path, err)
 	}
-	if written.Error != nil && written.Error.Code == abi.CodeChanged {
-		return "", ErrNeedsWhole
+	if written.Error != nil && written.Error.Code == abi.CodeEncoding {
+		return fmt.Errorf("%s cannot be written: %w", f.args.Path, written.Error)
 	}
 	if err := filewrite.Explain(written); err != nil {
-		return "", err
+		return err
 	}
-	return written.Path, f.setter.Finish(path)
+	s.Backup, s.Count = written.Path, written.Count
+	return f.setter.Finish(path)
 }
 
 // Result reports the edit, with msg as the account of a change to the content.

@@ -106,7 +106,7 @@ type Change struct {
 
 // Covers reports whether an operation is one that an overlay answers.
 func Covers(op abi.Op) bool {
-	return op.Stat != nil || op.Read != nil && op.Read.Handle == 0 || op.Walk != nil || op.Glob != nil || op.IDs != nil || Writes(op)
+	return op.Stat != nil && op.Stat.Join == nil || op.Read != nil && op.Read.Handle == 0 || op.Walk != nil || op.Glob != nil || op.IDs != nil || Writes(op)
 }
 
 // Writes reports whether an operation is one with which an overlay changes.

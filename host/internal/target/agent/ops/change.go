@@ -28,6 +28,12 @@ func change(path string, follow bool, attrs abi.Attrs) error {
 	if file.Type == abi.Absent {
 		return pathError("change", path, syscall.ENOENT)
 	}
+	return changeFile(file, follow, attrs)
+}
+
+// changeFile is change for a file that has just been inspected.
+func changeFile(file *abi.File, follow bool, attrs abi.Attrs) error {
+	path := file.Path
 	if follow {
 		path = cmp.Or(file.Real, path)
 	}

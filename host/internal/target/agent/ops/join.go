@@ -1,11 +1,9 @@
 package ops
 
 import (
-	"encoding/hex"
+	"context"
 	"errors"
-	"hash/crc32"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -40,41 +38,42 @@ func (i *Info) usesParts(content *abi.Content) {
 	}
 }
 
-// joinReader reads parts, with one file open at a time.
+// Join returns the content of parts. Open gives that of each which is not a text, and only one is open at a time.
+func Join(parts []abi.Part, open func(*abi.Part) (io.ReadCloser, error)) io.ReadCloser {
+	return &joinReader{parts: parts, open: open}
+}
+
 type joinReader struct {
-	dir   string
 	parts []abi.Part
-	// current reads the first of parts. The other fields are about that part too.
-	current io.Reader
-	file    *os.File
-	crc     uint32
+	open  func(*abi.Part) (io.ReadCloser, error)
+	// current reads the first of parts, and last is its latest byte.
+	current io.ReadCloser
 	last    byte
 }
 
 func (r *joinReader) Read(p []byte) (int, error) {
 	for len(r.parts) > 0 && len(p) > 0 {
 		part := &r.parts[0]
-		if r.current == nil {
-			if err := r.open(part); err != nil {
+		if r.current == nil && part.From == "" && part.Handle == 0 {
+			r.current = io.NopCloser(strings.NewReader(part.Text))
+		} else if r.current == nil {
+			opened, err := r.open(part)
+			if err != nil {
 				return 0, err
 			}
+			r.current = opened
 		}
 		n, err := r.current.Read(p)
 		if n > 0 {
-			if r.last = p[n-1]; part.CRC32 != nil {
-				r.crc = crc32.Update(r.crc, crc32.IEEETable, p[:n])
-			}
+			r.last = p[n-1]
 			return n, nil
 		}
 		if !errors.Is(err, io.EOF) {
 			return 0, err
 		}
-		if part.CRC32 != nil && *part.CRC32 != r.crc {
-			return 0, failure(abi.CodeChanged, "%s was changed by another program while it was being edited", part.From)
-		}
 		unended := part.EndLine && r.last != '\n'
 		r.Close()
-		*r = joinReader{dir: r.dir, parts: r.parts[1:]}
+		*r = joinReader{parts: r.parts[1:], open: r.open}
 		if unended {
 			return copy(p, "\n"), nil
 		}
@@ -82,44 +81,36 @@ func (r *joinReader) Read(p []byte) (int, error) {
 	return 0, io.EOF
 }
 
-func (r *joinReader) open(part *abi.Part) (err error) {
-	if part.From == "" {
-		r.current = strings.NewReader(part.Text)
-		return nil
-	}
-	if r.file, err = Open(r.dir, part.From); err != nil {
-		return err
-	}
-	if r.current = r.file; part.Length > 0 {
-		r.current = io.LimitReader(r.file, part.Length)
-	}
-	if part.Offset != 0 {
-		_, err = r.file.Seek(part.Offset, io.SeekStart)
-	}
-	return err
-}
-
 func (r *joinReader) Close() error {
-	if r.file != nil {
-		r.file.Close()
+	if r.current != nil {
+		r.current.Close()
 	}
 	return nil
 }
 
-// statJoined describes content that is in no file yet.
-func (c *batchRun) statJoined(op abi.Stat) (*abi.File, error) {
-	content := &joinReader{dir: c.Dir, parts: op.Join.Parts}
+// join returns content that is made of the target's files, and adds the replacements of its edits to a count.
+func (c *batchRun) join(content *abi.Content, replacements *int) io.ReadCloser {
+	return Join(content.Parts, func(part *abi.Part) (io.ReadCloser, error) {
+		switch {
+		case part.Handle != 0:
+			return nil, failure(abi.CodeUnknown, "a handle cannot be joined on the target")
+		case part.Edit != nil:
+			return c.openEdited(part.From, part.Edit, replacements), nil
+		}
+		return Open(c.Dir, part.From)
+	})
+}
+
+// DescribeContent returns the size and, if an algorithm is named, the checksum of what is in no file. It closes content.
+func DescribeContent(ctx context.Context, content io.ReadCloser, algorithm string) (file *abi.File, err error) {
 	defer content.Close()
 	const endless = 1 << 62
 	counted := &io.LimitedReader{R: content, N: endless}
-	file := &abi.File{Type: abi.Regular}
-	var err error
-	if op.Checksum == "" {
-		err = Copy(c.ctx, io.Discard, counted)
+	file = &abi.File{Type: abi.Regular}
+	if algorithm == "" {
+		err = Copy(ctx, io.Discard, counted)
 	} else {
-		digest := digests[op.Checksum]()
-		err = Copy(c.ctx, digest, counted)
-		file.Checksum = hex.EncodeToString(digest.Sum(nil))
+		file.Checksum, err = Checksum(ctx, counted, algorithm)
 	}
 	file.Size = endless - counted.N
 	return file, err

@@ -30,9 +30,6 @@ func EscapeNames(reply *abi.Reply) {
 	}
 	if reply.File != nil {
 		escape(reply.File)
-		for _, name := range partNames(&reply.File.Excerpt) {
-			*name = rawtext.Escape(*name)
-		}
 	}
 	for i := range reply.Files {
 		escape(&reply.Files[i])

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/target/agent/forkserver"
@@ -69,6 +70,8 @@ type batchRun struct {
 	Batch
 	ctx      context.Context
 	accounts accounts
+	// overtime is how much longer it has worked on texts than their sizes account for.
+	overtime time.Duration
 	// wire, if set, joins a program to the stream that it is attached to.
 	wire func(*exec.Cmd)
 }

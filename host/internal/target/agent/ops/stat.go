@@ -37,7 +37,7 @@ func (c *batchRun) stat(op abi.Stat) (*abi.File, error) {
 		return nil, failure(abi.CodeFailed, "there is no checksum %q", op.Checksum)
 	}
 	if op.Join != nil {
-		return c.statJoined(op)
+		return DescribeContent(c.ctx, c.join(op.Join, new(int)), op.Checksum)
 	}
 	path := c.abs(op.Path)
 	file, err := inspect(path, op.Follow)

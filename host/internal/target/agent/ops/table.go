@@ -24,6 +24,10 @@ var lookingRows = []operation{
 		needs: needsRead,
 		names: func(op *abi.Stat) []*string { return append(partNames(&op.Join), &op.Path) },
 		describe: func(op *abi.Stat, i *Info) {
+			if op.Join.HasHandles() {
+				i.Needs, i.Place = needsController, InEngine
+				return
+			}
 			i.uses(Described, op.Path, op.Follow)
 			i.usesParts(op.Join)
 		},
@@ -43,10 +47,15 @@ var lookingRows = []operation{
 			}
 			i.uses(Read, op.Path, true)
 		},
-		run: step.readOrSearch,
-		answered: func(op *abi.Read, r *abi.Reply) bool {
-			return r.File == nil || op.Search != nil && isExcerptOf(op.Path, r.File.Excerpt)
-		},
+		run:      step.readOrSearch,
+		answered: func(op *abi.Read, r *abi.Reply) bool { return r.Text == nil || op.Search != nil },
+	},
+	row[abi.Preview]{
+		needs:    needsRead,
+		names:    func(op *abi.Preview) []*string { return []*string{&op.Path} },
+		describe: func(op *abi.Preview, i *Info) { i.uses(Read, op.Path, true) },
+		run:      step.preview,
+		answered: func(_ *abi.Preview, r *abi.Reply) bool { return r.Text != nil },
 	},
 	row[abi.Walk]{
 		needs:    needsRead,
@@ -180,6 +189,24 @@ var writingRows = []operation{
 		describe: func(op *abi.Change, i *Info) { i.uses(Written, op.Path, op.Follow) },
 		confine:  fence.changes,
 		run:      func(c step, op *abi.Change, _ *abi.Reply) error { return change(c.abs(op.Path), op.Follow, op.Attrs) },
+	},
+	row[abi.ChangeTree]{
+		needs: needsRead, effect: Writes,
+		names: func(op *abi.ChangeTree) []*string { return []*string{&op.Path} },
+		describe: func(op *abi.ChangeTree, i *Info) {
+			i.uses(Read, cmp.Or(op.Path, "."), true)
+			if op.Check {
+				i.Effect = Looks
+				return
+			}
+			i.needsIf(true, abi.CapWrite)
+			i.uses(Written, cmp.Or(op.Path, "."), true)
+		},
+		confine: fence.changesTree,
+		run: func(c step, op *abi.ChangeTree, r *abi.Reply) (err error) {
+			r.Count, err = c.changeTree(op)
+			return err
+		},
 	},
 	row[abi.Rename]{
 		needs: needsWrite, effect: Writes,

@@ -27,7 +27,7 @@ func (c *batchRun) write(index int, op *abi.Write, reply *abi.Reply) error {
 	case old.Type == abi.BlockDevice || old.Type == abi.CharDevice:
 		return failure(abi.CodeFailed, "%s is a device, and is not replaced with a file", op.Path)
 	}
-	content, err := c.content(index, op)
+	content, err := c.content(index, op, &reply.Count)
 	if err != nil {
 		return err
 	}
@@ -65,12 +65,12 @@ func (c *batchRun) write(index int, op *abi.Write, reply *abi.Reply) error {
 	return err
 }
 
-func (c *batchRun) content(index int, op *abi.Write) (io.ReadCloser, error) {
+func (c *batchRun) content(index int, op *abi.Write, replacements *int) (io.ReadCloser, error) {
 	switch {
 	case op.Handle != 0:
 		return c.Content(index)
 	case op.Join != nil:
-		return &joinReader{dir: c.Dir, parts: op.Join.Parts}, nil
+		return c.join(op.Join, replacements), nil
 	case op.From != "":
 		return Open(c.Dir, op.From)
 	}
