@@ -7,6 +7,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/lockfile"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/manifest"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/signature"
+	"github.com/playwarden/playwarden/host/internal/wasm/sandbox"
 )
 
 // checkSignature refuses content that an entry's key has not signed.
@@ -24,6 +25,9 @@ func checkSignature(e *lockfile.Entry, content, signed []byte) error {
 // verifyDownload returns the manifest of what is to become an entry's file.
 func verifyDownload(e *lockfile.Entry, content []byte) (*manifest.Manifest, error) {
 	m, err := manifest.VerifyNamed(filepath.Base(e.File), content)
+	if err == nil {
+		err = sandbox.CheckCode(content)
+	}
 	if err != nil {
 		return nil, diag.At(diag.In(e.Source), err)
 	}

@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"encoding/hex"
 	"os"
 	"path/filepath"
 	"testing"
@@ -22,7 +23,7 @@ func TestMain(m *testing.M) { testcmd.Main(m, host.Main, nil) }
 // TestPluginScripts runs the scripts about strangers' plugins that need no toolchain.
 func TestPluginScripts(t *testing.T) {
 	params := testcmd.Scripts("testdata")
-	params.Cmds = map[string]func(*testscript.TestScript, bool, []string){"wasm": writeWasm}
+	params.Cmds = map[string]func(*testscript.TestScript, bool, []string){"wasm": writeWasm, "wasicommand": writeCommand}
 	testscript.Run(t, params)
 }
 
@@ -43,6 +44,14 @@ func writeWasm(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.MkdirAll(filepath.Dir(path), 0o700))
 	manifest := `{"abi": 1, "plugins": [` + args[1] + `]}`
 	ts.Check(os.WriteFile(path, wasmfile.AppendCustom(file.Bytes(), abi.ManifestSection, []byte(manifest)), 0o600))
+}
+
+// writeCommand is the command "wasicommand FILE HEX", which writes a WASI command with these instructions.
+func writeCommand(ts *testscript.TestScript, _ bool, args []string) {
+	code, err := hex.DecodeString(args[1])
+	ts.Check(err)
+	file := wasmtest.File{Pages: 1, Funcs: []wasmtest.Func{{Name: "_start", Code: code}}}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), file.Bytes(), 0o600))
 }
 
 func TestEveryStatementIsReserved(t *testing.T) {

@@ -73,6 +73,9 @@ func TestExceptions(t *testing.T) {
 			referenceTo(fail(-1)), w.SetLocal(2), referenceTo(fail(2)), w.SetLocal(3),
 			emit(valueOf(w.Local(2), w.ThrowRef)), emit(valueOf(w.Local(3), w.ThrowRef)), emit(w.Local(2), isNull), emit(nullExnRef, isNull),
 		), []int32{-1, 2, 0, 1}},
+		"a reference that is never null": {
+			emit(valueOf(w.Block(0x64, w.Code{w.ExnRef}, w.TryTable([]w.Code{w.CatchAllRef(0)}, fail(9)), w.Unreachable), w.ThrowRef)), []int32{9},
+		},
 		"references with many values": {w.Seq(
 			referenceTo(throwWide(1)), w.SetLocal(2), referenceTo(throwWide(5)), w.SetLocal(3),
 			emitWide(w.Local(2), w.ThrowRef), emitWide(w.Local(3), w.ThrowRef),
@@ -136,6 +139,27 @@ func TestImportedTagsAndNoTags(t *testing.T) {
 			t.Errorf("got %v", got)
 		}
 	}
+}
+
+func TestUnfitExceptionsAreRefused(t *testing.T) {
+	withTag := func(values w.Code, code ...w.Code) []byte {
+		file := w.Plugin(code...)
+		file.Tags = []w.Code{values}
+		return file.Bytes()
+	}
+	tag, i32 := w.Code("\x03env\x01t\x04\x00\x02"), w.Code{w.I32}
+	twice := plugin(nil, func(f *w.File) { f.Extra = map[byte][]w.Code{w.ImportSection: {tag, tag}} })
+	expectErrors(t, Limits{}, map[string]misdeed{
+		"an unknown tag":          {running(w.Throw(0)), "tag 0, which does not exist"},
+		"a tag imported twice":    {twice, `imports the tag "t" twice`},
+		"too many values":         {withTag(slices.Repeat(i32, 65)), "too many values"},
+		"a vector in a reference": {withTag(w.Code{0x7b}, referenceTo(), w.Drop), "carry vectors"},
+		"a bomb of throws":        {withTag(slices.Repeat(i32, 64), w.Unreachable, slices.Repeat(w.Throw(0), 20_000)), "too much code"},
+		"a catch without a try":   {running(w.OnAny), "not nested properly"},
+		"an else in a catch":      {withTag(nil, w.Try(w.On(0), w.Code{0x05})), "not nested properly"},
+		"a rethrow in the body":   {running(w.Try(w.Rethrow(0), w.OnAny)), "not a catch"},
+		"a branch to the pad":     {running(w.Try(w.Br(2))), "label 2, which does not exist"},
+	})
 }
 
 func TestEndlessThrowingIsStopped(t *testing.T) {

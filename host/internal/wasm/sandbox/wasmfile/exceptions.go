@@ -17,7 +17,7 @@ import (
 const (
 	maxTags  = 10_000
 	maxSlots = 64
-	// A file's code may grow by this factor, and by loweringAllowance. Real code grows by less than half.
+	// A file's code may grow by this factor, and by loweringAllowance. Code made only of calls about triples.
 	loweringGrowth    = 8
 	loweringAllowance = 1 << 20
 )

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"slices"
 )
 
 // PageSize is the unit that memory comes in.
@@ -63,7 +64,8 @@ type Module struct {
 	functions []uint32
 	memories  int
 	// tags holds the type of each tag, the imported ones first.
-	tags []Signature
+	tags         []Signature
+	importedTags []Import
 	// exceptions is set in a module that lowerExceptions made.
 	exceptions ExceptionGlobals
 }
@@ -126,6 +128,10 @@ func (m *Module) readImport(r *reader) {
 	case kind == externTag:
 		// Linkers leave the tags of C++ and longjmp to the host. Nothing else here throws, so they are the module's own.
 		m.readTag(r)
+		if slices.Contains(m.importedTags, Import{Module: module, Name: name}) {
+			r.failf("it imports the tag %q twice", name) // The two would have to be one.
+		}
+		m.importedTags = append(m.importedTags, Import{Module: module, Name: name})
 	case kind > externTag:
 		r.fail(importCodes.refusal(uint32(kind)))
 	default:

@@ -32,7 +32,8 @@ type Rewritten struct {
 	Globals []string
 	// Cloneable says that memory and Globals hold all of an instance's state. They don't if the code can change
 	// tables or segments.
-	Cloneable  bool
+	Cloneable bool
+	// Exceptions is to be bound to each instance.
 	Exceptions ExceptionGlobals
 }
 

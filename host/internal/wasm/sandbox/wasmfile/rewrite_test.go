@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
 
 	"github.com/playwarden/playwarden/host/internal/wasm/sandbox/wasmfile"
 	w "github.com/playwarden/playwarden/host/internal/wasm/sandbox/wasmtest"
@@ -25,7 +27,7 @@ func (g generator) address() w.Code { return w.Seq(g.expression(1), w.Const(0xff
 
 func (g generator) expression(depth int) w.Code {
 	if depth == 0 {
-		return []w.Code{w.Const(g.Int32()), w.Const(-g.Int32N(200)), w.Local(0), w.Global(g.IntN(2))}[g.IntN(4)]
+		return []w.Code{w.Const(g.Int32()), w.Const(-g.Int32N(200)), w.Local(0), w.Global(g.IntN(3))}[g.IntN(4)]
 	}
 	operand, callee := g.expression(depth-1), g.IntN(g.function)
 	switch g.IntN(7) {
@@ -44,7 +46,10 @@ func (g generator) expression(depth int) w.Code {
 }
 
 func (g generator) statement(depth int) w.Code {
-	switch choice := g.IntN(6); {
+	switch choice, callee := g.IntN(7), g.IntN(g.function); {
+	case choice == 6:
+		tailCall := []w.Code{w.TailCall(callee), w.TailCallIndirect(callee)}[g.IntN(2)]
+		return w.Seq(g.expression(1), w.Const(1), w.And, w.If(g.expression(1), tailCall))
 	case choice == 0:
 		return w.Seq(g.address(), g.expression(2), w.Store)
 	case choice == 1:
@@ -60,6 +65,12 @@ func (g generator) statement(depth int) w.Code {
 func program(seed uint64) []byte {
 	g := generator{Rand: rand.New(rand.NewPCG(seed, 1))}
 	file := w.File{Pages: 1, Globals: 2, Data: "some data", Funcs: []w.Func{{Module: "test", Name: "mix", Params: 1, Results: 1}}}
+	// Global 2 and a piece of data have extended constants.
+	end := w.Code{0x0b}
+	file.Extra = map[byte][]w.Code{
+		w.GlobalSection: {w.Seq(w.Code{w.I32, 0}, w.Const(g.Int32(), g.Int32(), g.Int32()), w.Mul, w.Sub, end)},
+		w.DataSection:   {w.Seq(w.Code{0}, w.Const(g.Int32N(50), g.Int32N(50)), w.Add, end, w.Code("\x04more"))},
+	}
 	for g.function = 1; g.function < 4; g.function++ {
 		code := w.Seq(g.statement(2), g.statement(2), g.statement(2), g.expression(2))
 		file.Funcs = append(file.Funcs, w.Func{Params: 1, Results: 1, Locals: 2, Code: code})
@@ -79,12 +90,38 @@ func rewrite(file []byte) (*wasmfile.Rewritten, error) {
 
 var errTooLong = errors.New("stopped at a poll")
 
+// exceptionsKey holds the Exceptions of the instance that runs.
+type exceptionsKey struct{}
+
+func exceptionsOf(ctx context.Context) *wasmfile.Exceptions {
+	return ctx.Value(exceptionsKey{}).(*wasmfile.Exceptions)
+}
+
+func keep(ctx context.Context) uintptr {
+	reference, err := exceptionsOf(ctx).Keep()
+	if err != nil {
+		panic(err)
+	}
+	return uintptr(reference)
+}
+
+func restore(ctx context.Context, reference uintptr) {
+	if err := exceptionsOf(ctx).Restore(uint64(reference)); err != nil {
+		panic(err)
+	}
+}
+
 func newRuntime(t testing.TB, config wazero.RuntimeConfig, poll func()) wazero.Runtime {
-	r := wazero.NewRuntimeWithConfig(t.Context(), config.WithMemoryLimitPages(16))
+	features := api.CoreFeaturesV2 | experimental.CoreFeaturesTailCall | experimental.CoreFeaturesExtendedConst
+	r := wazero.NewRuntimeWithConfig(t.Context(), config.WithMemoryLimitPages(16).WithCoreFeatures(features))
 	t.Cleanup(func() { r.Close(context.Background()) })
 	_, err := r.NewHostModuleBuilder("test").NewFunctionBuilder().WithFunc(func(n uint32) uint32 { return n*31 + 7 }).Export("mix").Instantiate(t.Context())
 	if err == nil {
-		_, err = r.NewHostModuleBuilder(wasmfile.PollModule).NewFunctionBuilder().WithFunc(poll).Export(wasmfile.PollName).Instantiate(t.Context())
+		_, err = r.NewHostModuleBuilder(wasmfile.PollModule).
+			NewFunctionBuilder().WithFunc(poll).Export(wasmfile.PollName).
+			NewFunctionBuilder().WithFunc(keep).Export(wasmfile.KeepName).
+			NewFunctionBuilder().WithFunc(restore).Export(wasmfile.RestoreName).
+			Instantiate(t.Context())
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -92,35 +129,46 @@ func newRuntime(t testing.TB, config wazero.RuntimeConfig, poll func()) wazero.R
 	return r
 }
 
-// outcome runs a program, and describes its results and its memory.
-func outcome(ctx context.Context, r wazero.Runtime, code, data []byte, calls uint64) (string, error) {
-	module, err := r.InstantiateWithConfig(ctx, code, wazero.NewModuleConfig().WithName(""))
+// effects are what a program has returned, and a checksum of its memory.
+type effects struct {
+	results string
+	memory  uint32
+}
+
+// outcome runs a program. An original is passed as the Code of an otherwise empty one.
+func outcome(ctx context.Context, r wazero.Runtime, program *wasmfile.Rewritten, calls uint64) (effects, error) {
+	module, err := r.InstantiateWithConfig(ctx, program.Code, wazero.NewModuleConfig().WithName(""))
 	if err != nil {
-		return "", err
+		return effects{}, err
 	}
 	defer module.Close(ctx)
-	module.Memory().Write(0, data)
+	exceptions := program.Exceptions.Bind(func(name string) wasmfile.Global { return module.ExportedGlobal(name).(api.MutableGlobal) })
+	ctx = context.WithValue(ctx, exceptionsKey{}, exceptions)
+	module.Memory().Write(0, program.Data)
 	if start := module.ExportedFunction(wasmfile.StartExport); start != nil {
 		if _, err := start.Call(ctx); err != nil {
-			return "", err
+			return effects{}, err
 		}
 	}
 	run := module.ExportedFunction("run")
 	if run == nil {
-		return "", errors.New("nothing to run")
+		return effects{}, errors.New("nothing to run")
 	}
 	var results []uint32
 	for input := range calls {
 		result, err := run.Call(ctx, input)
 		if err != nil {
-			return "", err
+			return effects{}, err
+		}
+		if exceptions.InFlight() {
+			return effects{}, errors.New("uncaught exception")
 		}
 		for _, n := range result {
 			results = append(results, uint32(n))
 		}
 	}
 	memory, _ := module.Memory().Read(0, module.Memory().Size())
-	return fmt.Sprint(results, crc32.ChecksumIEEE(memory)), nil
+	return effects{fmt.Sprint(results), crc32.ChecksumIEEE(memory)}, nil
 }
 
 func TestARewrittenModuleComputesTheSame(t *testing.T) {
@@ -128,7 +176,7 @@ func TestARewrittenModuleComputesTheSame(t *testing.T) {
 	r := newRuntime(t, wazero.NewRuntimeConfig(), func() { polls++ })
 	for seed := range uint64(60) {
 		file := program(seed)
-		want, err := outcome(t.Context(), r, file, nil, 500)
+		want, err := outcome(t.Context(), r, &wasmfile.Rewritten{Code: file}, 500)
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
@@ -136,8 +184,8 @@ func TestARewrittenModuleComputesTheSame(t *testing.T) {
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
-		if got, err := outcome(t.Context(), r, rewritten.Code, rewritten.Data, 500); got != want {
-			t.Fatalf("seed %d: got %s, %v; want %s", seed, got, err, want)
+		if got, err := outcome(t.Context(), r, rewritten, 500); got != want {
+			t.Fatalf("seed %d: got %v, %v; want %v", seed, got, err, want)
 		}
 	}
 	if polls == 0 {
@@ -152,13 +200,13 @@ func survive(t *testing.T, r wazero.Runtime, file []byte) (ran bool) {
 	if err != nil {
 		return false
 	}
-	got, err := outcome(t.Context(), r, rewritten.Code, rewritten.Data, 3)
+	got, err := outcome(t.Context(), r, rewritten, 3)
 	if err != nil {
 		return false
 	}
 	// The original may be invalid in a part that the rewriter drops.
-	if want, err := outcome(t.Context(), r, file, nil, 3); err == nil && got != want {
-		t.Fatalf("%x: got %s, want %s", file, got, want)
+	if want, err := outcome(t.Context(), r, &wasmfile.Rewritten{Code: file}, 3); err == nil && got != want {
+		t.Fatalf("%x: got %v, want %v", file, got, want)
 	}
 	return true
 }
@@ -169,6 +217,9 @@ func TestDamagedModules(t *testing.T) {
 	ran := 0
 	for seed := range uint64(1500) {
 		file := program(seed % 50)
+		if seed%3 == 0 {
+			file, _ = throwingProgram(seed % 50)
+		}
 		for range 1 + random.IntN(2) {
 			file[random.IntN(len(file))] = byte(random.Uint32())
 		}
@@ -185,6 +236,8 @@ func TestDamagedModules(t *testing.T) {
 func FuzzRewrite(f *testing.F) {
 	for seed := range uint64(4) {
 		f.Add(program(seed))
+		file, _ := throwingProgram(seed)
+		f.Add(file)
 	}
 	f.Fuzz(func(t *testing.T, file []byte) {
 		survive(t, newRuntime(t, wazero.NewRuntimeConfigInterpreter(), func() { panic(errTooLong) }), file)

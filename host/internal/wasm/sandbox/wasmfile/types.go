@@ -29,15 +29,27 @@ func (r *reader) valueType() byte {
 		}
 		return typeExternRef
 	case t == typeRef, t == typeRefNull:
-		// The heap type may be of a later proposal, which is then the one to name.
-		if r.atShortType() && r.data[r.pos] >= 0x65 {
-			r.valueType()
-		}
-		r.fail(functionReferences)
+		return r.longType()
 	default:
 		r.fail(typeCodes.refusal(uint32(t)))
 	}
 	return t
+}
+
+// longType reads the rest of a reference type that is spelt with its heap type.
+func (r *reader) longType() byte {
+	const firstAbstract = 0x65
+	if r.atShortType() && r.data[r.pos] >= firstAbstract {
+		// This refuses the heap type of another proposal by that one's name.
+		heap := r.data[r.pos]
+		valueType := r.valueType()
+		// wasm-opt says that a caught exception is never null, which changes nothing.
+		if heap == typeExnRef || heap == typeNullExnRef {
+			return valueType
+		}
+	}
+	r.fail(functionReferences)
+	return 0
 }
 
 // atShortType reports whether the next byte is a negative number by itself, and so no index of a type.

@@ -5,7 +5,6 @@ const (
 	Void   = 0x40
 	I32    = 0x7f
 	I64    = 0x7e
-	F64    = 0x7c
 	ExnRef = 0x69
 )
 
