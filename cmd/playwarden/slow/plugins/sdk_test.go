@@ -32,6 +32,14 @@ var toolchains = map[string]struct {
 	}, "disk_free"},
 	"zig":            {func(t *testing.T) { testneed.Program(t, "zig") }, "env_file"},
 	"assemblyscript": {func(t *testing.T) { testneed.Program(t, "asc") }, "github_annotations"},
+	"javascript":     {needJavaScript, "natural_sort"},
+	"typescript":     {needJavaScript, "json_key"},
+}
+
+// needJavaScript counts on quickjs-wasi having been installed along with esbuild.
+func needJavaScript(t *testing.T) {
+	testneed.Program(t, "esbuild")
+	testneed.Program(t, "tsc")
 }
 
 // needPath needs the path that a command prints to be there.
@@ -59,6 +67,12 @@ func TestFunctions(t *testing.T) {
 	toolchains["c"].need(t)
 	toolchains["rust"].need(t)
 	runAuthorScripts(t, "testdata/functions")
+}
+
+// TestJavaScript runs the scripts about what only JavaScript can get wrong.
+func TestJavaScript(t *testing.T) {
+	needJavaScript(t)
+	runAuthorScripts(t, "testdata/javascript")
 }
 
 // runAuthorScripts runs the scripts in a folder. They can compile plugins, with no network, and find the

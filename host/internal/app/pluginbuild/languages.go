@@ -18,31 +18,48 @@ const CarriedSDK = "playwarden"
 
 type language struct {
 	// marker is a pattern for the file that shows a folder to be in this language.
-	marker  string
+	marker string
+	// sdkFile, if set, must be in the carried SDK too.
+	sdkFile string
 	compile func(ctx context.Context, dir string) ([]byte, error)
 	// registering says how a program gets the entry for a kind of plugin.
 	registering string
 }
 
+const registeringScripts = `register each plugin at the top level, with a function from "./playwarden"`
+
 // languages has C last, since a program in another language may have C files too.
 var languages = []language{
-	{"*.go", compileGo, "a plugin imports the SDK's package for its kind, and registers itself in init()"},
-	{"Cargo.toml", compileRust, "list each plugin in playwarden::modules!, strategies!, callbacks!, filters!, tests!, lookups! or inventories!"},
-	{"main.zig", compileZig, "register each plugin in a comptime block, with register from the SDK's module, strategy, callback or function"},
-	{"main.ts", compileAssemblyScript, `export the entry for each kind, as in: export { playwarden_module_v1 } from "./playwarden/module"`},
-	{"*.c", compileC, "register each plugin with PW_MODULE, PW_STRATEGY, PW_CALLBACK, PW_FILTER, PW_TEST, PW_LOOKUP or PW_INVENTORY"},
+	{"*.go", "", compileGo, "a plugin imports the SDK's package for its kind, and registers itself in init()"},
+	{"Cargo.toml", "", compileRust, "list each plugin in playwarden::modules!, strategies!, callbacks!, filters!, tests!, lookups! or inventories!"},
+	{"main.zig", "", compileZig, "register each plugin in a comptime block, with register from the SDK's module, strategy, callback or function"},
+	{"main.ts", scriptStart, compileTypeScript, registeringScripts},
+	{"main.js", scriptStart, compileJavaScript, registeringScripts},
+	{"main.ts", "", compileAssemblyScript, `export the entry for each kind, as in: export { playwarden_module_v1 } from "./playwarden/module"`},
+	{"*.c", "", compileC, "register each plugin with PW_MODULE, PW_STRATEGY, PW_CALLBACK, PW_FILTER, PW_TEST, PW_LOOKUP or PW_INVENTORY"},
 }
 
 func languageOf(dir string) (language, error) {
 	var markers []string
 	for _, lang := range languages {
-		if found, _ := fs.Glob(os.DirFS(dir), lang.marker); len(found) > 0 {
+		if lang.isIn(dir) {
 			return lang, nil
 		}
-		markers = append(markers, lang.marker)
+		if lang.sdkFile == "" {
+			markers = append(markers, lang.marker)
+		}
 	}
-	return language{}, diag.Errorf(diag.In(dir), "this folder has no program: none of %s", strings.Join(markers, ", ")).
+	return language{}, diag.Errorf(diag.In(dir), "this folder has no program: none of %s, nor main.js with its SDK in %s/", strings.Join(markers, ", "), CarriedSDK).
 		WithHint("for another language, build with its own tools and add the manifest as docs/abi.md describes")
+}
+
+func (l language) isIn(dir string) bool {
+	found, _ := fs.Glob(os.DirFS(dir), l.marker)
+	if len(found) == 0 || l.sdkFile == "" {
+		return len(found) > 0
+	}
+	_, err := os.Stat(filepath.Join(dir, CarriedSDK, l.sdkFile))
+	return err == nil
 }
 
 func compileGo(ctx context.Context, dir string) ([]byte, error) {
@@ -121,12 +138,7 @@ func compileC(ctx context.Context, dir string) ([]byte, error) {
 }
 
 func compileAssemblyScript(ctx context.Context, dir string) ([]byte, error) {
-	asc := tool{program: "asc", install: "install Node.js, then run npm install in this folder, or npm install --global assemblyscript"}
-	if local, err := filepath.Abs(filepath.Join(dir, "node_modules", ".bin", "asc")); err == nil {
-		if _, err := os.Stat(local); err == nil {
-			asc.program = local
-		}
-	}
+	asc := npmTool(dir, "asc", npmInstall+", or npm install --global assemblyscript")
 	return asc.produce(ctx, dir, func(output string) []string {
 		return []string{"main.ts", "--outFile", output, "--optimize", "--exportStart", "_initialize",
 			"--use", "abort=" + CarriedSDK + "/engine/abort", "--use", "seed=" + CarriedSDK + "/engine/seed"}

@@ -18,6 +18,7 @@ import (
 type tool struct {
 	program string
 	env     []string
+	stdin   string
 	// install says how to get the toolchain.
 	install string
 	// lacks holds what the tool prints when a part of its toolchain is missing.
@@ -28,7 +29,7 @@ type tool struct {
 func (t tool) run(ctx context.Context, dir string, args ...string) ([]byte, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, t.program, args...)
-	cmd.Dir, cmd.Stderr = dir, &stderr
+	cmd.Dir, cmd.Stdin, cmd.Stderr = dir, strings.NewReader(t.stdin), &stderr
 	cmd.Env = append(cmd.Environ(), t.env...)
 	stdout, err := cmd.Output()
 	if err == nil {
@@ -37,7 +38,7 @@ func (t tool) run(ctx context.Context, dir string, args ...string) ([]byte, erro
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, os.ErrNotExist) {
 		return nil, diag.Errorf(diag.In(dir), "building this takes the %s command, which was not found", t.program).WithHint("%s", t.install)
 	}
-	said := cmp.Or(strings.TrimSpace(stderr.String()), err.Error())
+	said := cmp.Or(strings.TrimSpace(stderr.String()), strings.TrimSpace(string(stdout)), err.Error())
 	problem := diag.Errorf(diag.In(dir), "%s failed:\n%s", filepath.Base(t.program), said)
 	if slices.ContainsFunc(t.lacks, func(sign string) bool { return strings.Contains(said, sign) }) {
 		problem = problem.WithHint("%s", t.install)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/app/pluginbuild"
+	"github.com/playwarden/playwarden/host/internal/app/pluginbuild/quickjs"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/wasm/builtin"
 	"github.com/playwarden/playwarden/host/internal/wasm/builtin/index"
@@ -24,15 +25,17 @@ import (
 
 // templates has a folder for each language, and the folder "any" for all of them. A file directly in one is for every
 // kind of plugin, and one in its folder KIND for that kind. Names lose the ending .tmpl, which keeps tools from taking
-// the files for this repository's own. In names and content, PLUGIN_NAME stands for the plugin's name.
+// the files for this repository's own. In names and content, PLUGIN_NAME stands for the plugin's name,
+// SCRIPT_ENDING for js or ts, and QUICKJS_VERSION for that of the npm package.
 //
 //go:embed all:templates
 var templates embed.FS
 
-const placeholder = "PLUGIN_NAME"
-
 // Languages lists those that New accepts.
-var Languages = []string{"go", "rust", "c", "zig", "assemblyscript"}
+var Languages = []string{"go", "rust", "c", "zig", "assemblyscript", "javascript", "typescript"}
+
+// scriptEndings has the languages that share the SDK and the templates of JavaScript, whose types are inferred.
+var scriptEndings = map[string]string{"javascript": "js", "typescript": "ts"}
 
 var validName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]*$`)
 
@@ -55,11 +58,22 @@ func New(kind, language, dir string) error {
 	}
 	defer os.RemoveAll(scratch)
 	draft := filepath.Join(scratch, name)
+	ending, isScript := scriptEndings[language]
+	if isScript {
+		language = "javascript"
+	}
+	placeholders := strings.NewReplacer("PLUGIN_NAME", name, "SCRIPT_ENDING", ending, "QUICKJS_VERSION", quickjs.Version)
 	if err := copySDK(language, filepath.Join(draft, pluginbuild.CarriedSDK)); err != nil {
 		return err
 	}
 	for _, folder := range []string{"any", language} {
-		if err := fillIn(path.Join("templates", folder), kind, draft, name); err != nil {
+		if err := fillIn(path.Join("templates", folder), kind, draft, placeholders); err != nil {
+			return err
+		}
+	}
+	if isScript {
+		// An editor then knows the options before the first build.
+		if _, err := pluginbuild.DeclareOptions(draft); err != nil {
 			return err
 		}
 	}
@@ -104,7 +118,7 @@ func copySDK(language, to string) error {
 }
 
 // fillIn writes the templates of one folder that are for a kind.
-func fillIn(folder, kind, to, name string) error {
+func fillIn(folder, kind, to string, placeholders *strings.Replacer) error {
 	return fs.WalkDir(templates, folder, func(file string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -117,10 +131,10 @@ func fillIn(folder, kind, to, name string) error {
 		if err != nil {
 			return err
 		}
-		target := filepath.Join(to, strings.ReplaceAll(strings.TrimSuffix(relative, ".tmpl"), placeholder, name))
+		target := filepath.Join(to, placeholders.Replace(strings.TrimSuffix(relative, ".tmpl")))
 		if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
 			return err
 		}
-		return os.WriteFile(target, []byte(strings.ReplaceAll(string(content), placeholder, name)), 0o666)
+		return os.WriteFile(target, []byte(placeholders.Replace(string(content))), 0o666)
 	})
 }
