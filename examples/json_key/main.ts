@@ -9,12 +9,10 @@ registerModule("json_key", (call): Result => {
   const settings = parse(before.trim() || "{}");
   if (!isDict(settings)) fail(`${path} does not hold an object`);
 
-  const attributesChanged = call.setAttributes(path);
   if (Object.hasOwn(settings, key) && stringify(settings[key]) === stringify(value)) {
-    return { changed: attributesChanged };
+    return { changed: call.setAttributes(path) };
   }
   settings[key] = value;
   const after = `${stringify(settings, 2)}\n`;
-  if (!call.check) call.writeFile(path, after);
-  return { changed: true, diff: { before, after } };
+  return { changed: call.putFile(path, after), diff: { before, after } };
 });

@@ -12,7 +12,7 @@ import { type Awaitable, settle } from "./promises";
 import { find, guardIntegers, type Name, type Options, register } from "./registry";
 import { batch, type Exit, type FileInfo, type Keys, perform, type Reply, sleep, useAttachments } from "./request";
 import { stringify } from "./stringify";
-import { type Data, toBytes, toText } from "./text";
+import { type Data, toBase64, toBytes, toText } from "./text";
 import { type Dict, isDict, restoreFloat } from "./values";
 
 /** How much of a large file one reply carries. */
@@ -133,15 +133,30 @@ export class Call<Args = Dict> {
   }
 
   /**
-   * Gives a path the mode, owner and group that "include: file_attributes" adds to the options, as the built-in modules
-   * do, and says whether that is a change. In check mode it only predicts. A missing path becomes an empty file: call it
-   * before writeFile, which keeps the attributes, and the content is never open to the wrong users.
+   * Makes a file hold data, with the mode, owner and group that "include: file_attributes" adds to the options, as the
+   * module copy does, and says whether that is a change. A new file appears whole, with its attributes. In check mode it
+   * only predicts.
+   */
+  putFile(path: string, data: Data): boolean {
+    const keys = { module: "ansible.builtin.copy", bytes: { content: toBase64(data) }, limited: true };
+    return this.handOverAttributes(keys, { dest: path });
+  }
+
+  /**
+   * Gives a path that exists those attributes, as the module file does, and says whether that is a change. In check mode
+   * it only predicts, and takes a missing path for one that a real run would have made.
    */
   setAttributes(path: string): boolean {
     const { mode, owner, group } = this.args as Dict;
     if ((mode ?? owner ?? group ?? null) === null) return false;
-    const touch = { path, state: "touch", modification_time: "preserve", access_time: "preserve" };
-    const result = this.handOver("ansible.builtin.file", { ...touch, mode, owner, group });
+    const state = this.check ? "touch" : undefined;
+    const args = { path, state, modification_time: "preserve", access_time: "preserve" };
+    return this.handOverAttributes({ module: "ansible.builtin.file" }, args);
+  }
+
+  private handOverAttributes(keys: Keys, args: Keys): boolean {
+    const { mode, owner, group } = this.args as Dict;
+    const result = decode<Result>(perform("hand_over", { ...keys, args: { ...args, mode, owner, group } }).data);
     if (result.failed) fail(String(result.msg));
     return result.changed ?? false;
   }

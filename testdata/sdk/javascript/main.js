@@ -64,6 +64,9 @@ registerModule("probe_crash", () => {
   throw new Error("out of ideas");
 });
 
+// A draw while the program sets itself up must not fix those of the calls.
+Math.random();
+
 registerModule("probe_helpers", async (call) => {
   const start = Date.now();
   console.log("about to sleep");
@@ -78,8 +81,7 @@ registerModule("probe_helpers", async (call) => {
 registerModule("probe_place", (call) => {
   const path = call.args.dest_path;
   const response = call.http({ url: call.args.url });
-  const changed = call.setAttributes(path);
-  if (changed && !call.check) call.writeFile(path, response.body);
+  const changed = response.body.length === 0 ? call.setAttributes(path) : call.putFile(path, response.body);
   return { changed, status: response.status, bits: call.stat(path).mode };
 });
 

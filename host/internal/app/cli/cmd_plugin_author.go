@@ -37,8 +37,8 @@ func pluginBuildCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "build DIR",
 		Short: "Compile the plugin in a folder",
-		Long: "Compile the Go, Rust, C, Zig or AssemblyScript program in DIR, add the manifest that its *.plugin.yml files\n" +
-			"describe, and write DIR/NAME.wasm, where NAME is the folder's name.",
+		Long: "Compile the Go, Rust, C, Zig, AssemblyScript, JavaScript or TypeScript program in DIR, add the manifest that\n" +
+			"its *.plugin.yml files describe, and write DIR/NAME.wasm, where NAME is the folder's name.",
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			path, err := pluginbuild.Build(command.Context(), args[0])

@@ -138,7 +138,12 @@ func compileC(ctx context.Context, dir string) ([]byte, error) {
 }
 
 func compileAssemblyScript(ctx context.Context, dir string) ([]byte, error) {
-	asc := npmTool(dir, "asc", npmInstall+", or npm install --global assemblyscript")
+	asc := tool{program: "asc", install: "install Node.js, then run npm install in this folder, or npm install --global assemblyscript"}
+	if local, err := filepath.Abs(filepath.Join(dir, "node_modules", ".bin", "asc")); err == nil {
+		if _, err := os.Stat(local); err == nil {
+			asc.program = local
+		}
+	}
 	return asc.produce(ctx, dir, func(output string) []string {
 		return []string{"main.ts", "--outFile", output, "--optimize", "--exportStart", "_initialize",
 			"--use", "abort=" + CarriedSDK + "/engine/abort", "--use", "seed=" + CarriedSDK + "/engine/seed"}

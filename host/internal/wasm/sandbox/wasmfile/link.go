@@ -97,7 +97,6 @@ func (l *Linker) Link(edit func(*Function)) ([]byte, error) {
 	l.linkTable(&out)
 	l.linkData(&out)
 
-	const externMemory = 2
 	var exports vector
 	exports.add(append(appendSized(nil, "memory"), externMemory, 0))
 	for _, name := range slices.Sorted(maps.Keys(l.exports)) {
