@@ -17,6 +17,10 @@ import (
 // batchSize is roughly the most bytes of events in one call of a callback.
 const batchSize = 128 << 10
 
+// batchInterval is the least time between deliveries that nobody waits for. Results come one by one, and a callback
+// that is woken for each spends more on waking than on printing.
+const batchInterval = 5 * time.Millisecond
+
 // dispatcher takes events from the queue to the callbacks. It is one goroutine's.
 type dispatcher struct {
 	*Stream
@@ -28,6 +32,8 @@ type dispatcher struct {
 	tasks map[int]abi.Event
 	// printErr is why there is no callback left to print.
 	printErr error
+	// delivered is when the last batch was.
+	delivered time.Time
 }
 
 // receiver is a running callback.
@@ -78,8 +84,13 @@ func (d *dispatcher) run() error {
 			<-d.output
 			size += mostLines * (len(p.event.Host) + len(p.event.Delegate))
 		}
-		if p.flushed != nil || unclaimed || problemStyles[p.event.Type].label != "" || size > batchSize || len(d.queue) == 0 || d.endsBatch(p.event) {
+		due := p.flushed != nil || unclaimed || problemStyles[p.event.Type].label != "" || size > batchSize || d.endsBatch(p.event)
+		if !due && len(d.queue) == 0 && p.event.Type != abi.EventOutput && p.event.Type != abi.EventRunEnd {
+			d.awaitMore()
+		}
+		if due || len(d.queue) == 0 {
 			d.deliver(batch)
+			d.delivered = time.Now()
 			clear(batch)
 			batch, size = batch[:0], 0
 		}
@@ -102,6 +113,16 @@ func (d *dispatcher) run() error {
 		chosen.pickups.wait(pickupPatience)
 	}
 	return d.printErr
+}
+
+// awaitMore lets events gather for the rest of the batchInterval, unless someone waits for them.
+func (d *dispatcher) awaitMore() {
+	if rest := batchInterval - time.Since(d.delivered); rest > 0 {
+		select {
+		case <-time.After(rest):
+		case <-d.urged:
+		}
+	}
 }
 
 func (d *dispatcher) printerShowsOutput() bool {

@@ -84,6 +84,8 @@ type Stream struct {
 	inPython atomic.Bool
 
 	queue chan queued
+	// urged has an entry once something is in the queue that must not wait for a batch to fill.
+	urged chan struct{}
 	// output has an entry for each event of live output that is in the queue.
 	output chan struct{}
 	// closing is held for reading while sending to the queue.
@@ -119,7 +121,7 @@ func Open(ctx context.Context, o Options) (*Stream, error) {
 	if err := s.console.openLog(config.LogPath.Get(o.Config)); err != nil {
 		s.warnNow("the run is not logged: " + err.Error())
 	}
-	s.output = make(chan struct{}, outputInFlight)
+	s.output, s.urged = make(chan struct{}, outputInFlight), make(chan struct{}, 1)
 	s.showProgress()
 	go func() {
 		defer close(s.done)
@@ -187,8 +189,18 @@ func (s *Stream) send(p queued) bool {
 			s.output <- struct{}{}
 		}
 		s.queue <- p
+		if p.flushed != nil || p.event.Type == abi.EventOutput || len(s.queue) > queueLength/2 {
+			s.urge()
+		}
 	}
 	return !s.closed
+}
+
+func (s *Stream) urge() {
+	select {
+	case s.urged <- struct{}{}:
+	default:
+	}
 }
 
 // warnNow prints a warning of the stream's own, which cannot wait in the queue.
@@ -232,6 +244,7 @@ func (s *Stream) CloseWith(cause error) error {
 		s.closed = true
 		s.queue <- queued{event: end}
 		close(s.queue)
+		s.urge()
 	}
 	s.closing.Unlock()
 	<-s.done
