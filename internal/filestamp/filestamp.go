@@ -5,8 +5,8 @@
 package filestamp
 
 import (
+	"errors"
 	"io/fs"
-	"os"
 	"syscall"
 	"time"
 )
@@ -27,11 +27,16 @@ type state struct {
 // Of returns the stamp of the file at path, following links. A path that cannot be reached has a stamp too, which
 // holds until it can be.
 func Of(path string) Stamp {
-	info, err := os.Stat(path)
+	// An agent takes a dozen stamps before each task, and os.Stat would allocate for each.
+	var stat syscall.Stat_t
+	err := syscall.Stat(path, &stat)
+	for errors.Is(err, syscall.EINTR) {
+		err = syscall.Stat(path, &stat)
+	}
 	if err != nil {
 		return Stamp{settled: true}
 	}
-	return FromInfo(info)
+	return fromStat(&stat)
 }
 
 // FromInfo returns the stamp of a file that os.Stat or File.Stat has just described.
@@ -40,9 +45,13 @@ func FromInfo(info fs.FileInfo) Stamp {
 	if !ok {
 		return Stamp{}
 	}
-	device, changed := deviceAndChangeTime(stat)
+	return fromStat(stat)
+}
+
+func fromStat(stat *syscall.Stat_t) Stamp {
+	device, modified, changed := deviceAndTimes(stat)
 	return Stamp{
-		state:   state{device, stat.Ino, info.Size(), info.ModTime().UnixNano(), changed.UnixNano()},
+		state:   state{device, stat.Ino, stat.Size, modified.UnixNano(), changed.UnixNano()},
 		settled: settled(changed, time.Now()),
 	}
 }
@@ -63,6 +72,11 @@ func (s Stamp) Unchanged(now Stamp) bool { return s.settled && s.state == now.st
 
 // Differs reports whether the file has surely changed since s was taken. A cache must ask Unchanged instead.
 func (s Stamp) Differs(now Stamp) bool { return s.state != now.state }
+
+// Replaced reports whether the path has come, gone or become another file since s was taken.
+func (s Stamp) Replaced(now Stamp) bool {
+	return s.state.device != now.state.device || s.state.inode != now.state.inode
+}
 
 // Changed returns when the file was last written, replaced or given other attributes.
 func (s Stamp) Changed() time.Time { return time.Unix(0, s.state.changed) }

@@ -5,6 +5,6 @@ import (
 	"time"
 )
 
-func deviceAndChangeTime(stat *syscall.Stat_t) (uint64, time.Time) {
-	return uint64(stat.Dev), time.Unix(stat.Ctimespec.Unix())
+func deviceAndTimes(stat *syscall.Stat_t) (device uint64, modified, changed time.Time) {
+	return uint64(stat.Dev), time.Unix(stat.Mtimespec.Unix()), time.Unix(stat.Ctimespec.Unix())
 }

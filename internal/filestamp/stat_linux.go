@@ -5,6 +5,6 @@ import (
 	"time"
 )
 
-func deviceAndChangeTime(stat *syscall.Stat_t) (uint64, time.Time) {
-	return stat.Dev, time.Unix(stat.Ctim.Unix())
+func deviceAndTimes(stat *syscall.Stat_t) (device uint64, modified, changed time.Time) {
+	return stat.Dev, time.Unix(stat.Mtim.Unix()), time.Unix(stat.Ctim.Unix())
 }

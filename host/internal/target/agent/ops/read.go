@@ -12,9 +12,11 @@ import (
 	"github.com/playwarden/playwarden/abi"
 )
 
+const readFlags = os.O_RDONLY | syscall.O_NONBLOCK | syscall.O_NOCTTY
+
 // Open opens a file for reading, with a relative path under dir. It does not wait for a pipe's writer.
 func Open(dir, path string) (*os.File, error) {
-	return os.OpenFile(under(dir, path), os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
+	return os.OpenFile(under(dir, path), readFlags, 0)
 }
 
 type copyBuffer [128 << 10]byte
@@ -46,7 +48,7 @@ func (c *batchRun) read(op *abi.Read) ([]byte, error) {
 	if op.Handle != 0 {
 		return nil, failure(abi.CodeUnknown, "a handle cannot be read on the target")
 	}
-	file, err := Open(c.Dir, op.Path)
+	file, size, err := openSized(c.Dir, op.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -60,12 +62,12 @@ func (c *batchRun) read(op *abi.Read) ([]byte, error) {
 	if op.Length > 0 {
 		limit = min(limit, op.Length)
 	}
-	var size int64
-	if info, err := file.Stat(); err == nil {
-		size = min(max(info.Size()-op.Offset, 0), limit)
-	}
+	size = min(max(size-op.Offset, 0), limit)
 	if size <= MaxData {
-		data := bytes.NewBuffer(make([]byte, 0, size))
+		data := new(bytes.Buffer)
+		if size > int64(os.Getpagesize()) { // Each file of /sys claims a page, and holds a few bytes.
+			data.Grow(int(size))
+		}
 		if err := Copy(c.ctx, data, io.LimitReader(file, limit)); err != nil {
 			return nil, err
 		}

@@ -131,10 +131,6 @@ func (c *checks) contentWithEntries(path string) {
 
 // identity notices a path coming, going or being replaced, but not what happens inside it.
 func (c *checks) identity(path string) {
-	before, err := os.Stat(path)
-	existed := err == nil
-	*c = append(*c, func() bool {
-		now, err := os.Stat(path)
-		return (err == nil) != existed || existed && !os.SameFile(before, now)
-	})
+	before := filestamp.Of(path)
+	*c = append(*c, func() bool { return before.Replaced(filestamp.Of(path)) })
 }
