@@ -71,7 +71,12 @@ func (o *Object) All() iter.Seq2[string, any] {
 }
 
 func (o *Object) index(key string) int {
-	return slices.IndexFunc(o.fields, func(f field) bool { return f.key == key })
+	for i := range o.fields {
+		if o.fields[i].key == key {
+			return i
+		}
+	}
+	return -1
 }
 
 // MarshalJSON implements json.Marshaler.

@@ -30,6 +30,9 @@ type Diff struct {
 	Prepared     string `json:"prepared,omitempty"`
 }
 
+// usualResultSize is enough bytes for most results in JSON.
+const usualResultSize = 1 << 10
+
 // NewResult returns a result that says that nothing changed.
 func NewResult() *Result { return new(Result) }
 
@@ -71,7 +74,7 @@ func (r *Result) MarshalJSON() ([]byte, error) {
 	if r.Facts.Len() > 0 {
 		all.Set("ansible_facts", &r.Facts)
 	}
-	return all.MarshalJSON()
+	return appendValue(make([]byte, 0, usualResultSize), &all)
 }
 
 func (r *Result) fail(err error) {

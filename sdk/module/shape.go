@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/playwarden/playwarden/sdk/internal/jsontext"
 )
@@ -29,6 +30,8 @@ type shapeField struct {
 	name      string
 	index     []int
 	omitEmpty bool
+	// offset is where it lies in the outermost struct.
+	offset uintptr
 }
 
 // shapeOf describes a type, which lies within the given others.
@@ -53,7 +56,7 @@ func shapeOf(t reflect.Type, within ...reflect.Type) *shape {
 		}
 		s.element = shapeOf(t.Elem(), append(within, t)...)
 	case reflect.Struct:
-		if !s.addFields(t, nil, append(within, t)) {
+		if !s.addFields(t, shapeField{}, append(within, t)) {
 			return &shape{}
 		}
 	default:
@@ -63,20 +66,21 @@ func shapeOf(t reflect.Type, within ...reflect.Type) *shape {
 }
 
 // addFields takes the fields of a struct, and of those that it embeds. It reports whether all have plain tags.
-func (s *shape) addFields(t reflect.Type, above []int, within []reflect.Type) bool {
+func (s *shape) addFields(t reflect.Type, above shapeField, within []reflect.Type) bool {
 	for field := range t.Fields() {
-		index := slices.Concat(above, field.Index)
+		place := shapeField{index: slices.Concat(above.index, field.Index), offset: above.offset + field.Offset}
 		name, option, _ := strings.Cut(field.Tag.Get("json"), ",")
 		switch {
 		case field.Anonymous:
-			if field.Tag != "" || field.Type.Kind() != reflect.Struct || !s.addFields(field.Type, index, within) {
+			if field.Tag != "" || field.Type.Kind() != reflect.Struct || !s.addFields(field.Type, place, within) {
 				return false
 			}
 		case !field.IsExported():
 		case !isPlainName(name) || s.field(name) != nil || option != "" && option != "omitempty":
 			return false
 		default:
-			s.fields = append(s.fields, shapeField{shapeOf(field.Type, within...), name, index, option != ""})
+			place.shape, place.name, place.omitEmpty = shapeOf(field.Type, within...), name, option != ""
+			s.fields = append(s.fields, place)
 		}
 	}
 	return true
@@ -101,7 +105,7 @@ func (s *shape) field(name string) *shapeField {
 	return nil
 }
 
-// append writes a value of the shape.
+// append writes a value of the shape, which must be addressable.
 func (s *shape) append(out []byte, v reflect.Value) (_ []byte, err error) {
 	switch s.kind {
 	case reflect.Bool:
@@ -136,9 +140,13 @@ func (s *shape) append(out []byte, v reflect.Value) (_ []byte, err error) {
 
 func (s *shape) appendFields(out []byte, v reflect.Value) (_ []byte, err error) {
 	out = append(out, '{')
-	start := len(out)
+	start, base := len(out), unsafe.Pointer(v.UnsafeAddr())
 	for i := 0; i < len(s.fields) && err == nil; i++ {
 		field := &s.fields[i]
+		// All but one of an operation's thirty pointers are nil, and reflection is slow to tell.
+		if field.omitEmpty && field.kind == reflect.Pointer && *(*unsafe.Pointer)(unsafe.Add(base, field.offset)) == nil {
+			continue
+		}
 		member := v.FieldByIndex(field.index)
 		if field.omitEmpty && isEmpty(member) {
 			continue
@@ -154,8 +162,6 @@ func (s *shape) appendFields(out []byte, v reflect.Value) (_ []byte, err error) 
 
 func isEmpty(v reflect.Value) bool {
 	switch v.Kind() {
-	case reflect.Pointer:
-		return v.IsNil()
 	case reflect.Slice, reflect.Map, reflect.Array:
 		return v.Len() == 0
 	case reflect.Struct:

@@ -48,7 +48,7 @@ func TestRequestsAreWrittenAsJSONWrites(t *testing.T) {
 	}
 	for _, request := range []abi.BulkRequest{{}, full, bare} {
 		want, _ := json.Marshal(request)
-		got, err := requestShape.append(nil, reflect.ValueOf(request))
+		got, err := requestShape.append(nil, reflect.ValueOf(&request).Elem())
 		if err != nil || string(got) != string(want) || requestShape.field("ops").element.kind != reflect.Struct {
 			t.Errorf("got %s, %v\nwant %s", got, err, want)
 		}

@@ -4,6 +4,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/sdk/module"
@@ -35,6 +36,9 @@ type batch interface {
 	Send() error
 }
 
+// usualQuestions is about how many all collectors ask of a small machine.
+const usualQuestions = 256
+
 type question struct{ kind, subject string }
 
 type answer struct {
@@ -45,6 +49,8 @@ type answer struct {
 
 // unanswered stands in for a reply that has not come yet.
 var unanswered = &abi.Reply{Error: &abi.Error{Code: abi.CodeSkipped}}
+
+var absent = &abi.File{Type: abi.Absent}
 
 // findings is what one collector found.
 type findings struct {
@@ -62,7 +68,7 @@ type collector func(*survey, *findings)
 
 // gather runs collectors until each has all its answers.
 func gather(batch batch, a setupArgs, collectors []collector) ([]*findings, error) {
-	s := &survey{setupArgs: a, batch: batch, answers: map[question]answer{}}
+	s := &survey{setupArgs: a, batch: batch, answers: make(map[question]answer, usualQuestions)}
 	done := make([]*findings, len(collectors))
 	for ; ; s.round++ {
 		for i, collect := range collectors {
@@ -102,7 +108,8 @@ func (s *survey) readReply(file string) *abi.Reply {
 // read returns a file's text without the space around it, and whether it could be read.
 func (s *survey) read(file string) (string, bool) {
 	reply := s.readReply(file)
-	return strings.TrimSpace(string(reply.Data)), reply.Error == nil
+	// Nothing writes to a reply, and collectors read the same files again in each round.
+	return strings.TrimSpace(unsafe.String(unsafe.SliceData(reply.Data), len(reply.Data))), reply.Error == nil
 }
 
 // text is read for a file whose absence means the same as emptiness.
@@ -118,7 +125,7 @@ func (s *survey) textOrNull(file string) any { return orNull(s.text(file)) }
 func (s *survey) stat(file string) *abi.File {
 	reply := s.ask(question{"stat", file}, func() abi.Op { return abi.Op{Stat: &abi.Stat{Path: file, Follow: true}} })
 	if reply.File == nil {
-		return &abi.File{Type: abi.Absent}
+		return absent
 	}
 	return reply.File
 }
