@@ -70,7 +70,7 @@ func (c *Call) exchange(ops []abi.Op, held map[int]*Held) ([]abi.Reply, error) {
 	for _, data := range attached {
 		answer = c.send(data)
 	}
-	response, err := decodeResponse(answer)
+	response, err := decodeResponse(answer, len(ops))
 	if err == nil {
 		err = c.collect(response, held)
 	}

@@ -3,6 +3,8 @@ package module
 import (
 	"bytes"
 	"encoding/json"
+	"reflect"
+	"slices"
 
 	"github.com/playwarden/playwarden/abi"
 )
@@ -45,8 +47,9 @@ func decodeCall(data []byte) (call abi.ModuleCall, err error) {
 	return call, err
 }
 
-func decodeResponse(data []byte) (response abi.BulkResponse, err error) {
+func decodeResponse(data []byte, replies int) (response abi.BulkResponse, err error) {
 	s := scanner{data: data}
+	response.Replies = slices.Grow(response.Replies, replies)
 	s.expect(`{"replies":`)
 	s.list(func() {
 		response.Replies = append(response.Replies, abi.Reply{})
@@ -62,6 +65,8 @@ func decodeResponse(data []byte) (response abi.BulkResponse, err error) {
 	}
 	return response, err
 }
+
+var systemShape = shapeOf(reflect.TypeFor[*abi.SystemInfo]())
 
 func (s *scanner) reply(r *abi.Reply) {
 	s.object(func(key []byte) {
@@ -91,7 +96,7 @@ func (s *scanner) reply(r *abi.Reply) {
 		case "error":
 			r.Error = s.failure()
 		case "system":
-			s.decode(&r.System)
+			systemShape.read(s, reflect.ValueOf(&r.System).Elem())
 		case "space":
 			s.decode(&r.Space)
 		case "text":

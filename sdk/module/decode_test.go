@@ -36,6 +36,17 @@ func TestScannerKnowsEveryFieldOfAFile(t *testing.T) {
 	}
 }
 
+func TestScannerKnowsEveryFieldOfASystem(t *testing.T) {
+	var got, want abi.Reply
+	fill(reflect.ValueOf(&want.System).Elem())
+	data, _ := json.Marshal(want)
+	s := scanner{data: data}
+	s.reply(&got)
+	if s.lost || !reflect.DeepEqual(got, want) {
+		t.Errorf("%s was read as %+v", data, got.System)
+	}
+}
+
 func TestDecodeResponseAgreesWithJSON(t *testing.T) {
 	whole, _ := json.Marshal(abi.Response{Replies: []abi.Reply{
 		{File: fullFile()}, {Count: 2, Text: &abi.TextInfo{Match: &abi.Span{End: 1}}}, {}, {Files: []abi.File{{Path: "\"é\\<\n"}, {}}, Path: "p", Paths: []string{"", "a"}}, {Owner: &abi.Owner{UID: -1}},
@@ -51,7 +62,7 @@ func TestDecodeResponseAgreesWithJSON(t *testing.T) {
 	for _, text := range texts {
 		var want abi.BulkResponse
 		wantErr := json.Unmarshal([]byte(text), &want)
-		if got, err := decodeResponse([]byte(text)); (err == nil) != (wantErr == nil) || !reflect.DeepEqual(got, want) {
+		if got, err := decodeResponse([]byte(text), 0); (err == nil) != (wantErr == nil) || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v; want %+v, %v", text, got, err, want, wantErr)
 		}
 	}
