@@ -2,10 +2,11 @@ package pymodule
 
 import (
 	"bytes"
-	"compress/zlib"
 	"crypto/sha256"
 	"encoding/hex"
 	"sync"
+
+	"github.com/klauspost/compress/zlib"
 )
 
 // source is a file's content, with what is worked out from it when that is first needed.
@@ -24,14 +25,21 @@ func newSource(data []byte) *source {
 		hash:               sync.OnceValue(func() string { return hashOf(data) }),
 		imports:            sync.OnceValue(func() []importStatement { return scanImports(string(data)) }),
 		usesPackageManager: sync.OnceValue(func() bool { return packageManagerUse.Match(data) }),
-		packed: sync.OnceValue(func() []byte {
-			var packed bytes.Buffer
-			w := zlib.NewWriter(&packed)
-			_, _ = w.Write(data) // Memory can always be written.
-			w.Close()
-			return packed.Bytes()
-		}),
+		packed:             sync.OnceValue(func() []byte { return pack(data) }),
 	}
+}
+
+// packers are reused, since making one takes longer than packing most files.
+var packers = sync.Pool{New: func() any { return zlib.NewWriter(nil) }}
+
+func pack(data []byte) []byte {
+	var packed bytes.Buffer
+	w := packers.Get().(*zlib.Writer)
+	defer packers.Put(w)
+	w.Reset(&packed)
+	_, _ = w.Write(data) // Memory can always be written.
+	w.Close()
+	return packed.Bytes()
 }
 
 func hashOf(data []byte) string {
