@@ -47,10 +47,10 @@ func docCommand(a *app) *cobra.Command {
 				return err
 			}
 			defer project.Close()
+			f.fillShelf(project)
 			if err := f.addFolders(project, names); err != nil {
 				return err
 			}
-			f.fillShelf(project)
 			if f.list || f.listFiles {
 				return f.printList(a, project.Registry, names)
 			}
@@ -90,11 +90,12 @@ func (f *docFlags) check(names []string) error {
 func (f *docFlags) isWasm() bool { return kinds.Of(abi.Kind(f.kind)) != nil }
 
 func (f *docFlags) fillShelf(project *engine.Project) {
+	s := &f.shelf
+	s.Config, s.Collections, s.Dir = project.Config, project.Actions.Collections, project.Dir
 	if f.kind != string(abi.KindModule) && !slices.Contains(doc.Types, f.kind) {
 		return
 	}
-	s := &f.shelf
-	s.Type, s.Config, s.Collections, s.Dir = f.kind, project.Config, project.Actions.Collections, project.Dir
+	s.Type = f.kind
 	if s.First = searchPath(s.Config, f.project.modulePath, nil); f.kind == "role" {
 		s.First = searchPath(s.Config, f.rolesPath, nil)
 	}
@@ -110,10 +111,13 @@ func (f *docFlags) addFolders(project *engine.Project, names []string) error {
 	}
 	var problems diag.List
 	problems.Add(project.Registry.AddSearchPath(abi.Kind(f.kind), project.Config))
-	for _, name := range names {
-		if f.list || f.listFiles {
-			name += ".any"
+	if f.list || f.listFiles {
+		for _, c := range f.shelf.Installed(names) {
+			problems.Add(project.Registry.AddCollection(c.Dir, c.Name))
 		}
+		return problems.Err()
+	}
+	for _, name := range names {
 		problems.Add(project.Actions.AddCollection(name))
 	}
 	return problems.Err()

@@ -16,8 +16,8 @@ func Within(name string, only []string) bool {
 	return len(only) == 0 || slices.ContainsFunc(only, func(owner string) bool { return strings.HasPrefix(name, owner+".") })
 }
 
-// collections returns the copy of each installed collection that playbooks get.
-func (s Shelf) collections(only []string) (all []*collection.Collection) {
+// Installed returns the copy of each installed collection that playbooks get.
+func (s Shelf) Installed(only []string) (all []*collection.Collection) {
 	paths := s.Collections.Paths()
 	if s.CoreDir != "" && config.CollectionsScanSysPath.Get(s.Config) {
 		paths = append(paths, filepath.Dir(s.CoreDir))

@@ -118,7 +118,7 @@ func (s Shelf) pythonEntries(only []string) (all []Entry) {
 	if dir := s.coreFolder(); dir != "" && Within(fqcn.Builtin+".", only) {
 		add(dir, fqcn.Builtin+".")
 	}
-	for _, c := range s.collections(only) {
+	for _, c := range s.Installed(only) {
 		add(filepath.Join(c.Dir, "plugins", s.folderName()), c.Name+".")
 	}
 	return all

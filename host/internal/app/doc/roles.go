@@ -86,7 +86,7 @@ func (s Shelf) roleEntries(only []string) (all []Entry) {
 	for _, folder := range s.roleFolders() {
 		add(folder, "")
 	}
-	for _, c := range s.collections(only) {
+	for _, c := range s.Installed(only) {
 		add(filepath.Join(c.Dir, "roles"), c.Name)
 	}
 	return all
