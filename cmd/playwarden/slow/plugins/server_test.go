@@ -16,7 +16,7 @@ import (
 
 // serveFiles serves a script's own files on loopback, at $SERVER. /away redirects to the same server by another name,
 // and /echo answers with the request's method, X-Token and body. /hook leaves those in the file hooked, and /silent
-// never answers.
+// never answers. /private/ has the files again, for one who logs in.
 func serveFiles(env *testscript.Env) {
 	routes := http.NewServeMux()
 	routes.Handle("/", http.FileServer(http.Dir(env.WorkDir)))
@@ -33,6 +33,14 @@ func serveFiles(env *testscript.Env) {
 		if os.WriteFile(filepath.Join(env.WorkDir, "hooked"), fmt.Appendf(nil, "%s %s\n", r.Method, body), 0o600) != nil {
 			w.WriteHeader(http.StatusInternalServerError)
 		}
+	})
+	routes.HandleFunc("/private/{name}", func(w http.ResponseWriter, r *http.Request) {
+		name, given, _ := r.BasicAuth()
+		if name != user || given != password {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		http.ServeFileFS(w, r, os.DirFS(env.WorkDir), r.PathValue("name"))
 	})
 	routes.HandleFunc("/silent", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	server := httptest.NewServer(routes)

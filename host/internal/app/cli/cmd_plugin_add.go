@@ -19,6 +19,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/manual"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/signature"
 	"github.com/playwarden/playwarden/internal/printable"
+	"github.com/playwarden/playwarden/internal/weburl"
 )
 
 // bareGrant is what --grant holds when no "=" follows it.
@@ -142,6 +143,9 @@ func (add *addition) fetch(command *cobra.Command, source string) error {
 	got, err := download.Get(command.Context(), source, download.Options{Hashed: add.sum != "", Signed: add.entry.Key != ""})
 	if err != nil {
 		return err
+	}
+	if weburl.Split(source).Login != "" {
+		add.warn.At(diag.Pos{}, "the URL's login is not stored, and plugin install and update will need one: %s", download.LoginHint(got.Source))
 	}
 	add.content = got.Content
 	add.entry.Source, add.entry.SHA256, add.entry.Digest = got.Source, lockfile.Sum(got.Content), got.Digest

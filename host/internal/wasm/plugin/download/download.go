@@ -2,12 +2,14 @@
 package download
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"path"
 	"strings"
 	"time"
@@ -16,6 +18,7 @@ import (
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
+	"github.com/playwarden/playwarden/host/internal/base/homedir"
 	"github.com/playwarden/playwarden/host/internal/base/web/request"
 	"github.com/playwarden/playwarden/host/internal/base/web/visit"
 	"github.com/playwarden/playwarden/host/internal/wasm/plugin/manifest"
@@ -90,12 +93,14 @@ func Get(ctx context.Context, source string, o Options) (*File, error) {
 func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
 func fetch(ctx context.Context, source string, hashed bool) ([]byte, error) {
-	send := visit.FromHere(request.Client{}, readPlugin)
-	first := &abi.HTTP{URL: source, Basic: true, Redirects: abi.RedirectSafe, Decompress: true}
+	send := visit.FromHere(request.Client{Netrc: cmp.Or(os.Getenv("NETRC"), homedir.Expand("~/.netrc"))}, readPlugin)
+	first := &abi.HTTP{URL: source, Basic: true, Netrc: true, Redirects: abi.RedirectSafe, Decompress: true}
 	reply, err := visit.Do(ctx, first, func(ctx context.Context, op *abi.HTTP) (abi.Reply, error) {
 		at := weburl.Split(op.URL)
 		op.NoProxy = isLoopback(at.Hostname()) // It must stay on this machine.
-		if at.Scheme == "http" && !hashed && !op.NoProxy {
+		exposed := at.Scheme == "http" && !op.NoProxy
+		op.Netrc = op.Netrc && !exposed // A lock file comes with a clone, and must not have a password sent in the clear.
+		if exposed && !hashed {
 			return abi.Reply{}, diag.Errorf(diag.Pos{}, "over plain http, anybody on the way could replace the file").
 				WithHint("use https, or give --sha256 or --key")
 		}
@@ -104,13 +109,22 @@ func fetch(ctx context.Context, source string, hashed bool) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if reply.HTTP.Status == http.StatusNotFound {
+	status := reply.HTTP.Status
+	refusal := diag.Errorf(diag.Pos{}, "the server answered %d %s", status, http.StatusText(status))
+	switch status {
+	case http.StatusOK:
+		return reply.Data, nil
+	case http.StatusNotFound:
 		return nil, errNotFound
+	case http.StatusUnauthorized, http.StatusForbidden:
+		return nil, refusal.WithHint("%s", LoginHint(reply.HTTP.URL))
 	}
-	if status := reply.HTTP.Status; status != http.StatusOK {
-		return nil, fmt.Errorf("the server answered %d %s", status, http.StatusText(status))
-	}
-	return reply.Data, nil
+	return nil, refusal
+}
+
+// LoginHint says how to keep a login for a URL.
+func LoginHint(source string) string {
+	return "for https, keep a login in ~/.netrc or $NETRC, as: machine " + weburl.Split(source).Hostname() + " login USER password PASSWORD"
 }
 
 func readPlugin(body io.Reader) ([]byte, error) {

@@ -2,10 +2,12 @@ package download
 
 import (
 	"context"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"os/exec"
 	"strings"
 
 	"oras.land/oras-go/v2/errdef"
@@ -74,7 +76,12 @@ func (t encryptedOnly) RoundTrip(r *http.Request) (*http.Response, error) {
 func explain(repository *remote.Repository, err error) error {
 	problem := diag.At(diag.In(ociScheme+repository.Reference.String()), err)
 	refusal, refused := errors.AsType[*errcode.ErrorResponse](err)
+	_, untrusted := errors.AsType[x509.UnknownAuthorityError](err)
 	switch {
+	case untrusted:
+		return problem.WithHint("add its certificate authority to the system's, or name that file in SSL_CERT_FILE")
+	case errors.Is(err, exec.ErrNotFound):
+		return problem.WithHint("install that credential helper, or take it out of Docker's config.json")
 	case errors.Is(err, auth.ErrBasicCredentialNotFound),
 		refused && (refusal.StatusCode == http.StatusUnauthorized || refusal.StatusCode == http.StatusForbidden):
 		return problem.WithHint("log in with `docker login %s`", repository.Reference.Registry)
