@@ -1,5 +1,6 @@
 // Calls of the engine. The SDK's own files share them, and plugins use debug and now.
 
+import "./globals";
 import { call, clockTimeGet, fdWrite, output, randomGet, read } from "./imports";
 import { Json } from "./json";
 
@@ -11,8 +12,14 @@ export class Problem {
   ) {}
 }
 
+let entered = false;
+/** Says that the top level has used Math.random, so that every instance starts with the same seed. */
+let seededEarly = false;
+
 /** Returns the waiting input or reply. */
 export function input(length: i32): ArrayBuffer {
+  entered = true;
+  if (seededEarly) Math.seedRandom(reinterpret<i64>(seed()));
   const buffer = new ArrayBuffer(length);
   read(changetype<usize>(buffer), length);
   return buffer;
@@ -57,7 +64,7 @@ export class Response {
   }
 }
 
-/** Writes a line to the engine's log, which --log-level debug shows. console.log needs a JavaScript host. */
+/** Writes a line to the engine's log, which --log-level debug shows. */
 export function debug(line: string): void {
   const text = String.UTF8.encode(`${line}\n`);
   const part = memory.data(12, 4);
@@ -66,11 +73,16 @@ export function debug(line: string): void {
   fdWrite(2, part, 1, part + 8);
 }
 
-/** Returns the milliseconds since 1970. Date.now needs a JavaScript host. */
+/** Returns the milliseconds since 1970. */
 export function now(): i64 {
-  const nanoseconds = memory.data(8, 8);
-  clockTimeGet(0, 1, nanoseconds);
-  return load<i64>(nanoseconds) / 1_000_000;
+  return nanoseconds(0) / 1_000_000;
+}
+
+/** Reads one of WASI's clocks. */
+export function nanoseconds(clock: i32): i64 {
+  const time = memory.data(8, 8);
+  clockTimeGet(clock, 1, time);
+  return load<i64>(time);
 }
 
 /** Stands in for the function that a JavaScript host would offer, so that what is thrown reaches the user. */
@@ -81,6 +93,7 @@ export function abort(message: string | null, file: string | null, line: u32, _c
 
 /** Seeds Math.random when it is first used. */
 export function seed(): f64 {
+  seededEarly = !entered;
   const bits = memory.data(8, 8);
   randomGet(bits, 8);
   return f64(load<u64>(bits));

@@ -72,14 +72,25 @@ char *pw_format(const char *format, ...) {
     return (char *)text.data;
 }
 
-pw_json pw_input(size_t length) {
-    // Each instance starts from the same memory, so rand would else give each the same numbers.
-    static bool seeded;
-    unsigned seed;
-    if (!seeded && getentropy(&seed, sizeof seed) == 0) {
-        srand(seed);
+// Does what the C library would do for a program that starts and exits.
+static void begin_instance(void) {
+    // Each instance starts from the same memory, so the generators would give each the same numbers.
+    unsigned seeds[3];
+    if (getentropy(seeds, sizeof seeds) == 0) {
+        srand(seeds[0]);
+        srandom(seeds[1]);
+        srand48((long)seeds[2]);
     }
-    seeded = true;
+    // No exit ever flushes it.
+    setvbuf(stdout, NULL, _IONBF, 0);
+}
+
+pw_json pw_input(size_t length) {
+    static bool begun;
+    if (!begun) {
+        begin_instance();
+    }
+    begun = true;
     char *text = pw_alloc(length + 1);
     return (pw_json){text, pw_engine_read(text, length)};
 }

@@ -44,7 +44,7 @@ bool pw_as_bool(pw_json value);
 int64_t pw_as_int(pw_json value);
 double pw_as_float(pw_json value);
 pw_bytes pw_as_text(pw_json value);
-// The same as pw_as_text(value).data.
+// The same as pw_as_text(value).data. As a C string it ends at its first zero byte, which any text may hold.
 const char *pw_as_str(pw_json value);
 // Reports whether the value is this text.
 bool pw_is(pw_json value, const char *text);

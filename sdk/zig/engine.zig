@@ -8,13 +8,13 @@ extern "playwarden" fn call(pointer: [*]const u8, length: usize) usize;
 pub extern "playwarden" fn output(pointer: [*]const u8, length: usize) void;
 pub extern "playwarden" fn print(stream: u32, pointer: [*]const u8, length: usize) void;
 pub extern "playwarden" fn step_order(a: u32, b: u32) i32;
-extern "wasi_snapshot_preview1" fn fd_write(fd: u32, parts: [*]const usize, count: usize, written: *usize) u32;
-extern "wasi_snapshot_preview1" fn clock_time_get(clock: u32, precision: u64, nanoseconds: *u64) u32;
-extern "wasi_snapshot_preview1" fn random_get(pointer: [*]u8, length: usize) u32;
+
+// A second declaration of one of WASI's functions would clash with that of std, and trap where std calls it.
+const wasi = std.os.wasi;
 
 fn log(text: []const u8) void {
     var written: usize = 0;
-    _ = fd_write(2, &[_]usize{ @intFromPtr(text.ptr), text.len }, 1, &written);
+    _ = wasi.fd_write(2, &.{.{ .base = text.ptr, .len = text.len }}, 1, &written);
 }
 
 pub fn reportPanic(message: []const u8, _: ?usize) noreturn {
@@ -32,7 +32,7 @@ pub fn debug(comptime pattern: []const u8, values: anytype) void {
 /// Returns the nanoseconds since 1970.
 pub fn now() u64 {
     var nanoseconds: u64 = 0;
-    _ = clock_time_get(0, 1, &nanoseconds);
+    _ = wasi.clock_time_get(.REALTIME, 1, &nanoseconds);
     return nanoseconds;
 }
 
@@ -40,7 +40,7 @@ pub fn now() u64 {
 pub const random: std.Random = .{ .ptr = undefined, .fillFn = fillRandom };
 
 fn fillRandom(_: *anyopaque, buffer: []u8) void {
-    _ = random_get(buffer.ptr, buffer.len);
+    _ = wasi.random_get(buffer.ptr, buffer.len);
 }
 
 /// Returns the waiting input or reply.

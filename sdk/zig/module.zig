@@ -178,15 +178,12 @@ pub const Call = struct {
     pub fn setAttributes(call: *Call, path: []const u8) !bool {
         const wanted = try call.attributes();
         if (wanted.mode == .null and wanted.owner == null and wanted.group == null) return false;
-        return call.changeThrough(.{ .module = "ansible.builtin.file", .args = .{
-            .path = path,
-            .state = @as(?[]const u8, if (call.check) "touch" else null),
-            .modification_time = "preserve",
-            .access_time = "preserve",
-            .mode = wanted.mode,
-            .owner = wanted.owner,
-            .group = wanted.group,
-        } });
+        var args: Object = .{};
+        try args.put(call.arena, "path", path);
+        inline for (.{ "mode", "owner", "group" }) |name| try args.put(call.arena, name, @field(wanted, name));
+        for ([_][]const u8{ "modification_time", "access_time" }) |name| try args.put(call.arena, name, "preserve");
+        if (call.check) try args.put(call.arena, "state", "touch");
+        return call.changeThrough(.{ .module = "ansible.builtin.file", .args = args });
     }
 
     const Attributes = struct { mode: std.json.Value = .null, owner: ?[]const u8 = null, group: ?[]const u8 = null };

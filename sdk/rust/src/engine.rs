@@ -22,9 +22,24 @@ mod imports {
 
 /// Begins a call of an entry, and returns its input. From here on, a panic's message reaches the user.
 pub fn enter(length: usize) -> Vec<u8> {
-    static HOOK: std::sync::Once = std::sync::Once::new();
-    HOOK.call_once(|| std::panic::set_hook(Box::new(report_panic)));
+    static FIRST: std::sync::Once = std::sync::Once::new();
+    FIRST.call_once(|| {
+        vary_hash_keys();
+        std::panic::set_hook(Box::new(report_panic));
+    });
     read(length)
+}
+
+/// On this target, `RandomState` has no randomness, and every instance would order a `HashMap` alike. One of its keys
+/// is the address of the next allocation, and the other counts the states that were made, so both are moved at random.
+/// That gives about 20 bits: for secrets, there is [`random`].
+fn vary_hash_keys() {
+    let bits = random() as usize;
+    let gap = std::hint::black_box(Vec::<u64>::with_capacity(1 + bits % 4096));
+    for _ in 0..=(bits >> 12) % 256 {
+        std::hint::black_box(std::hash::RandomState::new());
+    }
+    drop(gap);
 }
 
 fn report_panic(info: &std::panic::PanicHookInfo) {
@@ -35,14 +50,18 @@ fn report_panic(info: &std::panic::PanicHookInfo) {
     debug(&format!("panic: {}{}", message.unwrap_or("no message"), place.unwrap_or_default()));
 }
 
-/// Writes a line to the engine's log, which `--log-level debug` shows. On this target, `println!` prints nothing.
+/// Writes a line to the engine's log, which `--log-level debug` shows.
 pub fn debug(line: &str) {
-    let text = format!("{line}\n");
+    log(&format!("{line}\n"));
+}
+
+#[doc(hidden)]
+pub fn log(text: &str) {
     // SAFETY: the one part describes text, which outlives the call.
     unsafe { imports::fd_write(2, &[text.as_ptr() as usize, text.len()], 1, &mut 0) };
 }
 
-/// Returns the time since 1970. On this target, `SystemTime::now` panics.
+/// Returns the time since 1970. `plugin build` refuses `SystemTime::now` and `Instant::now`, which panic on this target.
 pub fn now() -> std::time::Duration {
     let mut nanoseconds = 0;
     // SAFETY: the engine writes one number.

@@ -9,9 +9,10 @@ mod engine;
 pub mod function;
 pub mod json;
 pub mod module;
+mod printing;
 mod request;
 pub mod strategy;
 
-pub use engine::{debug, now, random};
+pub use engine::{debug, log, now, random};
 pub use json::Value;
 pub use request::{Error, Response, Result};

@@ -141,12 +141,16 @@ registerCallback("probe_hook", (event: Json): void => {
   save("file", "", tag, false, 0o640);
 });
 
+// A draw while the program sets itself up must not fix those of the calls.
+Math.random();
+
 registerModule("probe_helpers", (call: Call): void => {
-  const start = now();
-  debug("about to sleep");
+  const start = Date.now();
+  console.log("about to sleep");
+  debug("for 20 ms");
   call.sleep(20);
   call.result
-    .set("slept", start > 1_000_000_000_000 && now() - start >= 15)
+    .set("slept", start > 1_000_000_000_000 && now() - start >= 15 && Date.parse(new Date(start).toISOString()).getTime() === start)
     .set("ping", call.handOver("ping", new Json().set("data", call.args.get("data"))).get("ping"))
     .set("random", Math.random());
 });

@@ -168,13 +168,15 @@ static int64_t milliseconds(void) {
 static bool helpers(pw_call *call) {
     int64_t start = milliseconds();
     pw_json result;
-    fputs("about to sleep\n", stderr);
+    printf("about to %s\n", "sleep");
+    printf("for %d ms\n", 20);
     if (!pw_sleep(call, 20) || !pw_hand_over(call, "ping", pw_object("data", pw_get(call->args, "data")), &result)) {
         return false;
     }
     pw_set(&call->result, "slept", pw_bool(start > 1000000000000 && milliseconds() - start >= 15));
     pw_set(&call->result, "ping", pw_get(result, "ping"));
     pw_set(&call->result, "random", pw_int(rand()));
+    pw_set(&call->result, "secret", pw_int(arc4random()));
     return true;
 }
 

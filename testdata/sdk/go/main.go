@@ -168,7 +168,8 @@ func hook(*abi.Run) (callback.Handler, error) {
 
 func helpers(c *module.Call, a struct{ Data string }) (*module.Result, error) {
 	start := time.Now()
-	fmt.Fprintln(os.Stderr, "about to sleep")
+	fmt.Println("about to sleep")
+	fmt.Fprintln(os.Stderr, "for 20 ms")
 	if err := c.Sleep(20 * time.Millisecond); err != nil {
 		return nil, err
 	}

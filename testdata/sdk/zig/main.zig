@@ -132,12 +132,14 @@ fn hook(event: callback.Event, _: struct {}) !void {
 }
 
 fn helpers(call: *Call, args: struct { data: []const u8 }) !void {
-    const start = playwarden.now();
-    playwarden.debug("about to {s}", .{"sleep"});
+    const start = std.time.nanoTimestamp();
+    std.debug.print("about to {s}\n", .{"sleep"});
+    playwarden.debug("for {d} ms", .{20});
     try call.sleep(20);
     try call.set("slept", start > 1e18 and playwarden.now() - start >= 15 * std.time.ns_per_ms);
     try call.set("ping", (try call.handOver(struct { ping: []const u8 }, "ping", args)).ping);
-    try call.set("random", playwarden.random.int(u32));
+    try call.set("random", std.crypto.random.int(u32));
+    try call.set("secret", playwarden.random.int(u32));
 }
 
 fn place(call: *Call, args: struct { dest_path: []const u8, url: []const u8 }) !void {

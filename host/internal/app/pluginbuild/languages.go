@@ -1,9 +1,7 @@
 package pluginbuild
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,6 +13,9 @@ import (
 
 // CarriedSDK is the folder in which a plugin's own folder carries its SDK.
 const CarriedSDK = "playwarden"
+
+// newerSDK ends a hint about something that the first SDKs lacked.
+const newerSDK = "; an older SDK must first be replaced with the " + CarriedSDK + "/ of a new scaffold"
 
 type language struct {
 	// marker is a pattern for the file that shows a folder to be in this language.
@@ -82,34 +83,6 @@ func tidyGo(ctx context.Context, dir string, wasm []byte) ([]byte, error) {
 	return gowasm.Tidy(wasm)
 }
 
-func compileRust(ctx context.Context, dir string) ([]byte, error) {
-	const target = "wasm32-unknown-unknown"
-	cargo := tool{
-		program: "cargo", lacks: []string{"target may not be installed"},
-		install: "install Rust from https://rustup.rs, then run: rustup target add " + target,
-	}
-	messages, err := cargo.run(ctx, dir, "build", "--quiet", "--release", "--target", target, "--message-format=json-render-diagnostics")
-	if err != nil {
-		return nil, err
-	}
-	// Cargo reports a crate after all that it depends on.
-	var built string
-	for line := range bytes.Lines(messages) {
-		var artifact struct{ Filenames []string }
-		_ = json.Unmarshal(line, &artifact) // A build script may print other lines.
-		for _, name := range artifact.Filenames {
-			if filepath.Ext(name) == ".wasm" {
-				built = name
-			}
-		}
-	}
-	if built == "" {
-		return nil, diag.Errorf(diag.In(filepath.Join(dir, "Cargo.toml")), "cargo made no Wasm file").
-			WithHint(`under [lib], set crate-type = ["cdylib"]`)
-	}
-	return os.ReadFile(built)
-}
-
 func compileC(ctx context.Context, dir string) ([]byte, error) {
 	clang := tool{
 		program: "clang",
@@ -135,17 +108,4 @@ func compileC(ctx context.Context, dir string) ([]byte, error) {
 		}
 	}
 	return clang.produce(ctx, dir, func(output string) []string { return append(args, "-o", output) })
-}
-
-func compileAssemblyScript(ctx context.Context, dir string) ([]byte, error) {
-	asc := tool{program: "asc", install: "install Node.js, then run npm install in this folder, or npm install --global assemblyscript"}
-	if local, err := filepath.Abs(filepath.Join(dir, "node_modules", ".bin", "asc")); err == nil {
-		if _, err := os.Stat(local); err == nil {
-			asc.program = local
-		}
-	}
-	return asc.produce(ctx, dir, func(output string) []string {
-		return []string{"main.ts", "--outFile", output, "--optimize", "--exportStart", "_initialize",
-			"--use", "abort=" + CarriedSDK + "/engine/abort", "--use", "seed=" + CarriedSDK + "/engine/seed"}
-	})
 }

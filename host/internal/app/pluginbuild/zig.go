@@ -3,67 +3,64 @@ package pluginbuild
 import (
 	"bytes"
 	"context"
+	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/wasm/sandbox/wasmfile"
 )
 
+// The targets. On the first, std.debug.print, std.time and std.crypto.random work.
+const zigWASI, zigBare = "wasm32-wasi", "wasm32-freestanding"
+
+// zigTarget keeps an older SDK off WASI. It declares WASI's functions by itself, and std would trap on calling them.
+func zigTarget(dir string) string {
+	source, _ := os.ReadFile(filepath.Join(dir, CarriedSDK, "engine.zig")) // A program with no SDK may do the same.
+	if bytes.Contains(source, []byte("std.os.wasi")) {
+		return zigWASI
+	}
+	return zigBare
+}
+
 func compileZig(ctx context.Context, dir string) ([]byte, error) {
-	zig := tool{program: "zig", install: "install Zig from https://ziglang.org/download/"}
+	zig, target := tool{program: "zig", install: "install Zig from https://ziglang.org/download/"}, zigTarget(dir)
 	wasm, err := zig.produce(ctx, dir, func(output string) []string {
-		return []string{"build-exe", "main.zig", "-target", "wasm32-freestanding", "-OReleaseSafe", "-fno-entry", "-rdynamic", "-femit-bin=" + output}
+		return []string{"build-exe", "main.zig", "-target", target, "-OReleaseSafe", "-fno-entry", "-rdynamic", "-femit-bin=" + output}
 	})
+	if err != nil && target == zigBare && strings.Contains(err.Error(), "std/posix.zig") {
+		return nil, diag.At(diag.In(dir), err).WithHint("with the SDK, std.debug.print, std.time and std.crypto.random work%s", newerSDK)
+	}
 	if err != nil {
 		return nil, err
 	}
-	folders, err := zigFolders(ctx, zig, dir)
-	hideFolders(wasm, folders)
-	return wasm, err
-}
-
-// zigFolders returns the author's folders that a build names: the plugin's own, Zig's library and its caches.
-func zigFolders(ctx context.Context, zig tool, dir string) ([]string, error) {
-	printed, err := zig.run(ctx, dir, "env")
+	absolute, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
-	folders := []string{dir}
-	for _, match := range regexp.MustCompile(`(?:lib_dir|global_cache_dir|ZIG_LOCAL_CACHE_DIR) = (".*")`).FindAllSubmatch(printed, -1) {
-		folder, err := strconv.Unquote(string(match[1]))
-		if err == nil && !filepath.IsAbs(folder) {
-			folder = filepath.Join(dir, folder)
-		}
-		folders = append(folders, folder)
+	resolved, err := filepath.EvalSymlinks(absolute)
+	if err != nil {
+		return nil, err
 	}
-	var spellings []string
-	for _, folder := range slices.DeleteFunc(folders, func(folder string) bool { return folder == "" }) {
-		absolute, _ := filepath.Abs(folder) // What cannot be found was not used.
-		resolved, _ := filepath.EvalSymlinks(absolute)
-		spellings = append(spellings, absolute, resolved)
+	module, err := wasmfile.Parse(wasm)
+	if err != nil {
+		return nil, err
 	}
-	return spellings, nil
+	// Zig cannot map the paths in its DWARF as clang does, and stripping that would cost a trap its source line.
+	return module.OnlyLines(func(path string) string { return portableZigPath(path, resolved, absolute) })
 }
 
-// hideFolders overwrites folders' paths in a file's DWARF with "./././", which is as long and so moves nothing. Zig
-// cannot map them as clang does, and stripping would cost a trap its source line.
-func hideFolders(wasm []byte, folders []string) {
-	slices.SortFunc(folders, func(a, b string) int { return len(b) - len(a) })
-	for _, name := range []string{".debug_str", ".debug_line", ".debug_line_str"} {
-		section, _ := wasmfile.Custom(bytes.NewReader(wasm), name) // A broken file is reported when it is verified.
-		hidden := section
-		for _, folder := range folders {
-			if len(folder) < 2 {
-				continue
-			}
-			dots := strings.Repeat("./", len(folder))[:len(folder)]
-			for _, end := range []string{"/", "\x00"} {
-				hidden = bytes.ReplaceAll(hidden, []byte(folder+end), []byte(dots+end))
-			}
-		}
-		copy(wasm[max(bytes.Index(wasm, section), 0):], hidden)
+// portableZigPath returns a source's path without what differs from one machine or folder to the next. The plugin's
+// folder may have several spellings.
+func portableZigPath(path string, spellings ...string) string {
+	if filepath.IsLocal(path) {
+		return filepath.Clean(path)
 	}
+	for _, folder := range spellings {
+		if own, ok := strings.CutPrefix(path, folder+"/"); ok {
+			return own
+		}
+	}
+	// The rest is Zig's own, which a trap's message leaves out by this folder's name.
+	return "/zig/std/" + filepath.Base(path)
 }

@@ -1,3 +1,7 @@
+#[macro_use]
+extern crate playwarden;
+
+use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
@@ -145,11 +149,12 @@ fn hook(_run: &Value) -> impl FnMut(&Value) -> Result {
 
 fn helpers(call: &Call, report: &mut Report) -> Result {
     let start = playwarden::now();
-    playwarden::debug("about to sleep");
+    println!("about to {}", dbg!("sleep"));
+    eprintln!("for 20 ms");
     call.sleep(Duration::from_millis(20))?;
     report.set("slept", start.as_secs() > 1_000_000_000 && (playwarden::now() - start).as_millis() >= 15);
     report.set("ping", &call.hand_over("ping", object! { "data" => &call.args["data"] })?["ping"]);
-    report.set("random", playwarden::random());
+    report.set("random", RandomState::new().hash_one(0)).set("secret", playwarden::random());
     Ok(())
 }
 

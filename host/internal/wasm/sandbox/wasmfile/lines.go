@@ -3,7 +3,6 @@ package wasmfile
 import (
 	"bytes"
 	"debug/dwarf"
-	"encoding/binary"
 	"slices"
 )
 
@@ -22,26 +21,12 @@ func (m *Module) debugSection(name string) []byte {
 	return content
 }
 
-// withStandIn adds DWARF 4 with one unit, whose one row spans all offsets.
+// withStandIn adds DWARF whose one row spans all offsets.
 func withStandIn(file []byte) []byte {
-	sized := func(content ...byte) []byte {
-		return append(binary.LittleEndian.AppendUint32(nil, uint32(len(content))), content...)
-	}
-	const offsetForm, addressForm = 0x17, 0x01
-	first, last := []byte{1, 0, 0, 0}, []byte{0xff, 0xff, 0xff, 0x7f}
-	abbrev := []byte{
-		1, byte(dwarf.TagCompileUnit), 0,
-		byte(dwarf.AttrStmtList), offsetForm, byte(dwarf.AttrLowpc), addressForm, byte(dwarf.AttrHighpc), addressForm, 0, 0, 0,
-	}
-	version, noOffset := []byte{4, 0}, []byte{0, 0, 0, 0}
-	info := slices.Concat(version, noOffset, []byte{4, 1}, noOffset, first, last)
-	// The header's numbers, the lengths of the standard opcodes, no folders, and the one file "?".
-	header := sized(1, 1, 1, 0, 1, 10, 0, 1, 1, 1, 1, 0, 0, 0, 1, 0, '?', 0, 0, 0, 0, 0)
-	setAddress, addRow, endSequence := []byte{0, 5, 2}, []byte{1}, []byte{0, 1, 1}
-	line := slices.Concat(version, header, setAddress, first, addRow, setAddress, last, endSequence)
-	file = AppendCustom(file, debugAbbrev, abbrev)
-	file = AppendCustom(file, debugInfo, sized(info...))
-	return AppendCustom(file, debugLine, sized(line...))
+	var table lineTable
+	table.addRow(firstOffset, table.fileNumber("?"), 1)
+	table.endSequence(lastOffset)
+	return table.appendTo(file)
 }
 
 // Line is a place in a program's source.
@@ -54,18 +39,26 @@ type Line struct {
 // DWARF knows them. Code that was inlined is followed by the lines that it was inlined at.
 func (m *Module) SourceLines(offsets []uint64) (lines []Line) {
 	defer func() { _ = recover() }() // The DWARF is a stranger's, and debug/dwarf is not hardened against that.
-	data, err := dwarf.New(m.debugSection(debugAbbrev), nil, nil, m.debugSection(debugInfo), m.debugSection(debugLine), nil,
-		m.debugSection(".debug_ranges"), m.debugSection(".debug_str"))
+	data, err := m.readDWARF()
 	if err != nil {
 		return nil
-	}
-	for _, name := range []string{".debug_addr", ".debug_line_str", ".debug_rnglists", ".debug_str_offsets"} {
-		_ = data.AddSection(name, m.debugSection(name))
 	}
 	for _, offset := range m.originalOffsets(offsets) {
 		lines = append(lines, linesAt(data, offset)...)
 	}
 	return lines
+}
+
+func (m *Module) readDWARF() (*dwarf.Data, error) {
+	data, err := dwarf.New(m.debugSection(debugAbbrev), nil, nil, m.debugSection(debugInfo), m.debugSection(debugLine), nil,
+		m.debugSection(".debug_ranges"), m.debugSection(".debug_str"))
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range []string{".debug_addr", ".debug_line_str", ".debug_rnglists", ".debug_str_offsets"} {
+		_ = data.AddSection(name, m.debugSection(name))
+	}
+	return data, nil
 }
 
 // originalOffsets rewrites the module again, to learn where instructions came from. One that was added gets zero.
