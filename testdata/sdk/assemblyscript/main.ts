@@ -150,7 +150,10 @@ registerModule("probe_helpers", (call: Call): void => {
   debug("for 20 ms");
   call.sleep(20);
   call.result
-    .set("slept", start > 1_000_000_000_000 && now() - start >= 15 && Date.parse(new Date(start).toISOString()).getTime() === start)
+    .set(
+      "slept",
+      start > 1_000_000_000_000 && now() - start >= 15 && Date.parse(new Date(start).toISOString()).getTime() === start,
+    )
     .set("ping", call.handOver("ping", new Json().set("data", call.args.get("data"))).get("ping"))
     .set("random", Math.random());
 });

@@ -48,7 +48,7 @@ func docCommand(a *app) *cobra.Command {
 			}
 			defer project.Close()
 			f.fillShelf(project)
-			if err := f.addFolders(project, names); err != nil {
+			if err := f.addFolders(project, names, a.warn); err != nil {
 				return err
 			}
 			if f.list || f.listFiles {
@@ -105,7 +105,7 @@ func (f *docFlags) fillShelf(project *engine.Project) {
 }
 
 // addFolders adds the plugins that a project leaves until a run asks for them.
-func (f *docFlags) addFolders(project *engine.Project, names []string) error {
+func (f *docFlags) addFolders(project *engine.Project, names []string, warn diag.Warn) error {
 	if !f.isWasm() {
 		return nil
 	}
@@ -113,7 +113,10 @@ func (f *docFlags) addFolders(project *engine.Project, names []string) error {
 	problems.Add(project.Registry.AddSearchPath(abi.Kind(f.kind), project.Config))
 	if f.list || f.listFiles {
 		for _, c := range f.shelf.Installed(names) {
-			problems.Add(project.Registry.AddCollection(c.Dir, c.Name))
+			err := project.Registry.AddCollection(c.Dir, c.Name)
+			if err != nil { // One damaged file must not hide all the others.
+				warn.At(diag.Pos{}, "%v", err)
+			}
 		}
 		return problems.Err()
 	}

@@ -161,7 +161,8 @@ fn helpers(call: &Call, report: &mut Report) -> Result {
 fn place(call: &Call, report: &mut Report) -> Result {
     let path = call.args["dest_path"].str();
     let response = call.http(object! { "url" => &call.args["url"] })?;
-    let changed = if response.body.is_empty() { call.set_attributes(path)? } else { call.put_file(path, &response.body)? };
+    let changed =
+        if response.body.is_empty() { call.set_attributes(path)? } else { call.put_file(path, &response.body)? };
     report.set("changed", changed).set("status", response.status).set("bits", &call.stat(path)?["mode"]);
     Ok(())
 }
