@@ -13,12 +13,7 @@ import (
 var hostGlobals = []string{"console", "Date", "performance"}
 
 func compileAssemblyScript(ctx context.Context, dir string) ([]byte, error) {
-	asc := tool{program: "asc", install: "install Node.js, then run npm install in this folder, or npm install --global assemblyscript"}
-	if local, err := filepath.Abs(filepath.Join(dir, "node_modules", ".bin", "asc")); err == nil {
-		if _, err := os.Stat(local); err == nil {
-			asc.program = local
-		}
-	}
+	asc := npmTool(dir, "asc", npmInstall+", or npm install --global assemblyscript")
 	args := []string{"main.ts", "--optimize", "--exportStart", "_initialize",
 		"--use", "abort=" + CarriedSDK + "/engine/abort", "--use", "seed=" + CarriedSDK + "/engine/seed"}
 	if _, err := os.Stat(filepath.Join(dir, CarriedSDK, "globals.ts")); err == nil {
