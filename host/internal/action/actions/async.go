@@ -53,7 +53,8 @@ func runAsync(ctx context.Context, call *action.Call, moduleCall *modcall.Call, 
 		return nil, diag.Errorf(call.Pos, "async needs the built-in async_status").WithHint("take it out of the setting prefer_python")
 	}
 	status := *moduleCall
-	status.Plugin, status.Check = module.Plugin, false
+	// The status file is the engine's own, so an undo log must neither keep it nor bring it back.
+	status.Plugin, status.Check, status.Observers = module.Plugin, false, nil
 	status.Args = value.MapOf("jid", started.Value("ansible_job_id"), module.Plugin.Spec.Module.JobDir, dir)
 	result, err := poll(ctx, call, &status)
 	if err != nil {

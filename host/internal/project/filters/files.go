@@ -7,13 +7,14 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"github.com/playwarden/playwarden/host/internal/base/value"
+	"github.com/playwarden/playwarden/host/internal/format/jinja"
 	"github.com/playwarden/playwarden/host/internal/format/vault"
 )
 
 // fileTests look at the controller's files, never a target's.
 func (o Options) fileTests() table {
-	return table{
-		"abs is_abs":             onString(filepath.IsAbs),
+	tests := table{
 		"exists":                 onString(func(p string) bool { return o.stat(os.Stat, p) != nil }),
 		"link_exists":            onString(func(p string) bool { return o.stat(os.Lstat, p) != nil }),
 		"file is_file":           onString(o.isFile),
@@ -23,6 +24,23 @@ func (o Options) fileTests() table {
 		"same_file is_same_file": define(o.sameFile, "f2"),
 		"vaulted_file":           define(o.isVaultFile, ""),
 	}
+	for name, test := range tests {
+		tests[name] = o.seeking(test)
+	}
+	tests["abs is_abs"] = onString(filepath.IsAbs)
+	return tests
+}
+
+// seeking is for a function whose subject is a path that it looks at. A plan must hear of those.
+func (o Options) seeking(f jinja.Func) jinja.Func {
+	do := f.Do
+	f.Do = func(c *jinja.Call) (any, error) {
+		if path := value.StrOrEmpty(c.Args[0]); path != "" {
+			jinja.NoteSought(c.Runtime, o.absolute(path), "")
+		}
+		return do(c)
+	}
+	return f
 }
 
 // stat returns nil for a path that cannot be reached.

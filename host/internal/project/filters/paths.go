@@ -12,6 +12,7 @@ import (
 
 	"github.com/playwarden/playwarden/host/internal/base/homedir"
 	"github.com/playwarden/playwarden/host/internal/base/value"
+	"github.com/playwarden/playwarden/host/internal/format/jinja"
 	"github.com/playwarden/playwarden/internal/python/pyre"
 )
 
@@ -25,10 +26,10 @@ func (o Options) pathFilters() table {
 		"path_join":      handingBack(unary(pathJoin)),
 		"commonpath":     unary(commonPath),
 		"relpath":        define(o.relativePath, "start", "."),
-		"realpath":       onString(o.realPath),
+		"realpath":       o.seeking(onString(o.realPath)),
 		"expanduser":     handingBack(onString(homedir.Expand)),
 		"expandvars":     handingBack(onString(expandVariables)),
-		"fileglob":       onString(o.fileGlob),
+		"fileglob":       o.seeking(define(o.fileGlob, "")),
 		"win_splitdrive": onString(func(p string) value.Tuple { return value.Tuple{drive(p), p[len(drive(p)):]} }),
 		"win_basename":   onString(func(p string) string { return p[max(strings.LastIndexAny(p, `\/`)+1, len(drive(p))):] }),
 		"win_dirname":    onString(func(p string) string { return drive(p) + dirname(p[len(drive(p)):], `\/`) }),
@@ -167,9 +168,9 @@ func expandVariables(p string) string {
 }
 
 // fileGlob lists the files that match, in the order of their names. A wildcard does not match a leading dot.
-func (o Options) fileGlob(pattern string) *value.List {
+func (o Options) fileGlob(a *args) (any, error) {
 	found := []string{""}
-	for _, part := range strings.SplitAfter(pattern, "/") {
+	for _, part := range strings.SplitAfter(a.str(0), "/") {
 		name := strings.TrimSuffix(part, "/")
 		var next []string
 		for _, dir := range found {
@@ -177,6 +178,7 @@ func (o Options) fileGlob(pattern string) *value.List {
 				next = append(next, dir+part)
 				continue
 			}
+			jinja.NoteSought(a.Runtime, o.absolute(dir), name)
 			entries, _ := os.ReadDir(o.absolute(dir))
 			for _, entry := range entries {
 				if pyre.Fnmatch(entry.Name(), name) && (entry.Name()[0] != '.' || name[0] == '.') {
@@ -186,7 +188,7 @@ func (o Options) fileGlob(pattern string) *value.List {
 		}
 		found = next
 	}
-	return value.ListOf(slices.DeleteFunc(found, func(p string) bool { return !o.isFile(p) }))
+	return value.ListOf(slices.DeleteFunc(found, func(p string) bool { return !o.isFile(p) })), nil
 }
 
 // drive returns the start of a Windows path that names a drive or a share.

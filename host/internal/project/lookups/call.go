@@ -128,9 +128,18 @@ func (c *call) searchPath() []string {
 	return []string{c.playbookDir()}
 }
 
+// search is datafile.Find, which a plan hears of. pattern is that of templar.Witness.Sought.
+func (c *call) search(searchPath []string, folder, name, pattern string) (path string, tried []string) {
+	path, tried = datafile.Find(searchPath, folder, name)
+	for _, candidate := range tried {
+		c.t.NoteSought(candidate, pattern)
+	}
+	return path, tried
+}
+
 // find returns the path of a file that must exist.
 func (c *call) find(folder, name string) (string, error) {
-	path, tried := datafile.Find(c.searchPath(), folder, name)
+	path, tried := c.search(c.searchPath(), folder, name, "")
 	if path == "" {
 		return "", diag.Errorf(c.pos, "cannot find the file %q", name).WithHint("it is none of %s", strings.Join(tried, ", "))
 	}

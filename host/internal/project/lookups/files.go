@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/playwarden/playwarden/host/internal/format/datafile"
 	"github.com/playwarden/playwarden/host/internal/format/jinja"
 	"github.com/playwarden/playwarden/host/internal/project/templar"
 	"github.com/playwarden/playwarden/internal/python/charset"
@@ -66,11 +65,12 @@ func fileglob(c *call) ([]any, error) {
 	return c.eachText(func(term string) ([]any, error) {
 		dir, pattern := filepath.Split(term)
 		if dir != "" {
-			found, _ := datafile.Find(c.searchPath(), filesFolder, dir)
+			found, _ := c.search(c.searchPath(), filesFolder, dir, pattern)
 			return matchingFiles(found, pattern), nil
 		}
 		for _, base := range c.searchPath() {
 			for _, dir := range []string{filepath.Join(base, filesFolder), base} {
+				c.t.NoteSought(dir, pattern)
 				if paths := matchingFiles(dir, pattern); paths != nil {
 					return paths, nil
 				}

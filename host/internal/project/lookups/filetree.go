@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/playwarden/playwarden/host/internal/base/value"
-	"github.com/playwarden/playwarden/host/internal/format/datafile"
+	"github.com/playwarden/playwarden/host/internal/project/templar"
 	"github.com/playwarden/playwarden/internal/python/pyre"
 )
 
@@ -34,9 +34,13 @@ func filetree(c *call) ([]any, error) {
 	}
 	_, err := c.eachText(func(term string) ([]any, error) {
 		dir, name := filepath.Split(term)
-		found, _ := datafile.Find(c.searchPath(), filesFolder, cmp.Or(dir, "."))
+		found, _ := c.search(c.searchPath(), filesFolder, cmp.Or(dir, "."), name)
 		root := strings.TrimSuffix(found, "/") + "/" + name
-		if info, err := os.Stat(root); found == "" || err != nil || !info.IsDir() {
+		if found == "" {
+			return nil, nil
+		}
+		c.t.NoteSought(root, templar.WholeTree)
+		if info, err := os.Stat(root); err != nil || !info.IsDir() {
 			return nil, nil
 		}
 		return nil, w.walk(root, "")

@@ -7,7 +7,6 @@ import (
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/value"
-	"github.com/playwarden/playwarden/host/internal/format/datafile"
 )
 
 // firstFound looks under files, templates or vars, and passes over undefined names, only as with_first_found.
@@ -25,7 +24,7 @@ func firstFound(c *call) ([]any, error) {
 	}
 	searchPath := c.searchPath()
 	for _, name := range candidates {
-		if path, _ := datafile.Find(searchPath, c.folder, name); path != "" {
+		if path, _ := c.search(searchPath, c.folder, name, ""); path != "" {
 			return []any{path}, nil
 		}
 	}

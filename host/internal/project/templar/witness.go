@@ -8,7 +8,13 @@ type Witness interface {
 	Unsteady(what string)
 	// Fact is told of a key that a template takes from ansible_facts.
 	Fact(name string)
+	// Sought is told of a path on the controller that is looked for, whether or not it is there. A pattern says that
+	// the names in it which match are too, and WholeTree that all under it is.
+	Sought(path, pattern string)
 }
+
+// WholeTree is a pattern of Sought.
+const WholeTree = "/"
 
 // What Unsteady is told most often.
 const (
@@ -29,6 +35,16 @@ func (t *Templar) NoteUnsteady(what string) {
 		t.witness.Unsteady(what)
 	}
 }
+
+// NoteSought is how a lookup says that it looks for a file: see Witness.Sought.
+func (t *Templar) NoteSought(path, pattern string) {
+	if t.witness != nil {
+		t.witness.Sought(path, pattern)
+	}
+}
+
+// NoteSought implements jinja.Seeker.
+func (h *host) NoteSought(path, pattern string) { h.t.NoteSought(path, pattern) }
 
 func (t *Templar) noteDependence(parsed *jinja.Template) {
 	if t.witness == nil {

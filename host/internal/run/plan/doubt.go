@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
 	"github.com/playwarden/playwarden/host/internal/project/templar"
@@ -44,6 +45,8 @@ type doubts struct {
 	failed, incomplete map[string]bool
 	// secret has the variables that come from a no_log task. They spread as doubt does, and hide what is made of them.
 	secret map[string]bool
+	// secretItems has the loop variables of the includes whose items are secret.
+	secretItems map[*scheduler.Step][]string
 }
 
 const anyHost = ""
@@ -61,7 +64,7 @@ type hostTask struct {
 func newDoubts(base string) *doubts {
 	return &doubts{
 		base: base, variables: map[string]map[string]trust{}, includes: map[hostStep]bool{}, notified: map[hostTask]bool{},
-		failed: map[string]bool{}, incomplete: map[string]bool{}, secret: map[string]bool{},
+		failed: map[string]bool{}, incomplete: map[string]bool{}, secret: map[string]bool{}, secretItems: map[*scheduler.Step][]string{},
 	}
 }
 
@@ -94,14 +97,19 @@ func (d *doubts) setVariable(host, name string, level trust) {
 }
 
 func (d *doubts) noteSecret(name string, f *follower, outcome *task.Outcome) {
-	if outcome.Flags.NoLog || f.usesSecret.Load() {
+	if f.givesSecret(outcome) {
 		d.secret[name] = true
 	}
 }
 
-func (d *doubts) isSecret(name string) bool {
+func (d *doubts) isSecret(name string, step *scheduler.Step) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	for s := step; s != nil && len(d.secretItems) > 0; s = s.Parent {
+		if slices.Contains(d.secretItems[s], name) {
+			return true
+		}
+	}
 	return d.secret[name]
 }
 
@@ -170,6 +178,10 @@ func (d *doubts) applied(job *scheduler.Job, f *follower) {
 	if doubted && (task.Includes(source) || !result.Outcome.Succeeded() && (traits.Local && !traits.Terse || f.python)) {
 		d.incomplete[host] = true
 	}
+	if doubted && slices.Contains([]string{"add_host", "group_by"}, fqcn.Short(source.Action)) {
+		d.setVariable(anyHost, "groups", f.trust())
+		d.setVariable(host, "group_names", f.trust())
+	}
 	// What a set_fact would have set is in doubt even if it was skipped.
 	for _, layer := range source.Args {
 		written, _ := layer.(*value.Map)
@@ -194,6 +206,19 @@ func (d *doubts) applyItem(job *scheduler.Job, f *follower, item *task.Outcome, 
 			d.noteSecret(name, f, item)
 		}
 	}
+	if added := item.Effects.Inventory; added != nil {
+		for name := range added.Vars.Named() {
+			d.setVariable(added.NewHost, name, f.trust())
+			d.noteSecret(name, f, item)
+		}
+	}
+	if task.Includes(job.Request.Task) && f.givesSecret(item) {
+		for name := range item.LoopVars.Named() {
+			if !slices.Contains(d.secretItems[job.Wave.Step], name) {
+				d.secretItems[job.Wave.Step] = append(d.secretItems[job.Wave.Step], name)
+			}
+		}
+	}
 	certain := item.Changed() && !f.inputDoubted
 	if !certain && (!f.unpredicted || task.NeverChanges(job.Request.Task)) {
 		return
@@ -210,6 +235,7 @@ func (d *doubts) applyItem(job *scheduler.Job, f *follower, item *task.Outcome, 
 type inputs struct {
 	doubts *doubts
 	host   string
+	step   *scheduler.Step
 
 	usesSecret atomic.Bool
 
@@ -226,7 +252,7 @@ func (in *inputs) watch(scope *vars.Scope) {
 			earlier(host, name)
 		}
 		in.use(cmp.Or(host, in.host), name)
-		if in.doubts.isSecret(name) {
+		if in.doubts.isSecret(name, in.step) {
 			in.usesSecret.Store(true)
 		}
 	}
@@ -270,6 +296,9 @@ func (in *inputs) inputTrust() trust {
 
 // Unsteady implements templar.Witness.
 func (in *inputs) Unsteady(what string) { in.note("uses " + what) }
+
+// Sought implements templar.Witness. A held run has the plan's word for what that led to.
+func (in *inputs) Sought(string, string) {}
 
 // Fact implements templar.Witness.
 func (in *inputs) Fact(name string) {

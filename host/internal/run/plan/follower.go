@@ -35,7 +35,7 @@ type follower struct {
 }
 
 func (f *follower) follow(d *doubts, job *scheduler.Job) {
-	f.doubts, f.host = d, job.Request.Host.Name
+	f.doubts, f.host, f.step = d, job.Request.Host.Name, job.Wave.Step
 	f.note(d.ofPlace(f.host, job.Wave.Step))
 }
 
@@ -48,6 +48,11 @@ func (f *follower) trust() trust {
 		return likely
 	}
 	return predicted
+}
+
+// givesSecret reports whether what an outcome sets must not be shown.
+func (f *follower) givesSecret(outcome *task.Outcome) bool {
+	return outcome.Flags.NoLog || f.usesSecret.Load()
 }
 
 // Begin implements task.Observer.

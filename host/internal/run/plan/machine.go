@@ -168,20 +168,3 @@ func (m *machine) mentionedIn(text string) bool {
 	}
 	return false
 }
-
-// concerns reports whether the plan has written at or under a real path, or has it in doubt.
-func (m *machine) concerns(name string, isDirectory bool) bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.files[name] != nil || m.doubtedAt(overlay.Use{Path: name, Tree: isDirectory}) != "" {
-		return true
-	}
-	if isDirectory {
-		for written := range m.files {
-			if overlay.Within(written, name) {
-				return true
-			}
-		}
-	}
-	return false
-}

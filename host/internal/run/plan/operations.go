@@ -120,6 +120,10 @@ func (t *taskPlanner) askOverlay(ctx context.Context, it *item, batch modcall.Ba
 	defer t.mu.Unlock()
 	it.hidden = it.hidden || t.usesSecret.Load()
 	it.machine.take(&result, it)
+	// A module that only looks, such as slurp, puts what it reads into its result.
+	if it.hidden && call.Plugin.Spec.Module.OnlyLooks && slices.ContainsFunc(list, func(op abi.Op) bool { return op.Read != nil }) {
+		t.usesSecret.Store(true)
+	}
 	if result.Assumed != "" {
 		it.doubt = cmp.Or(it.doubt, "needs "+result.Assumed+", which an earlier step that is not predicted may make")
 	}

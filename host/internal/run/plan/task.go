@@ -6,8 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -81,22 +79,6 @@ func (t *taskPlanner) Start(invocation *task.Invocation) (*value.Map, error) {
 		return value.MapOf("changed", false, "skipped", true, "msg", "a plan does not pause", "user_input", ""), nil
 	}
 	return nil, nil
-}
-
-// Read implements task.Observer. Templates, lookups and sources read the controller's files as they are now.
-func (t *taskPlanner) Read(name string) {
-	if t.planner.controller.overlay.Empty() && !t.planner.controller.isOpaque() {
-		return
-	}
-	resolved, err := filepath.EvalSymlinks(name)
-	if err != nil {
-		return
-	}
-	resolved, _ = filepath.Abs(resolved) // Without a working directory, it could not have been found.
-	info, err := os.Stat(resolved)
-	if err == nil && t.planner.controller.concerns(resolved, info.IsDir()) {
-		t.note("reads " + name + " on the controller, which an earlier task would change")
-	}
 }
 
 // Enter implements modcall.Planner.
