@@ -2,10 +2,10 @@ package main
 
 import (
 	"encoding/json"
-	"fmt"
 	"strconv"
 	"strings"
-	"unicode/utf16"
+
+	"github.com/playwarden/playwarden/plugins/modules/shared/pytext"
 )
 
 // contentText is the option content. A list or a mapping becomes JSON as Python writes it.
@@ -20,7 +20,7 @@ func (c *contentText) UnmarshalJSON(data []byte) error {
 	case text == "true" || text == "false":
 		*c = contentText(strings.ToUpper(text[:1]) + text[1:])
 	default:
-		*c = contentText(spacedASCII(text))
+		*c = contentText(pytext.Dumps(data))
 	}
 	return nil
 }
@@ -56,32 +56,4 @@ func unquoteBytes(text string) (string, error) {
 	}
 	err := flush(len(text))
 	return out.String(), err
-}
-
-// spacedASCII rewrites compact JSON with a space after each comma and colon, and with all but ASCII escaped.
-func spacedASCII(compact string) string {
-	var (
-		out             strings.Builder
-		quoted, escaped bool
-	)
-	for _, r := range compact {
-		if r <= '~' {
-			out.WriteRune(r)
-		} else {
-			for _, unit := range utf16.Encode([]rune{r}) {
-				fmt.Fprintf(&out, `\u%04x`, unit)
-			}
-		}
-		switch {
-		case escaped:
-			escaped = false
-		case r == '\\':
-			escaped = true
-		case r == '"':
-			quoted = !quoted
-		case !quoted && (r == ',' || r == ':'):
-			out.WriteByte(' ')
-		}
-	}
-	return out.String()
 }

@@ -48,10 +48,14 @@ func Items(raw json.RawMessage) (items []json.RawMessage, isList bool) {
 	return []json.RawMessage{raw}, false
 }
 
+// withoutHTMLEscapes undoes what encoding/json does to raw JSON on its way here. Python writes these as they are. The
+// first pair steps over an escaped backslash.
+var withoutHTMLEscapes = strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
+
 // Dumps lays out JSON as json.dumps does: in ASCII, with a space after each comma and colon.
 func Dumps(raw json.RawMessage) (out []byte) {
 	quoted, escaped := false, false
-	for _, r := range string(raw) {
+	for _, r := range withoutHTMLEscapes.Replace(string(raw)) {
 		switch {
 		case r > '~':
 			for _, unit := range utf16.AppendRune(nil, r) {
