@@ -63,7 +63,7 @@ func (w Wasm) call(ctx context.Context, call *action.Call, moduleCall *modcall.C
 	case spec.JobDir != "":
 		return pymodule.FinishJob(modules.Run(ctx, moduleCall))
 	case spec.GathersFacts:
-		key := sharedCall{w.Name(), value.Repr(moduleCall.Args), fmt.Sprintf("%q", moduleCall.Env), moduleCall.Target.Key(), call.Check}
+		key := w.sharedCall(moduleCall)
 		return call.Task.Share(ctx, key, func() (*value.Map, error) { return modules.Run(ctx, moduleCall) })
 	}
 	return modules.Run(ctx, moduleCall)
@@ -71,9 +71,19 @@ func (w Wasm) call(ctx context.Context, call *action.Call, moduleCall *modcall.C
 
 // sharedCall is equal for calls that must give the same facts.
 type sharedCall struct {
-	module, args, env string
-	target            any
-	check             bool
+	module, args, env, facts string
+	target                   any
+	check                    bool
+}
+
+func (w Wasm) sharedCall(call *modcall.Call) sharedCall {
+	// Some of the facts that a module gets, such as the interpreter, come from the task's variables.
+	facts := value.NewList()
+	for _, name := range w.Plugin.Spec.Module.Facts {
+		fact, _ := call.Fact(name)
+		facts.Append(fact)
+	}
+	return sharedCall{w.Name(), value.Repr(call.Args), fmt.Sprintf("%q", call.Env), value.Repr(facts), call.Target.Key(), call.Check}
 }
 
 // newCall adds to a module's call what its manifest asks for.
