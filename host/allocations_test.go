@@ -41,7 +41,7 @@ func TestAllocationsForEachHost(t *testing.T) {
 			runtime.ReadMemStats(&after)
 			return after.Mallocs - before.Mallocs, after.TotalAlloc - before.TotalAlloc
 		}
-		cost(2) // It fills the cache of compiled plugins.
+		cost(3 * test.hosts) // It fills the cache with the pieces of the plugins that these runs need.
 		fewObjects, fewBytes := cost(test.hosts)
 		objects, bytes := cost(3 * test.hosts)
 		more := uint64(2 * test.hosts)

@@ -101,7 +101,7 @@ for run in first second; do
 done
 # Any user finds the machine code that the installation has compiled.
 runuser -u nobody -- env HOME=/nonexistent playwarden adhoc all -i localhost, -m debug --log-level debug </dev/null 2>&1 |
-  grep 'found in the system cache: file=core.wasm'
+  grep 'found in the system cache: file=plugins.zip'
 dpkg -P playwarden
 test ! -e /var/cache/playwarden
 test ! -e /usr/bin/playwarden

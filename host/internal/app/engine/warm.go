@@ -6,8 +6,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
 )
 
-// warmPlays starts compiling the plugins that the playbooks name, in the order in which they are needed. It must
-// come before the first plugin starts, when the sandbox chooses between compiling files one by one or combined.
+// warmPlays starts compiling the plugins that the playbooks name, in the order in which they are needed.
 func (r *Run) warmPlays() {
 	for _, play := range r.plays() {
 		if name, isWritten := play.Own.Value("strategy").(string); isWritten {

@@ -40,10 +40,6 @@ func Compile(ctx context.Context, dir string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return compilePlugin(ctx, dir, m)
-}
-
-func compilePlugin(ctx context.Context, dir string, m *abi.Manifest) ([]byte, error) {
 	lang, err := languageOf(dir)
 	if err != nil {
 		return nil, err

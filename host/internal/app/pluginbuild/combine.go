@@ -1,35 +1,91 @@
 package pluginbuild
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
+	"strings"
 
+	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/app/pluginbuild/gowasm"
+	"github.com/playwarden/playwarden/host/internal/app/pluginbuild/prepare"
+	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/wasm/builtin/index"
+	"github.com/playwarden/playwarden/host/internal/wasm/plugin/manifest"
+	"github.com/playwarden/playwarden/host/internal/wasm/sandbox/wasmfile"
 )
 
-const combinedFile = "combined.wasm"
+// ProfileFile is the repository's prepare.Profile.
+const ProfileFile = pluginsFolder + "/profile.txt"
 
-// combinedParts are the files that most playbooks need all of. Together they are half the size, since each has Go's
-// runtime, and the modules have most of their libraries in common.
-var combinedParts = []string{"core.wasm", "modules-commands.wasm", "modules-facts.wasm", "modules-files.wasm"}
-
-// planCombined returns nil unless the repository has all the parts.
-func planCombined(binaries []*binary) *binary {
-	combined := &binary{Entry: index.Entry{File: combinedFile, Parts: combinedParts}, platform: wasip1}
-	for _, name := range combinedParts {
-		i := slices.IndexFunc(binaries, func(b *binary) bool { return b.File == name && b.err == nil })
-		if i < 0 {
-			return nil
-		}
-		combined.parts = append(combined.parts, binaries[i])
-		combined.Sources = sum([]byte(combined.Sources + binaries[i].Sources))
+// planPlugins returns a manifest for each main package under plugins, which is a group, and then the one program that
+// has the code of them all. On its own, most of each group would be Go's runtime and the SDK.
+func planPlugins(ctx context.Context, root, packer string) ([]*binary, error) {
+	groups, err := wasip1.mains(ctx, root, pluginsFolder)
+	if err != nil || len(groups) == 0 {
+		return nil, err
 	}
-	return combined
+	profile, err := os.ReadFile(filepath.Join(root, ProfileFile))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	all := &binary{Entry: index.Entry{File: index.PluginsFile}, platform: wasip1, profile: prepare.ParseProfile(string(profile))}
+	all.Sources = sum([]byte(gowasm.Revision() + prepare.Revision() + packer + string(profile)))
+	for _, group := range groups {
+		group.File = strings.ReplaceAll(strings.TrimPrefix(group.dir, pluginsFolder+"/"), "/", "-") + ".wasm"
+		code := group.Sources
+		if group.err == nil {
+			group.err = group.addManifest(root)
+		}
+		if group.err == nil {
+			all.parts = append(all.parts, group)
+			all.Sources = sum([]byte(all.Sources + code + group.Sources))
+		}
+	}
+	return append(groups, all), nil
+}
+
+func (b *binary) addManifest(root string) error {
+	m, err := LoadManifest(filepath.Join(root, b.dir), b.imported...)
+	if err != nil {
+		return err
+	}
+	for _, p := range m.Plugins {
+		b.Plugins = append(b.Plugins, index.Plugin{Kind: p.Kind, Name: p.Name, Aliases: p.Aliases})
+	}
+	section, err := json.Marshal(m)
+	b.archive = wasmfile.AppendCustom(wasmfile.Empty(), abi.ManifestSection, section)
+	b.Sources = sum(b.archive)
+	return err
+}
+
+// PreparePlugins returns what Generate stores as index.PluginsFile, but cut in another way.
+func PreparePlugins(ctx context.Context, root string, layOut func([]wasmfile.FunctionInfo) prepare.Layout) ([]byte, error) {
+	binaries, err := planPlugins(ctx, root, "")
+	if err != nil || len(binaries) == 0 {
+		return nil, cmp.Or(err, errors.New("the repository has no plugins"))
+	}
+	return preparePlugins(ctx, root, binaries[len(binaries)-1].parts, layOut)
+}
+
+func preparePlugins(ctx context.Context, root string, groups []*binary, layOut func([]wasmfile.FunctionInfo) prepare.Layout) ([]byte, error) {
+	wasm, err := compileCombined(ctx, root, groups)
+	if err != nil {
+		return nil, err
+	}
+	for _, group := range groups {
+		section := group.archive[len(wasmfile.Empty()):]
+		if _, err := manifest.Verify(append(wasm, section...)); err != nil {
+			return nil, diag.Errorf(diag.In(filepath.Join(root, group.dir)), "the program does not match its manifest: %w", err)
+		}
+	}
+	return prepare.Archive(ctx, wasm, layOut)
 }
 
 // mainClause also finds main_test, since Go wants the tests in a folder to agree with the rest.
@@ -73,7 +129,8 @@ func compileCombined(ctx context.Context, root string, parts []*binary) ([]byte,
 	if err != nil {
 		return nil, err
 	}
-	wasm, err := wasip1.build(ctx, root, "-overlay", overlay, "./"+mainFolder)
+	// Without -s, the functions keep their names.
+	wasm, err := wasip1.build(ctx, root, "-ldflags=-w -buildid=", "-overlay", overlay, "./"+mainFolder)
 	if err != nil {
 		return nil, err
 	}

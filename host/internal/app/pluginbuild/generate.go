@@ -120,13 +120,13 @@ type generation struct {
 // survey plans the binaries, and loads those that were built from today's sources.
 func survey(ctx context.Context, root string) (g *generation, err error) {
 	g = &generation{root: root, out: filepath.Join(root, generatedFolder)}
-	if g.binaries, err = plan(ctx, root); err != nil {
-		return nil, err
-	}
 	if g.toolchain, err = wasip1.toolchain(ctx, root); err != nil {
 		return nil, err
 	}
 	if g.packer, err = packerVersion(ctx, root); err != nil {
+		return nil, err
+	}
+	if g.binaries, err = plan(ctx, root, g.packer); err != nil {
 		return nil, err
 	}
 	previous := readIndex(g.out)
@@ -170,10 +170,7 @@ func (g *generation) build(ctx context.Context, b *binary) error {
 		b.content = b.archive
 	case b.parts != nil:
 		b.Toolchain = g.toolchain
-		b.content, err = compileCombined(ctx, g.root, b.parts)
-	case b.manifest != nil:
-		b.Toolchain = g.toolchain
-		b.content, err = compilePlugin(ctx, dir, b.manifest)
+		b.content, err = preparePlugins(ctx, g.root, b.parts, b.profile.LayOut)
 	default:
 		b.Toolchain = g.toolchain
 		b.content, err = b.platform.build(ctx, dir)
@@ -233,10 +230,8 @@ func writeIndex(out string, entries []index.Entry) error {
 func strays(out string, entries []index.Entry) []string {
 	known := []string{keptFile, index.FileName}
 	for _, entry := range entries {
-		known = append(known, entry.PackedFile())
-		if len(entry.Plugins) > 0 {
-			known = append(known, index.ManifestFile(entry.File))
-		}
+		name, _ := entry.StoredFile()
+		known = append(known, name)
 	}
 	var names []string
 	files, _ := os.ReadDir(out)

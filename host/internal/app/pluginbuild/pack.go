@@ -8,35 +8,22 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/base/atomicfile"
 	"github.com/playwarden/playwarden/host/internal/target/agent/protocol"
 	"github.com/playwarden/playwarden/host/internal/wasm/builtin/index"
 	"github.com/playwarden/playwarden/host/internal/wasm/builtin/packed"
-	"github.com/playwarden/playwarden/host/internal/wasm/sandbox/wasmfile"
 )
 
-// commonBase is the base of each Wasm file that bases does not name. It has little besides what all modules need.
-const commonBase = "modules-commands.wasm"
-
-// bases names the binary that each is compressed against. Unpacking a file unpacks its base too, so what most runs need
-// has the shortest chain. The plain agents have none, which lets them be sent to a target as they are stored.
+// bases names the binary that each is compressed against. The plain agents have none, which lets them be sent to a target
+// as they are stored.
 var bases = map[string]string{
-	"core.wasm":                    "",
-	commonBase:                     "core.wasm",
-	combinedFile:                   "modules-files.wasm",
-	"modules-network.wasm":         "modules-files.wasm", // Both have the tables of the character sets.
 	index.AgentFile("amd64", true): index.AgentFile("amd64", false),
 	index.AgentFile("arm64", true): index.AgentFile("arm64", false),
 }
 
 // baseOf returns nil if a binary has no base, or if that is missing or failed to build.
 func baseOf(b *binary, all []*binary) *binary {
-	name, listed := bases[b.File]
-	if !listed && b.manifest != nil {
-		name = commonBase
-	}
-	i := slices.IndexFunc(all, func(other *binary) bool { return other.File == name && other.err == nil })
+	i := slices.IndexFunc(all, func(other *binary) bool { return other.File == bases[b.File] && other.err == nil })
 	if i < 0 {
 		return nil
 	}
@@ -69,8 +56,12 @@ func packingOf(b, base *binary, packer string) string {
 	return sum([]byte(b.Sum + baseSum + packer))
 }
 
-// store writes a binary's files.
+// store writes a binary's file.
 func (b *binary) store(out string, base *binary) error {
+	name, isPacked := b.StoredFile()
+	if !isPacked {
+		return atomicfile.Write(filepath.Join(out, name), b.content, fileMode)
+	}
 	var dictionary []byte
 	if base != nil {
 		dictionary = base.content
@@ -79,36 +70,14 @@ func (b *binary) store(out string, base *binary) error {
 	if err != nil {
 		return err
 	}
-	if err := atomicfile.Write(filepath.Join(out, b.PackedFile()), frame, fileMode); err != nil {
-		return err
-	}
-	if b.manifest == nil {
-		return nil
-	}
-	manifestOnly, err := onlyManifest(b.content)
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(filepath.Join(out, index.ManifestFile(b.File)), manifestOnly, fileMode)
+	return atomicfile.Write(filepath.Join(out, name), frame, fileMode)
 }
 
-// load returns the content of a stored binary, or nil if one of its files is missing or damaged.
+// load returns the content of a stored binary, or nil if its file is missing or damaged.
 func load(out string, entries []index.Entry, entry index.Entry) []byte {
 	content, err := packed.Read(os.DirFS(out), entries, entry.File)
 	if err != nil || sum(content) != entry.Sum {
 		return nil
 	}
-	if len(entry.Plugins) > 0 {
-		want, _ := onlyManifest(content)
-		got, err := os.ReadFile(filepath.Join(out, index.ManifestFile(entry.File)))
-		if err != nil || !bytes.Equal(got, want) {
-			return nil
-		}
-	}
 	return content
-}
-
-func onlyManifest(wasm []byte) ([]byte, error) {
-	section, err := wasmfile.Custom(bytes.NewReader(wasm), abi.ManifestSection)
-	return wasmfile.AppendCustom(wasmfile.Empty(), abi.ManifestSection, section), err
 }

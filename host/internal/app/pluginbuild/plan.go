@@ -13,8 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/playwarden/playwarden/abi"
-	"github.com/playwarden/playwarden/host/internal/app/pluginbuild/gowasm"
+	"github.com/playwarden/playwarden/host/internal/app/pluginbuild/prepare"
 	"github.com/playwarden/playwarden/host/internal/wasm/builtin/index"
 )
 
@@ -33,13 +32,12 @@ type binary struct {
 	index.Entry
 	// dir is the main package's folder, relative to the repository.
 	dir, importPath string
-	// parts are the binaries that a combined one is made of.
-	parts []*binary
+	// parts are the groups whose code is in index.PluginsFile, and profile says how that is cut.
+	parts   []*binary
+	profile prepare.Profile
 	// imported holds the folders of the packages under plugins that it imports. Their manifests count as its own.
 	imported []string
 	platform platform
-	// manifest is nil for an agent.
-	manifest *abi.Manifest
 	// archive is the content of a file that needs no compiler.
 	archive []byte
 
@@ -63,21 +61,11 @@ type goModule struct {
 	Path, Version, GoVersion string
 }
 
-// plan lists the binaries that the repository's sources call for: one for each main package under plugins, the agents,
-// and the archive of SDKs.
-func plan(ctx context.Context, root string) ([]*binary, error) {
-	binaries, err := wasip1.mains(ctx, root, pluginsFolder)
+// plan lists the binaries that the repository's sources call for: the plugins, the agents, and the archive of SDKs.
+func plan(ctx context.Context, root, packer string) ([]*binary, error) {
+	binaries, err := planPlugins(ctx, root, packer)
 	if err != nil {
 		return nil, err
-	}
-	for _, b := range binaries {
-		b.File = strings.ReplaceAll(strings.TrimPrefix(b.dir, pluginsFolder+"/"), "/", "-") + ".wasm"
-		if b.err == nil {
-			b.err = b.addManifest(root)
-		}
-	}
-	if combined := planCombined(binaries); combined != nil {
-		binaries = append(binaries, combined)
 	}
 	for _, p := range agentPlatforms {
 		agents, err := p.mains(ctx, root, agentFolder)
@@ -96,19 +84,6 @@ func plan(ctx context.Context, root string) ([]*binary, error) {
 		binaries = append(binaries, b)
 	}
 	return binaries, nil
-}
-
-func (b *binary) addManifest(root string) error {
-	var err error
-	if b.manifest, err = LoadManifest(filepath.Join(root, b.dir), b.imported...); err != nil {
-		return err
-	}
-	for _, p := range b.manifest.Plugins {
-		b.Plugins = append(b.Plugins, index.Plugin{Kind: p.Kind, Name: p.Name, Aliases: p.Aliases})
-	}
-	section, err := json.Marshal(b.manifest)
-	b.Sources = sum(append(section, b.Sources+gowasm.Revision()...))
-	return err
 }
 
 // mains returns a binary, with the digest of its code, for each main package in and under a folder that may be missing.

@@ -102,7 +102,8 @@ func main() {}
 
 func TestGenerate(t *testing.T) {
 	testneed.Program(t, "go")
-	wasm := []string{"modules-one.wasm"}
+	wasm, manifest := []string{"plugins.zip"}, []string{"modules-one.wasm"}
+	both := slices.Concat(manifest, wasm)
 	generate := func(root string, want []string) string {
 		t.Helper()
 		if built, err := pluginbuild.Generate(t.Context(), root); err != nil || !slices.Equal(built, want) {
@@ -112,8 +113,8 @@ func TestGenerate(t *testing.T) {
 		return string(index)
 	}
 	root := write(t, t.TempDir(), repository)
-	index := generate(root, wasm)
-	if generate(write(t, t.TempDir(), repository), wasm) != index {
+	index := generate(root, both)
+	if generate(write(t, t.TempDir(), repository), both) != index {
 		t.Error("another clone got other bytes")
 	}
 
@@ -121,13 +122,14 @@ func TestGenerate(t *testing.T) {
 		text string
 		want []string
 	}{
-		"unused/unused.go":                   {"package unused // changed\n", nil},
-		"used/used_test.go":                  {"package used\n", nil},
-		"used/used.go":                       {"package used // changed\n", wasm},
-		"plugins/modules/one/one.plugin.yml": {"{name: one, kind: module, summary: changed}", wasm},
-		generated + wasm[0] + ".manifest":    {"damaged", wasm},
-		generated + wasm[0] + ".zst":         {"damaged", wasm},
-		generated + "gone.wasm":              {"", []string{"gone.wasm"}},
+		"unused/unused.go":                    {"package unused // changed\n", nil},
+		"used/used_test.go":                   {"package used\n", nil},
+		"used/used.go":                        {"package used // changed\n", wasm},
+		"plugins/modules/one/one.plugin.yml":  {"{name: one, kind: module, summary: changed}", both},
+		"plugins/profile.txt":                 {"used by one\n\tmain.entry\n", wasm},
+		generated + manifest[0] + ".manifest": {"damaged", manifest},
+		generated + wasm[0]:                   {"damaged", wasm},
+		generated + "gone.wasm":               {"", []string{"gone.wasm"}},
 	} {
 		clone := t.TempDir()
 		if err := os.CopyFS(clone, os.DirFS(root)); err != nil {
@@ -150,6 +152,6 @@ func TestGenerate(t *testing.T) {
 
 	generate(write(t, root, map[string]string{generated + "gone.wasm": ""}), nil)
 	if left, _ := filepath.Glob(filepath.Join(root, generated, "*")); len(left) != 4 {
-		t.Errorf("want the README, the index, one file and its manifest, but found %v", left)
+		t.Errorf("want the README, the index, the code and its manifest, but found %v", left)
 	}
 }

@@ -1,6 +1,6 @@
 // Package builtin holds the binaries that ship inside Playwarden: the built-in plugins and the agents.
 //
-// They are compressed. What a warm start needs of them is in the index and the manifests, which are not.
+// They are compressed. The index and the manifests are not, so finding a plugin or an agent unpacks nothing.
 package builtin
 
 import (
@@ -14,6 +14,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/target/agent/agentfile"
 	"github.com/playwarden/playwarden/host/internal/wasm/builtin/index"
 	"github.com/playwarden/playwarden/host/internal/wasm/builtin/packed"
+	"github.com/playwarden/playwarden/host/internal/wasm/sandbox/pieces"
 )
 
 //go:generate go run ../../tools/generate ../../../..
@@ -33,9 +34,20 @@ var Index = sync.OnceValue(func() []index.Entry {
 	return entries
 })
 
-// Open returns a Wasm file without its code and data: enough to read its manifest, at no cost for the rest.
-func Open(name string) (*io.SectionReader, error) {
-	file, err := embedded.Open(folder + "/" + index.ManifestFile(name))
+// Open returns a Wasm file with nothing but the manifest of a group of plugins.
+func Open(group string) (*io.SectionReader, error) { return open(index.ManifestFile(group)) }
+
+// Plugins returns the code of all the plugins.
+var Plugins = sync.OnceValues(func() (*pieces.Archive, error) {
+	file, err := open(index.PluginsFile)
+	if err != nil {
+		return nil, err
+	}
+	return pieces.Open(file)
+})
+
+func open(name string) (*io.SectionReader, error) {
+	file, err := embedded.Open(folder + "/" + name)
 	if err != nil {
 		return nil, notGenerated(err)
 	}
@@ -74,7 +86,8 @@ func Agent(goarch string, web bool) *agentfile.File {
 			Read: func() ([]byte, error) { return Read(entry.File) },
 		}
 		if entry.Base == "" {
-			file.ReadZstd = func() ([]byte, error) { return embedded.ReadFile(folder + "/" + entry.PackedFile()) }
+			stored, _ := entry.StoredFile()
+			file.ReadZstd = func() ([]byte, error) { return embedded.ReadFile(folder + "/" + stored) }
 		}
 		return file
 	}

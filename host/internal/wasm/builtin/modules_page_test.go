@@ -83,7 +83,7 @@ func builtinFirst(a, b string) int {
 }
 
 func modulesIn(t *testing.T, file string) []abi.Plugin {
-	if !strings.HasSuffix(file, ".wasm") || file == "combined.wasm" {
+	if !strings.HasSuffix(file, ".wasm") {
 		return nil
 	}
 	source, err := builtin.Open(file)

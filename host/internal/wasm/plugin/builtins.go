@@ -38,11 +38,11 @@ var builtinNames = sync.OnceValue(func() map[key]bool {
 })
 
 func (r *Registry) indexBuiltins() map[key]*builtinPlugin {
-	programs := r.builtinPrograms()
+	program := sync.OnceValues(r.builtinProgram)
 	byName := map[key]*builtinPlugin{}
 	for _, entry := range builtin.Index() {
 		file := sync.OnceValue(func() []*Plugin {
-			plugins, err := openBuiltin(entry.File, programs[entry.File])
+			plugins, err := openBuiltin(entry.File, program)
 			if err != nil {
 				r.warn.At(diag.Pos{}, "the built-in file %s is damaged: %v", entry.File, err)
 			}
@@ -58,30 +58,20 @@ func (r *Registry) indexBuiltins() map[key]*builtinPlugin {
 	return byName
 }
 
-// builtinPrograms returns a program for each Wasm file, by its name.
-func (r *Registry) builtinPrograms() map[string]*sandbox.Program {
-	programs := map[string]*sandbox.Program{}
-	for _, entry := range builtin.Index() {
-		if entry.IsWasm() {
-			programs[entry.File] = r.sandbox.Program(builtinSource(entry))
-		}
+// builtinProgram returns the one program that has all the built-in plugins.
+func (r *Registry) builtinProgram() (*sandbox.Program, error) {
+	archive, err := builtin.Plugins()
+	if err != nil {
+		return nil, err
 	}
-	for _, entry := range builtin.Index() {
-		for _, name := range entry.Parts {
-			if part := programs[name]; part != nil {
-				programs[entry.File].Combine(part)
-			}
-		}
-	}
-	return programs
+	return r.sandbox.CutProgram(index.PluginsFile, archive), nil
 }
 
-func builtinSource(entry index.Entry) sandbox.Source {
-	read := func() ([]byte, error) { return builtin.Read(entry.File) }
-	return sandbox.Source{Name: entry.File, Read: read, Sum: entry.Sum, Size: entry.Size, Trusted: true}
-}
-
-func openBuiltin(name string, program *sandbox.Program) ([]*Plugin, error) {
+func openBuiltin(name string, openProgram func() (*sandbox.Program, error)) ([]*Plugin, error) {
+	program, err := openProgram()
+	if err != nil {
+		return nil, err
+	}
 	source, err := builtin.Open(name)
 	if err != nil {
 		return nil, err

@@ -4,17 +4,17 @@ import (
 	"context"
 
 	"github.com/playwarden/playwarden/host/internal/wasm/builtin"
+	"github.com/playwarden/playwarden/host/internal/wasm/builtin/index"
 	"github.com/playwarden/playwarden/host/internal/wasm/sandbox"
 )
 
 // FillCache compiles all the built-in plugins into the user's cache or the system's, and returns its folder.
 func FillCache(ctx context.Context, system bool) (string, error) {
-	var sources []sandbox.Source
-	for _, entry := range builtin.Index() {
-		if entry.IsWasm() {
-			sources = append(sources, builtinSource(entry))
-		}
+	archive, err := builtin.Plugins()
+	if err != nil {
+		return "", err
 	}
+	sources := sandbox.PieceSources(index.PluginsFile, archive)
 	s := sandbox.New(sandbox.Options{})
 	defer s.Close()
 	if system {

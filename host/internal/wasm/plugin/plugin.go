@@ -49,10 +49,10 @@ func (p *Plugin) FullName() string {
 	return p.Collection + "." + fqcn.Last(p.Spec.Name)
 }
 
-// Warm loads the plugin's file from the cache in the background, so that Start has less to wait for.
+// Warm loads the plugin's code in the background, so that Start has less to wait for.
 func (p *Plugin) Warm() {
 	if p.tooNew == nil {
-		p.program.Warm()
+		p.program.Warm(p.FullName())
 	}
 }
 

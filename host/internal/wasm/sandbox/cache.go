@@ -16,6 +16,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tetratelabs/wazero/experimental"
@@ -30,6 +31,8 @@ const (
 	sealFile      = "seal"
 
 	draftPrefix = "draft-"
+	// wholeFolder is where wazero leaves the machine code in a draft.
+	wholeFolder = "whole"
 	// An entry is removed after keepUnused without a run that needed it, and a draft after keepDraft.
 	keepUnused = 30 * 24 * time.Hour
 	keepDraft  = time.Hour
@@ -40,6 +43,7 @@ type cache struct {
 	dir string
 	// shared says that it is the system cache, which all users read.
 	shared bool
+	pruned sync.Once
 }
 
 func openCache(base string) (*cache, error) {
@@ -101,6 +105,13 @@ func isEntryName(name string) bool {
 // remove leaves what it cannot remove for the next fill to replace.
 func (e *cacheEntry) remove() { _ = os.RemoveAll(e.dir) }
 
+// empty is remove for an entry whose folders a runtime still writes to.
+func (e *cacheEntry) empty() {
+	for _, path := range filesUnder(e.dir) {
+		_ = os.Remove(path)
+	}
+}
+
 func (e *cacheEntry) markUsed() {
 	if now := time.Now(); !e.cache.shared {
 		_ = os.Chtimes(e.dir, now, now) // At worst, the entry is pruned too early.
@@ -140,32 +151,37 @@ func (e *cacheEntry) load() (*executable, error) {
 	return loaded, err
 }
 
-// fill compiles a program and stores it. If only the storing fails, it returns the executable along with the error.
-func (e *cacheEntry) fill(ctx context.Context, code *wasmfile.Rewritten, binary []byte) (*executable, error) {
-	e.cache.prune()
+// fill compiles a program. If that works, the caller must call store, which completes the entry and waits for the disk.
+func (e *cacheEntry) fill(ctx context.Context, code *wasmfile.Rewritten, binary []byte) (compiled *executable, store func() error, err error) {
+	e.cache.pruned.Do(e.cache.prune)
 	if !wazeroIsTested() {
-		return e.fillPlainly(ctx, code, binary)
+		compiled, err = e.fillPlainly(ctx, code, binary)
+		return compiled, func() error { return nil }, err
 	}
 	draft, err := os.MkdirTemp(e.cache.dir, draftPrefix)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	if compiled, err = compile(ctx, filepath.Join(draft, wholeFolder), code, binary); err != nil {
+		_ = os.RemoveAll(draft) // What stays is pruned.
+		return nil, nil, err
+	}
+	return compiled, func() error { return e.store(ctx, draft, code) }, nil
+}
+
+func (e *cacheEntry) store(ctx context.Context, draft string, code *wasmfile.Rewritten) error {
 	defer os.RemoveAll(draft)
-	whole, next := filepath.Join(draft, "whole"), filepath.Join(draft, "next")
-	compiled, err := compile(ctx, whole, code, binary)
-	if err != nil {
-		return nil, err
-	}
-	if err := assemble(ctx, next, whole, code); err != nil {
-		return compiled, err
+	next := filepath.Join(draft, "next")
+	if err := assemble(ctx, next, filepath.Join(draft, wholeFolder), code); err != nil {
+		return err
 	}
 	if e.cache.shared {
 		if err := publish(next); err != nil {
-			return compiled, err
+			return err
 		}
 	}
 	_ = os.Rename(e.dir, filepath.Join(draft, "old")) // There is seldom an old one.
-	return compiled, os.Rename(next, e.dir)
+	return os.Rename(next, e.dir)
 }
 
 // fillPlainly leaves the entry to wazero, which finds its machine code there once it has validated the program.

@@ -141,27 +141,3 @@ func TestAnotherWazeroGetsItsPlainCache(t *testing.T) {
 		t.Errorf("damage was not repaired: %v", err)
 	}
 }
-
-func TestOnlyARunThatHadToCompileCompilesAhead(t *testing.T) {
-	dir := t.TempDir()
-	for _, run := range []struct {
-		expected string
-		ahead    bool
-	}{{"first", true}, {"second", false}} {
-		s := New(Options{CacheDir: dir})
-		program := func(sum string) *Program {
-			return s.Program(Source{Sum: sum, Trusted: true, Read: func() ([]byte, error) { return relay, nil }})
-		}
-		unexpected, expected := program("unexpected"), program(run.expected)
-		expected.Warm()
-		_, err := once(t.Context(), program("started"), shout, "works")
-		must(t, err)
-		if run.ahead {
-			<-expected.loaded
-		}
-		s.Close()
-		if (expected.executable != nil) != run.ahead || unexpected.executable != nil {
-			t.Errorf("%+v: the expected program is %v, and the other %v", run, expected.executable, unexpected.executable)
-		}
-	}
-}

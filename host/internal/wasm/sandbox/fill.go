@@ -2,7 +2,10 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Fill compiles what the user's cache lacks of the sources, whose sums must be known. It returns the cache's folder.
@@ -31,27 +34,35 @@ func (s *Sandbox) FillSystem(ctx context.Context, sources []Source) (string, err
 	return c.dir, c.fill(ctx, sources)
 }
 
+// fill works on several sources at once, since most are small and each waits for the disk.
 func (c *cache) fill(ctx context.Context, sources []Source) error {
+	workers, ctx := errgroup.WithContext(ctx)
+	workers.SetLimit(backgroundWorkers)
 	for _, source := range sources {
-		entry := c.entry(source.Sum)
-		e, err := entry.load()
-		if err != nil {
-			e, err = source.compileInto(ctx, entry)
-		}
-		if e != nil {
-			_ = e.runtime.Close(ctx) // Nothing runs on it.
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", source.Name, err)
-		}
+		workers.Go(func() error {
+			if err := source.ensureIn(ctx, c.entry(source.Sum)); err != nil {
+				return fmt.Errorf("%s: %w", source.Name, err)
+			}
+			return nil
+		})
 	}
-	return nil
+	return workers.Wait()
 }
 
-func (s Source) compileInto(ctx context.Context, entry *cacheEntry) (*executable, error) {
+func (s Source) ensureIn(ctx context.Context, entry *cacheEntry) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if e, err := entry.load(); err == nil {
+		return e.runtime.Close(ctx)
+	}
 	code, binary, err := s.rewrite()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return entry.fill(s.withWorkers(ctx), code, binary)
+	e, store, err := entry.fill(s.withWorkers(ctx), code, binary)
+	if err != nil {
+		return err
+	}
+	return errors.Join(store(), e.runtime.Close(ctx))
 }

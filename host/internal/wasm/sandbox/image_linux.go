@@ -2,7 +2,9 @@ package sandbox
 
 import (
 	"bytes"
+	"io"
 	"os"
+	"runtime"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -15,6 +17,7 @@ import (
 // It lives in a file in memory, which each machine maps copy-on-write, and so pays only for the pages that it changes.
 // Where the system refuses that, machines get copies.
 type image struct {
+	// bytes is a view of the file, which lasts as long as the image is referred to.
 	bytes []byte
 	// file is nil if it could not be made.
 	file *os.File
@@ -22,26 +25,40 @@ type image struct {
 
 var zeros [wasmfile.PageSize]byte
 
-func newImage(content []byte) *image {
-	i := &image{bytes: make([]byte, len(content))}
-	fd, err := unix.MemfdCreate("playwarden-plugin", unix.MFD_CLOEXEC)
-	if err == nil {
-		i.file = os.NewFile(uintptr(fd), "plugin image")
-		err = i.file.Truncate(int64(len(content)))
+// newImage makes an image of so many bytes. It may open the content twice.
+func newImage(content func() io.Reader, size int) (*image, error) {
+	if i, err := imageInFile(content(), size); err == nil {
+		return i, nil
 	}
-	for at := 0; at < len(content); at += len(zeros) {
-		if page := content[at : at+len(zeros)]; !bytes.Equal(page, zeros[:]) {
-			copy(i.bytes[at:], page)
-			if err == nil {
-				_, err = i.file.WriteAt(page, int64(at))
-			}
+	i := &image{bytes: make([]byte, size)}
+	_, err := io.ReadFull(content(), i.bytes)
+	return i, err
+}
+
+// imageInFile writes only the pages that hold something, so that the others take no memory.
+func imageInFile(content io.Reader, size int) (*image, error) {
+	fd, err := unix.MemfdCreate("playwarden-plugin", unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, err
+	}
+	i := &image{file: os.NewFile(uintptr(fd), "plugin image")}
+	err = i.file.Truncate(int64(size))
+	page := make([]byte, len(zeros))
+	for at := 0; at < size && err == nil; at += len(page) {
+		_, err = io.ReadFull(content, page)
+		if err == nil && !bytes.Equal(page, zeros[:]) {
+			_, err = i.file.WriteAt(page, int64(at))
 		}
+	}
+	if err == nil {
+		i.bytes, err = unix.Mmap(fd, 0, size, unix.PROT_READ, unix.MAP_SHARED)
 	}
 	if err != nil {
 		i.close()
-		i.file = nil
+		return nil, err
 	}
-	return i
+	runtime.AddCleanup(i, func(view []byte) { _ = unix.Munmap(view) }, i.bytes)
+	return i, nil
 }
 
 // open returns a backing that can grow to limit bytes.
@@ -51,6 +68,7 @@ func (i *image) open(limit int) backing {
 			return m
 		}
 	}
+	defer runtime.KeepAlive(i)
 	return copyOf(i.bytes)
 }
 
@@ -59,7 +77,7 @@ func (i *image) mapInto(limit int) (*mapped, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &mapped{space: space, image: i.bytes, usable: len(i.bytes)}
+	m := &mapped{space: space, image: i, usable: len(i.bytes)}
 	// A huge page would cost 2 MiB for the first byte that a guest touches.
 	_ = unix.Madvise(space, unix.MADV_NOHUGEPAGE)
 	if i.file != nil {
@@ -85,7 +103,7 @@ const keptBytes = 1 << 20
 // mapped is address space with an image at its start. The first usable bytes may be read and written.
 type mapped struct {
 	space  []byte
-	image  []byte
+	image  *image
 	usable int
 }
 
@@ -108,7 +126,7 @@ func (m *mapped) rewind(size int) bool {
 	}
 	for _, at := range changed {
 		page := m.space[at : at+os.Getpagesize()]
-		clear(page[copy(page, m.image[min(at, len(m.image)):]):])
+		clear(page[copy(page, m.image.bytes[min(at, len(m.image.bytes)):]):])
 	}
 	return true
 }

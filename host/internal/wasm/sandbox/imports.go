@@ -37,6 +37,7 @@ func offerImports(ctx context.Context, r wazero.Runtime) error {
 	return cmp.Or(
 		offer(ctx, r, abi.ImportModule, api.ValueTypeI32, engineFunctions),
 		offer(ctx, r, wasmfile.PollModule, api.ValueTypeExternref, added),
+		offer(ctx, r, wasmfile.LinkModule, api.ValueTypeI32, map[string]engineFunction{wasmfile.LinkName: {1, 0, (*call).serveLink}}),
 		offerWASI(ctx, r),
 	)
 }

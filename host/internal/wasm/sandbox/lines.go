@@ -27,7 +27,7 @@ func (p *Program) whereTrapped(trap error) string {
 		offset, _ := strconv.ParseUint(match[1], 16, 64)
 		offsets = append(offsets, offset)
 	}
-	if len(offsets) == 0 {
+	if len(offsets) == 0 || p.archive != nil {
 		return ""
 	}
 	// A thousand hosts may trap at one place.

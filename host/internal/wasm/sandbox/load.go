@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"runtime"
-	"slices"
+	"sync"
 	"time"
 
 	"github.com/tetratelabs/wazero"
@@ -19,7 +19,7 @@ import (
 // longestLoad ends the wait for a file that was made to keep the compiler busy.
 const longestLoad = 5 * time.Minute
 
-// executable is a program that is ready to be instantiated, in a runtime of its own.
+// executable is code that is ready to be instantiated, in a runtime of its own. An attached piece has no outline.
 type executable struct {
 	code     *wasmfile.Rewritten
 	outline  *wasmfile.Module
@@ -27,46 +27,47 @@ type executable struct {
 	compiled wazero.CompiledModule
 }
 
-// Warm says that the run expects to use the program. It loads it from the cache in the background, and runs none of
-// its code.
-//
-// It does not compile. That takes all processors, and a run that ended without needing the program would throw the
-// work away, only to do it again the next time.
-func (p *Program) Warm() {
-	p.warm.Do(func() {
-		p.expected.Store(true)
-		s := p.sandbox
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.life.Err() == nil {
-			s.warming.Go(p.preload)
-		}
-	})
+// unit is code that is compiled and cached as a whole: a file, or a piece of a cut program.
+type unit struct {
+	sandbox *Sandbox
+	source  Source
+	// main is the main piece, if this is another.
+	main *unit
+
+	// cached gives nil for a unit that is not in the cache.
+	cached  func() *executable
+	compile sync.Once
+	// loaded is closed when executable or err is set.
+	loaded chan struct{}
+	*executable
+	err error
 }
 
-// load waits until the program has its executable.
-func (p *Program) load(ctx context.Context) error {
+func (s *Sandbox) newUnit(source Source) *unit {
+	u := &unit{sandbox: s, source: source, loaded: make(chan struct{})}
+	u.cached = sync.OnceValue(u.fromCache)
+	return u
+}
+
+// load waits until the unit has its executable.
+func (u *unit) load(ctx context.Context) error {
 	select {
-	case <-p.loaded:
-		return p.err
+	case <-u.loaded:
+		return u.err
 	default:
 	}
-	p.compile.Do(func() {
+	u.compile.Do(func() {
 		go func() {
-			p.executable = p.cached()
-			missing := p.executable == nil
-			if missing {
-				p.executable, p.err = p.fromSource()
-			}
-			close(p.loaded)
-			if missing && p.source.Trusted {
-				p.sandbox.ahead.Do(p.sandbox.compileAhead)
+			defer close(u.loaded)
+			u.executable = u.cached()
+			if u.executable == nil {
+				u.executable, u.err = u.fromSource()
 			}
 		}()
 	})
 	select {
-	case <-p.loaded:
-		return p.err
+	case <-u.loaded:
+		return u.err
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-time.After(longestLoad):
@@ -74,75 +75,58 @@ func (p *Program) load(ctx context.Context) error {
 	}
 }
 
-// compileAhead compiles, in the background, the other programs that the run expects, while it waits for its hosts.
-// Only a run that had to compile something does this, so one that never reaches a program wastes that work once.
-// Only trusted programs are taken, since compiling another cannot be stopped when the run ends.
-func (s *Sandbox) compileAhead() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.life.Err() != nil {
-		return
-	}
-	programs := slices.Clone(s.programs)
-	s.warming.Go(func() {
-		for _, p := range programs {
-			if p.source.Trusted && p.expected.Load() && s.life.Err() == nil {
-				// Close stops the compiler, and waits here for it to clear up. An error is kept for Start.
-				_ = p.standIn().load(context.Background())
-			}
-		}
-	})
-}
-
 // cacheEntry returns nil if there is no cache.
-func (p *Program) cacheEntry() *cacheEntry {
-	c := p.sandbox.cache()
+func (u *unit) cacheEntry() *cacheEntry {
+	c := u.sandbox.cache()
 	if c == nil {
 		return nil
 	}
-	if p.source.Sum == "" {
-		file, err := p.source.Read()
+	if u.source.Sum == "" {
+		file, err := u.source.Read()
 		if err != nil {
 			return nil
 		}
-		p.source.Sum = fmt.Sprintf("%x", sha256.Sum256(file))
+		u.source.Sum = fmt.Sprintf("%x", sha256.Sum256(file))
 	}
-	return c.entry(p.source.Sum)
+	return c.entry(u.source.Sum)
 }
 
 // fromCache looks in the user's cache first. If the system's is for another processor, later runs so never read it.
-func (p *Program) fromCache() (e *executable) {
+func (u *unit) fromCache() (e *executable) {
 	began, err := time.Now(), errors.New("there is no cache")
-	if entry := p.cacheEntry(); entry != nil {
+	if entry := u.cacheEntry(); entry != nil {
 		e, err = entry.load()
 	}
-	p.sandbox.log.Debug("looked in the cache", "file", p.source.Name, "took", time.Since(began), "error", err)
+	u.sandbox.log.Debug("looked in the cache", "file", u.source.Name, "took", time.Since(began), "error", err)
 	if err == nil {
 		return e
 	}
-	return p.fromSystemCache()
+	return u.fromSystemCache()
 }
 
-func (p *Program) fromSystemCache() *executable {
-	if !p.source.Trusted || p.source.Sum == "" {
+func (u *unit) fromSystemCache() *executable {
+	if !u.source.trusted || u.source.Sum == "" {
 		return nil
 	}
-	entry, err := p.sandbox.system.entry(p.source.Sum)
+	entry, err := u.sandbox.system.entry(u.source.Sum)
 	if err == nil {
 		var e *executable
 		if e, err = entry.load(); err == nil {
-			p.sandbox.log.Debug("found in the system cache", "file", p.source.Name)
+			u.sandbox.log.Debug("found in the system cache", "file", u.source.Name)
 			return e
 		}
 	}
 	if !errors.Is(err, fs.ErrNotExist) {
-		p.sandbox.log.Info("passed over the system cache", "file", p.source.Name, "reason", err)
+		u.sandbox.log.Info("passed over the system cache", "file", u.source.Name, "reason", err)
 	}
 	return nil
 }
 
 // rewrite returns the program's description, and apart from that the binary to compile, which need not be kept.
 func (s Source) rewrite() (code *wasmfile.Rewritten, binary []byte, err error) {
+	if s.archive != nil {
+		return s.readPiece()
+	}
 	file, err := s.Read()
 	if err != nil {
 		return nil, nil, err
@@ -159,33 +143,36 @@ func (s Source) rewrite() (code *wasmfile.Rewritten, binary []byte, err error) {
 }
 
 func (s Source) withWorkers(ctx context.Context) context.Context {
-	if !s.Trusted {
+	if !s.trusted {
 		return ctx
 	}
-	// With one worker, wazero does not stop when the context ends.
-	return experimental.WithCompilationWorkers(ctx, max(2, runtime.GOMAXPROCS(0)))
+	return experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0))
 }
 
-// fromSource compiles the program. Any trouble with the cache only costs time.
-func (p *Program) fromSource() (*executable, error) {
-	began, log := time.Now(), p.sandbox.log
-	defer func() { log.Debug("compiled", "file", p.source.Name, "took", time.Since(began)) }()
-	code, binary, err := p.source.rewrite()
+// fromSource compiles the unit. Any trouble with the cache only costs time.
+func (u *unit) fromSource() (*executable, error) {
+	began, log := time.Now(), u.sandbox.log
+	code, binary, err := u.source.rewrite()
 	if err != nil {
 		return nil, err
 	}
-	ctx := p.source.withWorkers(p.sandbox.life)
-	if entry := p.cacheEntry(); entry != nil {
-		e, err := entry.fill(ctx, code, binary)
-		if err != nil {
-			log.Debug("could not fill the cache", "file", p.source.Name, "error", err)
+	defer func() { log.Debug("compiled", "file", u.source.Name, "bytes", len(binary), "took", time.Since(began)) }()
+	ctx := u.source.withWorkers(context.Background())
+	if u.main != nil && !wazeroIsTested() {
+		return u.inMainRuntime(ctx, code, binary)
+	}
+	if entry := u.cacheEntry(); entry != nil {
+		report := func(err error) {
+			if err != nil {
+				log.Debug("could not fill the cache", "file", u.source.Name, "error", err)
+			}
 		}
-		if e != nil {
+		e, store, err := entry.fill(ctx, code, binary)
+		if err == nil {
+			u.sandbox.background.finish(func() { report(store()) })
 			return e, nil
 		}
-	}
-	if ctx.Err() != nil {
-		return nil, errClosed
+		report(err)
 	}
 	return compile(ctx, "", code, binary)
 }
@@ -206,10 +193,13 @@ func compile(ctx context.Context, folder string, code *wasmfile.Rewritten, binar
 		config = config.WithCompilationCache(store)
 	}
 	e = &executable{code: code, runtime: wazero.NewRuntimeWithConfig(context.Background(), config)}
-	if e.outline, err = wasmfile.Parse(code.Outline); err != nil {
+	if e.compiled, err = e.runtime.CompileModule(ctx, binary); err != nil {
 		return nil, invalid(err)
 	}
-	if e.compiled, err = e.runtime.CompileModule(ctx, binary); err != nil {
+	if code.Attached {
+		return e, nil
+	}
+	if e.outline, err = wasmfile.Parse(code.Outline); err != nil {
 		return nil, invalid(err)
 	}
 	return e, offerImports(context.Background(), e.runtime)

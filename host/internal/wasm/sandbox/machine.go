@@ -1,8 +1,10 @@
 package sandbox
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
@@ -20,6 +22,8 @@ type machine struct {
 	memory     *linearMemory
 	globals    []wasmfile.Global
 	exceptions *wasmfile.Exceptions
+	// linked holds the pieces of a cut program that it has needed.
+	linked []api.Module
 	// origin is what reset goes back to. It is nil in a machine that was initialised instead of cloned.
 	origin *snapshot
 	// spoiled says that the machine may have state that reset does not reach.
@@ -47,7 +51,7 @@ type snapshot struct {
 // instantiate runs no guest code: the rewriter has left the module none to run.
 func (p *Program) instantiate(from *image) (*machine, error) {
 	limit := p.sandbox.limits.Memory
-	if int64(p.outline.MemoryPages)*wasmfile.PageSize > int64(limit) {
+	if int64(p.outline.MemoryPages)*wasmfile.PageSize > int64(limit) || len(from.bytes) > limit {
 		return nil, fmt.Errorf("it asks for more than the %s of memory that a plugin may use", size(limit))
 	}
 	m := &machine{program: p, memory: &linearMemory{backing: from.open(limit), limit: limit, initial: len(from.bytes)}}
@@ -96,14 +100,15 @@ func (p *Program) initialise(ctx context.Context) (*machine, error) {
 	return m, nil
 }
 
-func (m *machine) takeSnapshot() *snapshot {
+func (m *machine) takeSnapshot() (*snapshot, error) {
 	memory := m.module.Memory()
 	content, _ := memory.Read(0, memory.Size())
-	s := &snapshot{image: newImage(content)}
+	taken, err := newImage(func() io.Reader { return bytes.NewReader(content) }, len(content))
+	s := &snapshot{image: taken}
 	for _, global := range m.globals {
 		s.globals = append(s.globals, global.Get())
 	}
-	return s
+	return s, err
 }
 
 func (p *Program) clone(s *snapshot) (*machine, error) {
@@ -132,6 +137,8 @@ func (m *machine) reset() bool {
 }
 
 func (m *machine) close() {
-	_ = m.module.Close(context.Background()) // It has no files that could fail to close.
+	for _, module := range append(m.linked, m.module) {
+		_ = module.Close(context.Background()) // It has no files that could fail to close.
+	}
 	m.memory.Free()
 }

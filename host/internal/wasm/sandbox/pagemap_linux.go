@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bytes"
 	"encoding/binary"
 	"os"
 	"slices"
@@ -33,7 +34,10 @@ var pageMap = sync.OnceValue(func() *os.File {
 
 // tellsChanges tries the page map on a memory in which it knows what has changed.
 func tellsChanges(file *os.File) bool {
-	probe := newImage(zeros[:])
+	probe, err := imageInFile(bytes.NewReader(zeros[:]), len(zeros))
+	if err != nil {
+		return false
+	}
 	defer probe.close()
 	m, ok := probe.open(2 * len(zeros)).(*mapped)
 	if !ok {

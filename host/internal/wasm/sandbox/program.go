@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"sync/atomic"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/wasm/sandbox/pieces"
 )
 
 // maxIdle bounds the machines that a program keeps. An idle one holds its tables and a little memory.
@@ -22,35 +22,24 @@ type Source struct {
 	Read func() ([]byte, error)
 	// Sum is the file's SHA-256 in hex, if it is known. A program in the cache is then not read at all.
 	Sum string
-	// Size is the file's length. Only a combined program and its parts need it.
-	Size int
-	// Trusted lets the file be compiled on all processors, where a fault in the compiler could not be caught, and has
+
+	// trusted lets the code be compiled on all processors, where a fault in the compiler could not be caught, and has
 	// it looked for in the system cache.
-	Trusted bool
+	trusted bool
+	// archive and piece take the place of Read in a cut program.
+	archive *pieces.Archive
+	piece   int
 }
 
 // Program is one Wasm file. It is safe for concurrent use.
 type Program struct {
-	sandbox *Sandbox
-	source  Source
+	*unit
+	warm sync.Once
 
-	// cached gives nil for a program that is not in the cache.
-	cached        func() *executable
-	warm, compile sync.Once
-	// loaded is closed when executable or err is set.
-	loaded chan struct{}
-	*executable
-	err error
-
-	// combined is the program that has this one's plugins too, if any, and chosen the one that they start from.
-	combined *Program
-	chosen   atomic.Pointer[Program]
-	// expected says that the run will probably start one of its plugins.
-	expected atomic.Bool
-	// partsMu guards parts and inUse, which only a combined program has.
-	partsMu sync.Mutex
-	parts   []*Program
-	inUse   bool
+	// Only a cut program has these. expected holds the names of the plugins whose pieces have been asked for.
+	archive  *pieces.Archive
+	pieces   []*unit
+	expected sync.Map
 
 	// trapPlaces holds, for the text of each trap, a function that gives its source lines.
 	trapPlaces sync.Map
@@ -67,18 +56,31 @@ type Program struct {
 
 // Program returns a program without reading it yet.
 func (s *Sandbox) Program(source Source) *Program {
-	p := &Program{sandbox: s, source: source, loaded: make(chan struct{}), initialising: make(chan struct{}, 1)}
-	p.cached = sync.OnceValue(p.fromCache)
+	p := &Program{unit: s.newUnit(source), initialising: make(chan struct{}, 1)}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.programs = append(s.programs, p)
 	return p
 }
 
+// Warm says that the run expects to start a plugin, and prepares for that in the background. It runs none of its code.
+//
+// A whole file is only loaded from the cache. Compiling it cannot be stopped, and a run that ended without needing it
+// would throw the work away, only to do it again the next time.
+func (p *Program) Warm(plugin string) {
+	if p.archive != nil {
+		p.expectPieces(plugin)
+		return
+	}
+	p.warm.Do(func() { p.sandbox.background.add(func() { p.cached() }) })
+}
+
 // Start returns an instance with fresh state, to be called as a plugin of the given kind. Errors, and those of its
 // calls, carry the plugin's name.
 func (p *Program) Start(ctx context.Context, kind abi.Kind, name string, imports Imports) (*Instance, error) {
-	p = p.standIn()
+	if p.archive != nil {
+		p.expectPieces(name)
+	}
 	inst := &Instance{program: p, kind: kind, name: name, imports: imports}
 	err := p.load(ctx)
 	if err == nil {
@@ -142,21 +144,33 @@ func (p *Program) ensureSnapshot(ctx context.Context) error {
 	if p.snapshot != nil || p.initErr != nil {
 		return p.initErr
 	}
-	m, err := p.initialise(ctx)
+	s, err := p.makeSnapshot(ctx)
 	if err != nil {
 		if ctx.Err() == nil {
 			p.initErr = err
 		}
 		return err
 	}
-	defer m.close()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed {
+		s.image.close()
 		return errClosed
 	}
-	p.snapshot = m.takeSnapshot()
+	p.snapshot = s
 	return nil
+}
+
+func (p *Program) makeSnapshot(ctx context.Context) (*snapshot, error) {
+	if p.archive != nil {
+		return p.storedSnapshot()
+	}
+	m, err := p.initialise(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer m.close()
+	return m.takeSnapshot()
 }
 
 // release takes back a machine that an instance has finished with.

@@ -5,13 +5,13 @@
 //	   Start <-- an idle machine, or a new one <-- snapshot <-+
 //	   Close --> memory and globals go back to the snapshot; the machine is idle again
 //
-// A Program is one file. An Instance is one use of it, with fresh state. A machine is the wazero module that an
+// A Program is one file, or an archive of pieces (cut.go).
+// An Instance is one use of it, with fresh state. A machine is the wazero module that an
 // instance runs on, which outlives it.
 package sandbox
 
 import (
 	"cmp"
-	"context"
 	"sync"
 	"time"
 
@@ -51,18 +51,14 @@ type Sandbox struct {
 	limits Limits
 	log    hclog.Logger
 	// cache is nil where there is no usable folder.
-	cache    func() *cache
-	cacheDir string
-	system   systemCache
-	budget   *budget
-	// life ends at Close, and with it the work in the background.
-	life context.Context
-	end  context.CancelFunc
+	cache      func() *cache
+	cacheDir   string
+	system     systemCache
+	budget     *budget
+	background background
 
 	mu       sync.Mutex
 	programs []*Program
-	warming  sync.WaitGroup
-	ahead    sync.Once
 }
 
 // New returns a sandbox. It does no work until a program is used.
@@ -78,7 +74,6 @@ func New(o Options) *Sandbox {
 	}
 	s.cacheDir, s.system = o.CacheDir, systemCache{dir: SystemCacheDir, top: "/"}
 	s.budget = newBudget(o.Limits.TotalMemory)
-	s.life, s.end = context.WithCancel(context.Background())
 	s.cache = sync.OnceValue(func() *cache {
 		c, err := openCache(o.CacheDir)
 		if err != nil {
@@ -91,10 +86,9 @@ func New(o Options) *Sandbox {
 
 // Close frees what the programs hold. Instances that are still open stay usable until their own Close.
 func (s *Sandbox) Close() {
-	s.end()
+	s.background.close()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.warming.Wait()
 	for _, p := range s.programs {
 		p.close()
 	}

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 )
 
 // SystemCacheDir holds the machine code that root has compiled for all users.
@@ -100,10 +99,14 @@ func publish(dir string) error {
 
 // keepOnly removes the entries of other builds. Users cannot mark what they read, so age says nothing of use.
 func (c *cache) keepOnly(sources []Source) error {
+	wanted := map[string]bool{}
+	for _, source := range sources {
+		wanted[c.entry(source.Sum).dir] = true
+	}
 	found, err := os.ReadDir(c.dir)
 	for _, entry := range found {
 		dir := filepath.Join(c.dir, entry.Name())
-		if isEntryName(entry.Name()) && !slices.ContainsFunc(sources, func(s Source) bool { return c.entry(s.Sum).dir == dir }) {
+		if isEntryName(entry.Name()) && !wanted[dir] {
 			err = errors.Join(err, os.RemoveAll(dir))
 		}
 	}

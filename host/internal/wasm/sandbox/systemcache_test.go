@@ -30,7 +30,7 @@ func (t *systemTest) sandbox() *Sandbox {
 }
 
 func (t *systemTest) source(sum string) Source {
-	return Source{Sum: sum, Trusted: true, Read: func() ([]byte, error) {
+	return Source{Sum: sum, trusted: true, Read: func() ([]byte, error) {
 		t.read = true
 		return relay, nil
 	}}

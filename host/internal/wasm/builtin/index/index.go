@@ -9,6 +9,9 @@ const FileName = "index.json"
 // SDKFile is the name of a zip archive with a folder for each language, which holds that language's SDK.
 const SDKFile = "sdk.zip"
 
+// PluginsFile is the name of an archive of package pieces, with the code of all the plugins.
+const PluginsFile = "plugins.zip"
+
 // Entry describes one binary.
 type Entry struct {
 	File string `json:"file"`
@@ -22,22 +25,26 @@ type Entry struct {
 	Base    string `json:"base,omitempty"`
 	Packing string `json:"packing"`
 	// Greeting is what an agent says once it is ready.
-	Greeting string   `json:"greeting,omitempty"`
-	Plugins  []Plugin `json:"plugins,omitempty"`
-	// Parts names the Wasm files whose plugins this one has too. It has no manifest of its own.
-	Parts []string `json:"parts,omitempty"`
+	Greeting string `json:"greeting,omitempty"`
+	// Plugins is set for a group of plugins, whose binary is only their manifest.
+	Plugins []Plugin `json:"plugins,omitempty"`
 }
 
-// IsWasm reports whether the binary holds plugins.
-func (e Entry) IsWasm() bool { return len(e.Plugins) > 0 || len(e.Parts) > 0 }
+// StoredFile returns the name of the file that holds the binary, and whether that is a zstd frame.
+func (e Entry) StoredFile() (name string, packed bool) {
+	switch {
+	case len(e.Plugins) > 0:
+		return ManifestFile(e.File), false
+	case e.File == PluginsFile:
+		return e.File, false
+	}
+	return e.File + ".zst", true
+}
 
-// PackedFile returns the name of the file that holds the binary, compressed.
-func (e Entry) PackedFile() string { return e.File + ".zst" }
+// ManifestFile returns the name of a Wasm file that has nothing but the manifest of a group of plugins.
+func ManifestFile(group string) string { return group + ".manifest" }
 
-// ManifestFile returns the name of a Wasm file that has nothing but the manifest of the one named.
-func ManifestFile(wasm string) string { return wasm + ".manifest" }
-
-// Plugin holds the names of a plugin in a Wasm file.
+// Plugin holds the names of a plugin.
 type Plugin struct {
 	Kind    abi.Kind `json:"kind"`
 	Name    string   `json:"name"`

@@ -1,4 +1,4 @@
-// Package packed is the form in which the generated binaries are stored: each is one zstd frame.
+// Package packed is the form in which the generated agents and SDKs are stored: each is one zstd frame.
 //
 // Go programs have their runtime and much of the standard library in common. So a binary can name another as its base,
 // which zstd then uses as a dictionary. That halves what is stored.
@@ -42,9 +42,10 @@ func Read(folder fs.FS, entries []index.Entry, name string) ([]byte, error) {
 		return nil, fmt.Errorf("%s is not in the index", name)
 	}
 	entry := entries[i]
-	frame, err := fs.ReadFile(folder, entry.PackedFile())
-	if err != nil {
-		return nil, err
+	stored, packed := entry.StoredFile()
+	frame, err := fs.ReadFile(folder, stored)
+	if err != nil || !packed {
+		return frame, err
 	}
 	options := []zstd.DOption{zstd.WithDecoderConcurrency(1)}
 	if entry.Base != "" {

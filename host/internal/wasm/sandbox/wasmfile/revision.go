@@ -26,3 +26,8 @@ var (
 func Revision() string {
 	return rewriteSource + counterSource + opcodesSource + typesSource + constantsSource + exceptionsSource + lowerSource + catchSource
 }
+
+// SplitRevision is the same for Split.
+//
+//go:embed split.go
+var SplitRevision string

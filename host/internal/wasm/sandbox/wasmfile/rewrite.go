@@ -1,7 +1,6 @@
 package wasmfile
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"strconv"
@@ -35,6 +34,8 @@ type Rewritten struct {
 	Cloneable bool
 	// Exceptions is to be bound to each instance.
 	Exceptions ExceptionGlobals
+	// Attached says that it is a piece of a Split, and imports only from the main one.
+	Attached bool
 }
 
 // rewriter adds its imports, which move the module's own functions up, and then appends its types, functions and
@@ -68,10 +69,7 @@ func (m *Module) Rewrite() (*Rewritten, error) {
 		return nil, err
 	}
 	w.result.Code = w.out.join()
-	functions := len(m.functions) - len(m.Imports) + addedFunctions
-	trap := appendSized(nil, []byte{0, opUnreachable, opEnd})
-	w.out[sectionCode] = append(appendU32(nil, uint32(functions)), bytes.Repeat(trap, functions)...)
-	w.result.Outline = w.out.join()
+	w.result.Outline = w.out.outline()
 	if m.debugSection(debugLine) != nil {
 		w.result.Code, w.result.Outline = withStandIn(w.result.Code), withStandIn(w.result.Outline)
 	}
