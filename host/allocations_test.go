@@ -23,8 +23,8 @@ func TestAllocationsForEachHost(t *testing.T) {
 		objects, bytes uint64
 	}{
 		{"controller.yml", string(controller), 500, 950, 70_000},
-		{"command", head + "command: 'true'", 30, 450, 80_000},
-		{"unchanged template", head + "template: {src: page.j2, dest: '{{ playbook_dir }}/page'}", 60, 450, 85_000},
+		{"command", head + "command: 'true'", 30, 400, 50_000},
+		{"unchanged template", head + "template: {src: page.j2, dest: '{{ playbook_dir }}/page'}", 60, 450, 50_000},
 	} {
 		cost := func(hosts int) (objects, bytes uint64) {
 			dir := project{

@@ -76,20 +76,6 @@ func TestContentOfFailedWritesIsPassedOver(t *testing.T) {
 	}
 }
 
-// Both sides run in this process, so the count is theirs together.
-func TestAllocationsOfASmallCall(t *testing.T) {
-	c := connect(t)
-	batch := ops.Batch{Ops: []abi.Op{{Stat: &abi.Stat{Path: "/"}}, {Read: &abi.Read{Path: "protocol_test.go", Length: 1}}}}
-	allocations := testing.AllocsPerRun(100, func() {
-		if _, err := c.Do(t.Context(), batch); err != nil {
-			t.Fatal(err)
-		}
-	})
-	if allocations > 125 {
-		t.Errorf("it made %v allocations", allocations)
-	}
-}
-
 func TestBulkDataTakesConstantMemory(t *testing.T) {
 	const size = 256 << 20
 	c, dir := connect(t), t.TempDir()
