@@ -85,6 +85,12 @@ func (r *Reader) Next(all bool) (string, error) {
 	return unsafe.String(unsafe.SliceData(r.text), r.given), nil
 }
 
+// Release ends the use of the reader, and returns how many bytes of memory it had for the text.
+func (r *Reader) Release() (size int) {
+	size, r.text = cap(r.text), nil
+	return size
+}
+
 // fill adds a chunk to the text.
 func (r *Reader) fill() error {
 	if len(r.text) > maxBlock {

@@ -18,8 +18,6 @@ const (
 	// mostRead is the size of the largest file that is read to be edited. A larger one stays on the target, which takes
 	// a round trip for each question about it.
 	mostRead = 256 << 10
-	// mostDiffed takes its place in diff mode, where a file that is read has all its text in the result.
-	mostDiffed = 4 << 20
 	// editAttempts is how often an edit is tried on a file that another program keeps rewriting.
 	editAttempts = 3
 )
@@ -46,7 +44,7 @@ func editText(c *module.Call, a textfile.Args, unix bool, first abi.Query, edit 
 	decoding, onTarget := decodingOf(encoding, unix)
 	opening := abi.Search{Decoding: decoding, Query: first, Above: mostRead}
 	if c.Diff {
-		opening.Above = mostDiffed
+		opening.Above = diffLimit // The engine shows no diff of a longer text, but does show excerpts.
 	}
 	if _, err := textedit.Compile(&first.Pattern); err != nil { // It is reported once the file has been found.
 		opening.Query = abi.Query{Pattern: anyLine}

@@ -95,7 +95,8 @@ func complete(result *value.Map) {
 	for _, stream := range []string{"stdout", "stderr"} {
 		v, found := result.Get(stream)
 		if text, isText := v.(string); found && (isText || v == nil) && !result.Has(stream+"_lines") {
-			result.Set(stream+"_lines", value.ListOf(pystr.SplitLines(text, false)))
+			// Short lines take many times the memory of their text, and most are never looked at.
+			result.SetLater(stream+"_lines", func() any { return value.ListOf(pystr.SplitLines(text, false)) })
 		}
 	}
 }

@@ -233,6 +233,9 @@ func (s *callState) callPlugin(ctx context.Context) (*value.Map, error) {
 		}
 	}()
 	output, err := instance.Call(ctx, input)
+	if s.bulk.heldBytes >= leastHeavy { // The result needs the room, and a new instance costs little beside it.
+		instance.Discard()
+	}
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return nil, ctx.Err()

@@ -19,11 +19,17 @@ func PaceCollector() {
 
 func pace(struct{}) {
 	// Go takes any smaller heap for one of 4 MiB.
-	const smallest, room, leastPercent = 4 << 20, 40 << 20, 50
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	percent := 100 * room / max(live[0].Value.Uint64(), smallest)
-	debug.SetGCPercent(max(int(percent), leastPercent))
+	const smallest, room = 4 << 20, 40 << 20
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
+	metrics.Read(samples)
+	live, scanned := max(samples[0].Value.Uint64(), smallest), samples[1].Value.Uint64()
+	growth := max(room, live/2)
+	// A collection costs only what it scans, so a heap that is mostly programs' output is cheap to keep tight.
+	if live > room && scanned < live/4 {
+		growth = max(room/4, 2*scanned)
+	}
+	percent := max(100*growth/live, 1)
+	debug.SetGCPercent(int(percent))
 	// On a busy machine the next call comes late. A small heap's percentage, taken of one that has grown meanwhile,
 	// would allow hundreds of megabytes.
 	if os.Getenv("GOMEMLIMIT") == "" {

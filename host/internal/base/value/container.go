@@ -163,7 +163,7 @@ func deepCopy(v any) any {
 	case *Map:
 		m := v.Clone()
 		for i := range m.entries {
-			m.entries[i].value = deepCopy(m.entries[i].value)
+			m.entries[i].stored = deepCopy(m.entries[i].get())
 		}
 		return m
 	}

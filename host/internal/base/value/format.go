@@ -166,7 +166,7 @@ func appendMapRepr(buf []byte, m *Map, open []any) []byte {
 			buf = append(buf, ", "...)
 		}
 		buf = append(appendRepr(buf, m.entries[i].key, open), ": "...)
-		buf = appendRepr(buf, m.entries[i].value, open)
+		buf = appendRepr(buf, m.entries[i].get(), open)
 	}
 	return append(buf, '}')
 }

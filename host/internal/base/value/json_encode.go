@@ -134,7 +134,7 @@ func (e *jsonEncoder) object(m *Map, depth int) (err error) {
 		e.separate(i, depth+1)
 		if err = e.key(entries[i].key); err == nil {
 			e.buf = append(e.buf, e.KeySep...)
-			err = e.value(entries[i].value, depth+1)
+			err = e.value(entries[i].get(), depth+1)
 		}
 	}
 	e.end('}', len(entries), depth)

@@ -23,7 +23,8 @@ type Map struct {
 	room      *room[entry]
 }
 
-type entry struct{ key, value any }
+// entry is a key with its value. Read that with get, since what is stored may stand for one that is yet to be made.
+type entry struct{ key, stored any }
 
 type entryPos struct{ key, value diag.Pos }
 
@@ -130,7 +131,7 @@ func (m *Map) at(i int) (any, bool) {
 	if i < 0 {
 		return nil, false
 	}
-	return m.entries[i].value, true
+	return m.entries[i].get(), true
 }
 
 // Set stores a value. A key that is already there keeps its place.
@@ -140,7 +141,7 @@ func (m *Map) set(key, v any) int {
 	m.unshare()
 	m.raw = m.raw || IsRaw(v)
 	if i := m.find(key); i >= 0 {
-		m.entries[i].value = v
+		m.entries[i].stored = v
 		return i
 	}
 	last := len(m.entries)
@@ -219,9 +220,9 @@ func (m *Map) Update(other *Map) {
 	for i := range other.Len() {
 		e, pos := other.entries[i], other.posAt(i)
 		if pos.key.Known() || m.pos != nil {
-			m.SetAt(e.key, e.value, pos.key, pos.value)
+			m.SetAt(e.key, e.stored, pos.key, pos.value)
 		} else {
-			m.set(e.key, e.value)
+			m.set(e.key, e.stored)
 		}
 	}
 }
@@ -245,7 +246,7 @@ func (m *Map) Clone() *Map {
 func (m *Map) All() iter.Seq2[any, any] {
 	return func(yield func(any, any) bool) {
 		for i := 0; i < m.Len(); i++ {
-			if !yield(m.entries[i].key, m.entries[i].value) {
+			if !yield(m.entries[i].key, m.entries[i].get()) {
 				return
 			}
 		}

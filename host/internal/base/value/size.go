@@ -131,7 +131,7 @@ func (w *walk) entries(m *Map, depth int) *Undefined {
 		if key, ok := AsString(m.entries[i].key); ok {
 			w.room -= len(key)
 		}
-		if problem := w.visit(m.entries[i].value, depth+1); problem != nil {
+		if problem := w.visit(m.entries[i].stored, depth+1); problem != nil {
 			return problem
 		}
 	}

@@ -72,14 +72,19 @@ func (i *Instance) call(ctx context.Context, input []byte) ([]byte, error) {
 }
 
 // Close ends the instance. It may be called again, and during a call, which it interrupts without waiting for it.
-func (i *Instance) Close() {
+func (i *Instance) Close() { i.end(i.program.release) }
+
+// Discard is Close, and frees the instance's memory instead of keeping it ready for another.
+func (i *Instance) Discard() { i.end((*machine).close) }
+
+func (i *Instance) end(dispose func(*machine)) {
 	i.closing.Store(true)
 	if !i.mu.TryLock() {
 		return // Call closes the instance when it returns.
 	}
 	defer i.mu.Unlock()
 	if i.machine != nil {
-		i.program.release(i.machine)
+		dispose(i.machine)
 		i.account.close()
 		i.machine, i.entry = nil, nil
 	}

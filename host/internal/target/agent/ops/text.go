@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -27,6 +28,9 @@ var textPlaces = make(chan struct{}, runtime.GOMAXPROCS(0))
 
 // longestTurn keeps a runaway pattern from holding up the others.
 const longestTurn = 3 * time.Second
+
+// leastFreed is the size of a text whose memory is given back at once, or the next reading would come on top of it.
+const leastFreed = 32 << 20
 
 // textFile is an open file that is being searched or edited.
 type textFile struct {
@@ -68,6 +72,9 @@ func (c *batchRun) withText(path string, d abi.Decoding, want *abi.Seen, work fu
 		return abi.Seen{}, 0, err
 	}
 	err = work(textedit.Text{Next: reader.Next, Interrupt: f.interrupt, MaxGrowth: maxGrowth})
+	if reader.Release() >= leastFreed {
+		debug.FreeOSMemory()
+	}
 	return f.seen, reader.Size, err
 }
 
