@@ -259,9 +259,10 @@ func (s *callState) input() ([]byte, error) {
 	if s.Plugin.Command {
 		return s.commandInput()
 	}
-	args, err := encode(s.valid.Args)
+	args, err := encodeForPlugin(s.valid.Args)
 	if err != nil {
-		return nil, diag.Errorf(s.Pos, "the arguments of %s cannot be passed on: %w", s.name, err)
+		return nil, diag.Errorf(s.Pos, "the arguments of %s cannot be passed on: %w", s.name, err).
+			WithHint("pass the value as a string, for example through the filter string or to_json")
 	}
 	call := abi.ModuleCall{
 		Plugin: s.Plugin.Spec.Name, Args: args,
@@ -270,7 +271,7 @@ func (s *callState) input() ([]byte, error) {
 		Facts:         map[string]json.RawMessage{},
 	}
 	for name, fact := range s.factsFor(s.Plugin) {
-		if call.Facts[name], err = encode(fact); err != nil {
+		if call.Facts[name], err = encodeForPlugin(fact); err != nil {
 			return nil, fmt.Errorf("the fact %s cannot be passed to %s: %w", name, s.name, err)
 		}
 	}
@@ -292,3 +293,8 @@ func (s *callState) factsFor(p *plugin.Plugin) map[string]any {
 }
 
 func encode(v any) ([]byte, error) { return value.AppendJSON(nil, v, value.JSONOptions{}) }
+
+// encodeForPlugin refuses NaN and the infinities, which Python's JSON has and the ABI's lacks.
+func encodeForPlugin(v any) ([]byte, error) {
+	return value.AppendJSON(nil, v, value.JSONOptions{Finite: true})
+}
