@@ -299,5 +299,5 @@ func isWordAt(text string, offset int, flags Flags) bool {
 		return asciiCategories[2].has(c)
 	}
 	r, _ := firstRune(text[offset:])
-	return isWord(r)
+	return isWideWord(r)
 }

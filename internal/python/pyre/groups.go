@@ -1,6 +1,7 @@
 package pyre
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -79,7 +80,10 @@ func (p *parser) capturing(name string) (*node, error) {
 }
 
 func (p *parser) lookBehind(k kind) (*node, error) {
+	outer := p.firstBehind
+	p.firstBehind = cmp.Or(outer, len(p.groups))
 	n, err := p.body(k)
+	p.firstBehind = outer
 	if err != nil {
 		return nil, err
 	}
@@ -93,6 +97,9 @@ func (p *parser) lookBehind(k kind) (*node, error) {
 func (p *parser) conditional() (*node, error) {
 	name, _ := p.until(')')
 	n, err := groupReference(p.names, name)
+	if err == nil && p.firstBehind > 0 {
+		_, err = p.backreference(n)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -127,6 +134,9 @@ func (p *parser) scopedFlags() (*node, error) {
 func (p *parser) backreference(n int) (*node, error) {
 	if n >= len(p.groups) || p.groups[n] == nil {
 		return nil, fmt.Errorf("there is no finished group %d to refer to", n)
+	}
+	if p.firstBehind > 0 && n >= p.firstBehind {
+		return nil, fmt.Errorf("the group %d cannot be referred to within its own look-behind", n)
 	}
 	return &node{kind: reference, group: n, flags: p.flags}, nil
 }

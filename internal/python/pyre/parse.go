@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 )
 
 // parser reads Python's syntax.
@@ -17,6 +16,8 @@ type parser struct {
 	names  []string
 	groups []*node
 	depth  int
+	// firstBehind is the number of the first group within the look-behind that is being read, or zero outside any.
+	firstBehind int
 	// lastCondition is the highest group that a condition asks about. It may come later in the pattern.
 	lastCondition int
 }
@@ -166,10 +167,6 @@ func (p *parser) term() (*node, error) {
 		repeated.greed = lazy
 	case p.accept("+"):
 		repeated.greed = possessive
-	}
-	if atom.kind == literal { // It is one character, and those of a set repeat fastest.
-		r, _ := utf8.DecodeRune(atom.text)
-		atom = p.oneOf(&charSet{ranges: [][2]rune{{r, r}}})
 	}
 	repeated.children = []*node{atom}
 	return repeated, err

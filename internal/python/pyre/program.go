@@ -53,7 +53,7 @@ func compileTree(root *node, groups []*node) program {
 		case run:
 			in.next = c.firstBytes(i+1, nearby)
 			// Giving characters back is in vain if what follows can take none of them.
-			if in.greed == greedy && !in.set.ascii.meets(in.next) && in.next[2]|in.next[3] == 0 {
+			if in.greed == greedy && !in.set.firstBytes().meets(in.next) {
 				in.greed = possessive
 			}
 		}
@@ -121,9 +121,13 @@ func (c *compiler) emitBranches(fork instruction, branches []*node) {
 func (c *compiler) emitRepeat(n *node) {
 	body := n.children[0]
 	shortest, _ := body.width(c.groups)
-	switch {
-	case body.kind == oneOf:
-		c.add(instruction{kind: run, set: body.set, least: n.least, most: n.most, greed: n.greed})
+	switch set := body.character(); {
+	case set != nil:
+		c.add(instruction{kind: run, set: set, least: n.least, most: n.most, greed: n.greed})
+	case body.kind == capture && body.children[0].character() != nil && n.most == unbounded && n.greed != possessive:
+		// Only the last round's capture counts, so the others of (.|\n)* can be a run, which needs no memory.
+		earlier := &node{kind: repeat, greed: n.greed, least: max(n.least-1, 0), most: unbounded, children: body.children}
+		c.emit(&node{kind: repeat, greed: n.greed, least: min(n.least, 1), most: 1, children: []*node{parent(sequence, earlier, body)}})
 	case n.greed == possessive:
 		c.emit(parent(atomic, &node{kind: repeat, least: n.least, most: n.most, children: []*node{parent(atomic, body)}}))
 	case n.greed == greedy && n.least == 0 && (n.most == 1 || n.most == unbounded && shortest > 0):

@@ -18,7 +18,7 @@ func mustCompile(t *testing.T, pattern string, flags Flags) *Regexp {
 	return re
 }
 
-// The cases hold what Python 3.12 answers.
+// The cases hold what Python 3.12 answers. testdata/generate.py makes the random ones, and any number of others.
 func TestMatchesAsPython(t *testing.T) {
 	compareWithPython(t, "testdata/matches.json")
 	compareWithPython(t, "testdata/random.json")
@@ -115,6 +115,16 @@ func TestSplit(t *testing.T) {
 func TestLargeMatch(t *testing.T) {
 	if m, err := mustCompile(t, `(?:a|bc)*`, 0).FullMatch(strings.Repeat("abc", 400_000)); m == nil {
 		t.Errorf("no match: %v", err)
+	}
+}
+
+func TestARepeatedCharacterNeedsNoStack(t *testing.T) {
+	text := "<" + strings.Repeat("ab\n", 10_000) + ">"
+	for _, pattern := range []string{`<(.|\n)*?>`, `<(?:.|\n)*>`, `<([\s\S])+>`} {
+		m := mustCompile(t, pattern, 0).Matcher()
+		if match, err := m.Search(text); match == nil || cap(m.stack) > 100 {
+			t.Errorf("%s takes %d frames: %v", pattern, cap(m.stack), err)
+		}
 	}
 }
 

@@ -39,10 +39,19 @@ var asciiCategories = [...]byteSet{{0x3ff << '0'}, {0x1f<<'\t' | 1<<' '}, {0x3ff
 // separators are the control characters that \s takes only without the flag ASCII.
 const separators = 0xf << 0x1c
 
-func isWord(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsNumber(r) }
+// wideCategories tells the other members of \d, \s and \w. Each settles common scripts without searching a table.
+var wideCategories = [...]func(rune) bool{isWideDigit, isWideSpace, isWideWord}
 
-// wideCategories tells the other members of \d, \s and \w.
-var wideCategories = [...]func(rune) bool{unicode.IsDigit, unicode.IsSpace, isWord}
+func isWideDigit(r rune) bool { return r >= '\u0660' && unicode.IsDigit(r) }
+
+func isWideSpace(r rune) bool {
+	return r == '\u0085' || r == '\u00a0' || r >= '\u1680' && r <= '\u3000' && unicode.IsSpace(r)
+}
+
+func isWideWord(r rune) bool {
+	isCyrillic, isHan := r >= '\u0400' && r <= '\u0481', r >= '\u4e00' && r <= '\u9fff'
+	return isCyrillic || isHan || unicode.IsLetter(r) || unicode.IsNumber(r)
+}
 
 // charSet is what one character of a match may be.
 type charSet struct {
@@ -51,6 +60,8 @@ type charSet struct {
 	categories []int
 	negated    bool
 	flags      Flags
+	// united, if set, takes the place of all those.
+	united []*charSet
 
 	// ascii has the members below 128. Finish fills it in.
 	ascii byteSet
@@ -72,15 +83,12 @@ var (
 
 // finish makes the set ready for use, and returns it.
 func (s *charSet) finish() *charSet {
+	if s.flags&IgnoreCase != 0 {
+		s.addOtherCases()
+	}
 	for _, r := range s.ranges {
 		for c := r[0]; c <= min(r[1], unicode.MaxASCII); c++ {
 			s.ascii.add(byte(c))
-		}
-	}
-	for c := 'a'; c <= 'z' && s.flags&IgnoreCase != 0; c++ {
-		if s.hasInRanges(c) {
-			s.ascii.add(byte(c))
-			s.ascii.add(byte(unicode.ToUpper(c)))
 		}
 	}
 	for _, i := range s.categories {
@@ -103,33 +111,54 @@ func (s *charSet) finish() *charSet {
 // extraCases are letters that Python takes for cases of each other, and Unicode's simple folding does not.
 var extraCases = [...]string{"iI\u0130\u0131", "\u0390\u1fd3", "\u03b0\u1fe3", "\ufb05\ufb06"}
 
-// hasInRanges reports whether the ranges have a character, or under IgnoreCase another case of it.
-func (s *charSet) hasInRanges(r rune) bool {
-	asciiOnly := s.flags&ASCII != 0
-	has := func(c rune) bool {
-		if c != r && asciiOnly && max(c, r) > unicode.MaxASCII {
-			return false
-		}
-		return slices.ContainsFunc(s.ranges, func(span [2]rune) bool { return span[0] <= c && c <= span[1] })
+func (s *charSet) addOtherCases() {
+	lastCased := rune(unicode.CaseRanges[len(unicode.CaseRanges)-1].Hi)
+	if s.flags&ASCII != 0 {
+		lastCased = 'z'
 	}
-	if found := has(r); found || s.flags&IgnoreCase == 0 {
-		return found
-	}
-	for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
-		if has(other) {
-			return true
+	var others []rune
+	for _, span := range s.ranges {
+		for r := span[0]; r <= min(span[1], lastCased); r++ {
+			for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
+				others = append(others, other)
+			}
 		}
 	}
 	for _, cases := range extraCases {
-		if strings.ContainsRune(cases, r) {
-			return strings.ContainsFunc(cases, has)
+		if s.flags&ASCII == 0 && strings.ContainsFunc(cases, s.hasInRanges) {
+			others = append(others, []rune(cases)...)
 		}
 	}
-	return false
+	slices.Sort(others)
+	for _, r := range others {
+		switch last := &s.ranges[len(s.ranges)-1]; {
+		case r > lastCased || s.hasInRanges(r):
+		case r == last[1]+1:
+			last[1] = r
+		default:
+			s.ranges = append(s.ranges, [2]rune{r, r})
+		}
+	}
+}
+
+func (s *charSet) hasInRanges(r rune) bool {
+	return slices.ContainsFunc(s.ranges, func(span [2]rune) bool { return span[0] <= r && r <= span[1] })
+}
+
+// union returns a set that has the members of all these.
+func union(sets []*charSet) *charSet {
+	all := &charSet{united: sets}
+	for _, s := range sets {
+		all.ascii.addAll(&s.ascii)
+	}
+	return all
 }
 
 // hasWide reports whether the set has a character beyond ASCII.
 func (s *charSet) hasWide(r rune) bool {
+	if s.united != nil {
+		return slices.ContainsFunc(s.united, func(part *charSet) bool { return part.hasWide(r) })
+	}
 	for _, i := range s.categories {
 		kind := i % len(wideCategories)
 		if isMember := s.flags&ASCII == 0 && wideCategories[kind](r); isMember == (i == kind) {
@@ -140,7 +169,25 @@ func (s *charSet) hasWide(r rune) bool {
 }
 
 // firstBytes returns the bytes that a member may start with.
-func (s *charSet) firstBytes() *byteSet { return &byteSet{s.ascii[0], s.ascii[1], fullWord, fullWord} }
+func (s *charSet) firstBytes() *byteSet {
+	first := s.ascii
+	anyWide := s.negated || s.categories != nil || s.united != nil
+	for _, span := range s.ranges {
+		anyWide = anyWide || span[1] >= firstSurrogate
+		for c := leadByte(max(span[0], utf8.RuneSelf)); !anyWide && c <= leadByte(span[1]); c++ {
+			first.add(c)
+		}
+	}
+	if anyWide {
+		first[2], first[3] = fullWord, fullWord
+	}
+	return &first
+}
+
+// firstSurrogate starts the characters that may have no UTF-8 of their own, as stray bytes do not.
+const firstSurrogate = 0xd800
+
+func leadByte(r rune) byte { return string(r)[0] }
 
 // step returns the size of the character at an offset if that is a member, and otherwise zero.
 func (s *charSet) step(text string, at int) int {

@@ -103,6 +103,28 @@ func (n *node) width(groups []*node) (least, most int) {
 	return min(least, unbounded), min(most, unbounded)
 }
 
+// character returns the set of a node that takes one character and captures nothing, and otherwise nil.
+func (n *node) character() *charSet {
+	switch {
+	case n.kind == literal && utf8.RuneCount(n.text) == 1:
+		r, _ := utf8.DecodeRune(n.text)
+		return (&charSet{ranges: [][2]rune{{r, r}}}).finish()
+	case n.kind == sequence && len(n.children) == 1:
+		return n.children[0].character()
+	case n.kind == choice:
+		var sets []*charSet
+		for _, child := range n.children {
+			set := child.character()
+			if set == nil {
+				return nil
+			}
+			sets = append(sets, set)
+		}
+		return union(sets)
+	}
+	return n.set
+}
+
 // needle returns the longest text that is seen to be in each of a node's matches.
 func (n *node) needle() (longest []byte) {
 	if n.kind == sequence || n.kind == capture || n.kind == atomic || n.kind == repeat && n.least > 0 {

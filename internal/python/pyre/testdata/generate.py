@@ -9,7 +9,7 @@ import re
 import sys
 import warnings
 
-ATOMS = r"""a a b b ab x A k s i é É 1 _ \n \x20 . . \s \S \w \W \d \D [ab] [^a] [^\n] [a-k] [^\sb] [\d_é] [^é] [A-Z] \1 \2""".split()
+ATOMS = r"""a a b b ab x A k s i é É 1 _ \n \x20 . . \s \S \w \W \d \D [ab] [^a] [^\n] [a-k] [^\sb] [\d_é] [^é] [A-Z] [à-ü] (.|\n) (?:a|é) (\w) \1 \2""".split()
 ANCHORS = r"^ $ \A \Z \b \B".split()
 REPEATS = "* * + + ? {2} {0} {1,2} {2,} {,3}".split()
 OPENERS = "( ( ( (?: (?: (?> (?= (?! (?<= (?<! (?i: (?s: (?m: (?-i:".split()
