@@ -3,7 +3,6 @@ package textedit
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"unicode/utf8"
@@ -16,13 +15,14 @@ const (
 	// pythonChunk is how much Python decodes at once. It sees the lines before the chunk with an invalid byte.
 	pythonChunk = 8 << 10
 	chunkSize   = 16 * pythonChunk
-	// maxBlock bounds a line, and a text that is needed whole.
-	maxBlock = 1 << 30
+	// maxWhole bounds a text that is needed whole.
+	maxWhole, maxLine = 1 << 30, 128 << 20
 )
 
 var (
 	errInvalid  = &abi.Error{Code: abi.CodeEncoding, Message: "the content is not valid in its encoding"}
-	errTooLarge = &abi.Error{Code: abi.CodeTooLarge, Message: fmt.Sprintf("a line, or a text that is needed whole, has more than %d GiB", maxBlock>>30)}
+	errTooLarge = &abi.Error{Code: abi.CodeTooLarge, Message: "the file is larger than 1 GiB, the most that is searched whole"}
+	errLongLine = &abi.Error{Code: abi.CodeTooLarge, Message: "the file has a line of more than 128 MiB"}
 )
 
 // Reader decodes a file into blocks.
@@ -63,13 +63,19 @@ func NewReader(in io.Reader, size int64, d abi.Decoding) (*Reader, error) {
 func (r *Reader) Next(all bool) (string, error) {
 	r.text, r.given = r.text[:copy(r.text, r.text[r.given:])], 0
 	if all && r.err == nil {
-		if r.expected > maxBlock {
+		if r.expected > maxWhole {
 			return "", errTooLarge
 		}
 		r.text = slices.Grow(r.text, int(r.expected))
 	}
 	for r.err == nil && (all || r.given == 0) {
 		from := len(r.text)
+		if all && from > maxWhole {
+			return "", errTooLarge
+		}
+		if !all && from > maxLine {
+			return "", errLongLine
+		}
 		r.err = r.fill()
 		if lineFeed := bytes.LastIndexByte(r.text[from:], '\n'); lineFeed >= 0 && !all {
 			r.given = from + lineFeed + 1
@@ -93,9 +99,6 @@ func (r *Reader) Release() (size int) {
 
 // fill adds a chunk to the text.
 func (r *Reader) fill() error {
-	if len(r.text) > maxBlock {
-		return errTooLarge
-	}
 	n, err := io.ReadFull(r.in, r.raw[r.cut:][:len(r.raw)-utf8.UTFMax])
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		err = io.EOF

@@ -65,7 +65,7 @@ func (s *search) foundInFile(file *abi.File, reply *abi.Reply, encoding charset.
 		content = bufio.NewReaderSize(&targetReader{call: s.call, path: file.Path}, readBudget)
 	}
 	decoding, streams := decodingOf(encoding, true)
-	if tooLarge := file.Size > mostSearchedWhole; tooLarge && (s.ReadWholeFile || !streams) {
+	if tooLarge := file.Size > mostHeld; tooLarge && (s.ReadWholeFile || !streams) {
 		return false, &abi.Error{Code: abi.CodeTooLarge, Message: file.Path + " is too large to be searched whole"}
 	}
 	if !streams {
@@ -87,8 +87,8 @@ func (s *search) foundInFile(file *abi.File, reply *abi.Reply, encoding charset.
 	return found != nil, err
 }
 
-// mostSearchedWhole is the size of the largest file that fits the module's memory.
-const mostSearchedWhole = 128 << 20
+// mostHeld is the size of the largest file that fits the module's memory.
+const mostHeld = 128 << 20
 
 // targetReader reads a file of the target in pieces.
 type targetReader struct {

@@ -8,7 +8,7 @@ import (
 	"runtime/metrics"
 )
 
-// PaceCollector lets a small heap grow by a fixed amount between collections, and a large one by only a half. Go's
+// PaceCollector lets a small heap grow by a fixed amount between collections, and a large one by at most a half. Go's
 // default, which doubles any heap, collects a short run too often and costs a large fleet too much memory. It changes
 // the whole process, so it is for the command alone. GOGC turns it off.
 func PaceCollector() {

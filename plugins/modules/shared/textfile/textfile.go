@@ -19,6 +19,9 @@ const (
 	rcMissing = 257
 )
 
+// mostSearchedWhole is the target's own limit. Past it, its error says more than that of reading the file would.
+const mostSearchedWhole = 1 << 30
+
 // Args are the options, to be embedded in a module's arguments.
 type Args struct {
 	filewrite.Args
@@ -86,7 +89,7 @@ func open(c *module.Call, b *module.Batch, a Args, encoding Codec, search *abi.S
 	case read.Error == nil:
 	case read.Error.Code == abi.CodeEncoding:
 		return nil, f.undecodable(fmt.Errorf("the content is not valid %s", cmp.Or(a.Encoding, "utf-8")))
-	case f.found.Type != abi.Regular || read.Error.Code != abi.CodeTooLarge:
+	case f.found.Type != abi.Regular || read.Error.Code != abi.CodeTooLarge || search != nil && f.found.Size > mostSearchedWhole:
 		return nil, read.Error
 	default:
 		if read.Data, err = c.ReadFile(a.Path); err != nil {
