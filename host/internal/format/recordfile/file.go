@@ -164,7 +164,7 @@ func (f *File) takeOver() error {
 	switch {
 	case f.discard || f.contents.Records == 0:
 		return f.replace(false)
-	case f.encrypt && !f.contents.Encrypted() && len(f.keyring.Secrets()) > 0:
+	case f.encrypt && !f.contents.Encrypted() && len(f.keyring.Secrets()) > 0, f.contents.framing.version != f.kind.Version:
 		return f.replace(true)
 	}
 	return errors.Join(f.os.Chmod(0o600), f.os.Truncate(f.contents.size))

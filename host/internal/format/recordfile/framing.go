@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"strings"
 
 	"golang.org/x/crypto/chacha20poly1305"
@@ -29,6 +30,8 @@ type framing struct {
 	cipher cipher.AEAD
 	sum    uint32
 	count  uint64
+	// version is that of the first line.
+	version string
 }
 
 // newFraming returns the framing of a new file, and its first line. Each password locks one share of the key, so
@@ -46,12 +49,12 @@ func (k *Kind) newFraming(keyring *vault.Keyring) (*framing, []byte, error) {
 		words[2] = encrypted
 	}
 	line := []byte(strings.Join(words, " "))
-	f, err := framingOf(line, words[2], key.Sum(nil))
+	f, err := framingOf(line, words[1], words[2], key.Sum(nil))
 	return f, append(line, '\n'), err
 }
 
-func framingOf(header []byte, kind string, key []byte) (f *framing, err error) {
-	f = &framing{sum: crc32.ChecksumIEEE(header)}
+func framingOf(header []byte, version, kind string, key []byte) (f *framing, err error) {
+	f = &framing{sum: crc32.ChecksumIEEE(header), version: version}
 	if kind == encrypted {
 		f.cipher, err = chacha20poly1305.NewX(key)
 	}
@@ -63,7 +66,7 @@ func (k *Kind) readHeader(line []byte, keyring *vault.Keyring) (*framing, error)
 	switch {
 	case len(words) < 2 || words[0] != k.Magic:
 		return nil, foreignError{k}
-	case words[1] != k.Version:
+	case words[1] != k.Version && !slices.Contains(k.Earlier, words[1]):
 		return nil, diag.Errorf(diag.Pos{}, "this %s has version %.20q, and this Playwarden reads version %s", k.Noun, words[1], k.Version).
 			WithHint("use the release that wrote it, or a later one")
 	case len(words) < 3 || words[2] != plain && words[2] != encrypted || (words[2] == plain) != (len(words) == 3):
@@ -84,7 +87,7 @@ func (k *Kind) readHeader(line []byte, keyring *vault.Keyring) (*framing, error)
 		}
 		key.Write(share)
 	}
-	return framingOf(line, words[2], key.Sum(nil))
+	return framingOf(line, words[1], words[2], key.Sum(nil))
 }
 
 // place is what an encrypted line is authenticated with.

@@ -12,6 +12,8 @@ import (
 type Kind struct {
 	// Magic and Version open the first line.
 	Magic, Version string
+	// Earlier lists the versions whose records mean the same in this one. Such a file gets Version when it is added to.
+	Earlier []string
 	// Noun names such a file, as in "journal", and Article is the one that goes before it.
 	Article, Noun string
 	// IfDamaged and IfUnwritable say what follows from those, as in "nothing more is started".

@@ -18,6 +18,8 @@ type decoder struct {
 	*Journal
 	// lacksPassword says that a text held a password that this run does not have.
 	lacksPassword bool
+	// inShared says that it reads a value record, which never refers to another.
+	inShared bool
 }
 
 // Decode returns a stored value, or nil. A part that cannot be had is an error once it is used. If a password is what
@@ -26,18 +28,33 @@ func (j *Journal) Decode(stored Value, look func()) any {
 	if stored == nil {
 		return nil
 	}
-	var tree any
-	reader := json.NewDecoder(bytes.NewReader(stored))
-	if reader.UseNumber(); reader.Decode(&tree) != nil {
-		return unreadable()
-	}
-	d := &decoder{Journal: j}
+	d, tree := &decoder{Journal: j}, parseTree(stored)
 	v := d.value(tree)
 	if d.lacksPassword && look != nil {
 		look()
 		return d.value(tree)
 	}
 	return v
+}
+
+// parseTree returns what is not JSON as an empty array, which no value is.
+func parseTree(stored Value) (tree any) {
+	reader := json.NewDecoder(bytes.NewReader(stored))
+	reader.UseNumber()
+	if reader.Decode(&tree) != nil {
+		return []any{}
+	}
+	return tree
+}
+
+// natural returns the integer in a tree, or -1.
+func natural(tree any) int {
+	digits, _ := tree.(json.Number)
+	n, err := strconv.Atoi(string(digits))
+	if err != nil {
+		return -1
+	}
+	return n
 }
 
 func lost(why string) any {
@@ -57,6 +74,9 @@ func (d *decoder) value(tree any) any {
 	case []any:
 		if len(tree) == 0 {
 			break
+		}
+		if len(tree) == 2 && tree[0] == "value" {
+			return d.shared(natural(tree[1]))
 		}
 		parts := make([]any, len(tree)-1)
 		for i := range parts {

@@ -12,6 +12,7 @@ type history struct {
 	runs     []string
 	complete bool
 	secrets  []Value
+	values   []*valueRecord
 	// count is the number of records so far.
 	count int
 
@@ -59,6 +60,8 @@ func (h *history) add(r *record) error {
 		return h.addItem(r.Start)
 	case r.Item != nil:
 		return h.addItem(r.Item)
+	case r.Value != nil:
+		return h.addValue(r.Value)
 	case r.Step != nil:
 		return h.addStep(r.Step)
 	case r.Done != nil:

@@ -48,6 +48,7 @@ const CheckFlag = "--check"
 type Journal struct {
 	Options
 	*history
+	sharing
 	file *recordfile.File
 	// tags has the function that gives each password its tag.
 	tags sync.Map

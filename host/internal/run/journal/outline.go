@@ -237,7 +237,7 @@ func (j *Journal) load(fresh *unit) {
 // Included records what an include brought in.
 func (j *Journal) Included(include *Entry, args, loopVars *value.Map, loaded *playbook.Inclusion) {
 	j.load(&unit{
-		unitName: unitName{include.ID, j.Digest(value.Tuple{args, loopVars})}, Args: j.EncodeLocal(args), LoopVars: j.EncodeLocal(loopVars),
+		unitName: unitName{include.ID, j.Digest(value.Tuple{args, loopVars})}, Args: j.EncodeLocalFor("", args), LoopVars: j.EncodeLocalFor("", loopVars),
 		Entries: j.outlineTasks(loaded.Body, loaded.Handlers),
 	})
 }

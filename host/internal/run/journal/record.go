@@ -7,7 +7,7 @@ import (
 )
 
 var format = &recordfile.Kind{
-	Magic: "playwarden-journal", Version: "1", Article: "a", Noun: "journal",
+	Magic: "playwarden-journal", Version: "2", Earlier: []string{"1"}, Article: "a", Noun: "journal",
 	IfDamaged: "it is not known what was done", IfUnwritable: "nothing more is started",
 	DamagedHint: "use a copy that is whole, or start anew with another file",
 }
@@ -21,16 +21,17 @@ func collect(records *[][]byte) recordfile.Visit {
 
 // record is one line. Exactly one field is set. The names in JSON are the format: see docs/journal.md.
 type record struct {
-	Run     *runRecord  `json:"run,omitempty"`
-	Outline *unit       `json:"outline,omitempty"`
-	Play    *playRecord `json:"play,omitempty"`
-	Start   *Item       `json:"start,omitempty"`
-	Item    *Item       `json:"item,omitempty"`
-	Step    *Step       `json:"step,omitempty"`
-	Done    *Place      `json:"done,omitempty"`
-	Cleared *Place      `json:"cleared,omitempty"`
-	Secret  Value       `json:"secret,omitempty"`
-	End     *endRecord  `json:"end,omitempty"`
+	Run     *runRecord   `json:"run,omitempty"`
+	Outline *unit        `json:"outline,omitempty"`
+	Play    *playRecord  `json:"play,omitempty"`
+	Start   *Item        `json:"start,omitempty"`
+	Item    *Item        `json:"item,omitempty"`
+	Value   *valueRecord `json:"value,omitempty"`
+	Step    *Step        `json:"step,omitempty"`
+	Done    *Place       `json:"done,omitempty"`
+	Cleared *Place       `json:"cleared,omitempty"`
+	Secret  Value        `json:"secret,omitempty"`
+	End     *endRecord   `json:"end,omitempty"`
 }
 
 // Value is a value as it is stored.

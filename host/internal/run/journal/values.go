@@ -32,20 +32,17 @@ type encoder struct {
 	digesting bool
 }
 
-// Encode returns a final value as it is stored. A nil map is not stored.
-func (j *Journal) Encode(v any) Value { return j.encode(v, "") }
-
-// EncodeLocal is Encode for a value whose paths are on the controller, so that they move with the playbook.
-func (j *Journal) EncodeLocal(v any) Value { return j.encode(v, j.Base) }
-
-func (j *Journal) encode(v any, base string) Value {
-	if m, ok := v.(*value.Map); ok && m == nil {
-		return nil
-	}
-	j.Secrets.AddVariablesIn(v)
-	e := &encoder{base: base, passwords: j.Secrets.Passwords(), tag: j.tagOf, redact: j.Secrets.Redact}
+// Encode returns a final value as it is stored.
+func (j *Journal) Encode(v any) Value {
+	e := j.newEncoder(v, "")
 	e.value(v, 0)
 	return e.out
+}
+
+// newEncoder returns an encoder for a value, which knows the passwords that it names.
+func (j *Journal) newEncoder(v any, base string) *encoder {
+	j.Secrets.AddVariablesIn(v)
+	return &encoder{base: base, passwords: j.Secrets.Passwords(), tag: j.tagOf, redact: j.Secrets.Redact}
 }
 
 // Digest returns a short text that is equal for equal values, in this journal.
@@ -134,18 +131,23 @@ func (e *encoder) mapping(m *value.Map, depth int) {
 	e.out = append(e.out, `["map"`...)
 	for key, item := range m.All() {
 		start := len(e.out)
-		if text, ok := value.Source(key); ok {
-			key = text
-		}
-		e.out = append(e.out, ',')
-		e.value(key, depth+1)
-		e.out = append(e.out, ',')
+		e.key(key, depth)
 		if e.value(item, depth+1); e.digesting {
 			pairs, e.out = append(pairs, bytes.Clone(e.out[start:])), e.out[:start]
 		}
 	}
 	slices.SortFunc(pairs, bytes.Compare)
 	e.out = append(append(e.out, bytes.Join(pairs, nil)...), ']')
+}
+
+// key writes the key of a map's entry, with the commas around it.
+func (e *encoder) key(key any, depth int) {
+	if text, ok := value.Source(key); ok {
+		key = text
+	}
+	e.out = append(e.out, ',')
+	e.value(key, depth+1)
+	e.out = append(e.out, ',')
 }
 
 // vaulted writes the text that a task took from a vault and stored, with that vault.
@@ -167,10 +169,7 @@ func (e *encoder) text(text string) {
 	if local = local && len(e.base) > 1 && (rest == "" || rest[0] == '/'); !local {
 		rest = text
 	}
-	at, password := -1, ""
-	if len(e.passwords) > 0 && e.redact(rest) != rest { // one look for all of them
-		at, password = firstPassword(rest, e.passwords)
-	}
+	at, password := e.findPassword(rest)
 	if !local && at < 0 {
 		e.piece(text)
 		return
@@ -185,6 +184,18 @@ func (e *encoder) text(text string) {
 	}
 	e.piece(rest)
 	e.out = append(e.out, ']')
+}
+
+func (e *encoder) findPassword(text string) (at int, password string) {
+	if len(e.passwords) == 0 || e.redact(text) == text { // one look for all of them
+		return -1, ""
+	}
+	return firstPassword(text, e.passwords)
+}
+
+func (e *encoder) holdsPassword(text string) bool {
+	at, _ := e.findPassword(text)
+	return at >= 0
 }
 
 func (e *encoder) piece(text string) {

@@ -21,11 +21,11 @@ const gatherModule = "ansible.builtin.gather_facts"
 
 // encode returns what a resumed run needs of an outcome. Its values are left out unless the playbook can get at them.
 func (j *jobRecorder) encode(outcome *task.Outcome, key string, index int) *journal.Item {
-	store, effects, status := j.run.journal, &outcome.Effects, outcome.Status()
+	store, host, effects, status := j.run.journal, j.place.Host, &outcome.Effects, outcome.Status()
 	item := &journal.Item{
 		Place: j.place, Key: key, Index: index, Once: j.single, Status: string(status), Module: outcome.Module,
 		Ignored: outcome.Ignored(), Excused: outcome.Excused, NoLog: outcome.Flags.NoLog,
-		Cacheable: effects.Cacheable, Set: store.Encode(effects.Set), Facts: store.Encode(effects.Facts),
+		Cacheable: effects.Cacheable, Set: store.EncodeFor(host, effects.Set), Facts: store.EncodeFor(host, effects.Facts),
 	}
 	if delegate := outcome.Delegate; delegate != nil {
 		item.Delegate, item.DelegateFacts = delegate.Host.Name, delegate.Facts
@@ -43,19 +43,19 @@ func (j *jobRecorder) encode(outcome *task.Outcome, key string, index int) *jour
 	values := outcome.Registered()
 	switch {
 	case effects.Include != nil:
-		item.Include, item.LoopVars = store.EncodeLocal(effects.Include), store.EncodeLocal(outcome.LoopVars)
+		item.Include, item.LoopVars = store.EncodeLocalFor(host, effects.Include), store.EncodeLocalFor(host, outcome.LoopVars)
 	case outcome.Repeat:
-		item.Again, values = store.EncodeLocal(outcome.Args), task.Without(values, outcome.Unstored)
+		item.Again, values = store.EncodeLocalFor(host, outcome.KeptArgs), task.Without(values, outcome.Unstored)
 	}
 	failed := status == abi.StatusFailed
 	if j.rescued && failed {
-		item.Args = store.Encode(task.Inert(outcome.Args))
+		item.Args = store.EncodeFor(host, task.Inert(outcome.Args).(*value.Map))
 	}
 	forRescue := j.rescued && (failed || outcome.LoopVars != nil)
 	if j.request.Task.Register == "" && !forRescue {
 		values = verdicts(values)
 	}
-	item.Result = store.Encode(values)
+	item.Result = store.EncodeFor(host, values)
 	return item
 }
 
@@ -111,9 +111,7 @@ func (r *Recorder) restoreItem(ctx context.Context, item *task.Item, stored *jou
 	if stored.Delegate != "" {
 		outcome.Delegate = &task.Delegate{Host: r.tasks.Vars.Host(stored.Delegate), Facts: stored.DelegateFacts}
 	}
-	if stored.Again != nil {
-		outcome.Args = mapOf(stored.Again)
-	}
+	outcome.KeptArgs = mapOf(stored.Again)
 	if stored.Again == nil || err != nil {
 		return outcome, err
 	}
@@ -122,7 +120,7 @@ func (r *Recorder) restoreItem(ctx context.Context, item *task.Item, stored *jou
 
 // repeat gets the effects that are not stored by running a statement again. The stored values stay as they were.
 func repeat(ctx context.Context, item *task.Item, outcome *task.Outcome) error {
-	fresh, err := item.Repeat(ctx, outcome.Module, outcome.Args)
+	fresh, err := item.Repeat(ctx, outcome)
 	if err != nil {
 		return err
 	}

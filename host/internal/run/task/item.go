@@ -119,7 +119,7 @@ func (it *Item) prepare(outcome *Outcome) (*Invocation, error) {
 	traits := found.Traits()
 	outcome.Module, outcome.terse = found.Name(), traits.Terse
 	args, kept, err := it.resolveArgs(found.Name(), traits)
-	outcome.Args = args
+	outcome.Args, outcome.KeptArgs = args, cmp.Or(kept, args)
 	it.noteArgs(outcome.Args, traits)
 	if err != nil {
 		return nil, err

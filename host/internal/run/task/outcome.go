@@ -33,13 +33,14 @@ type Outcome struct {
 	Notify []playbook.Setting
 
 	// The rest says what was run, as far as that was worked out.
-	Flags    Flags
-	Module   string
-	Args     *value.Map
-	LoopVars *value.Map
-	Label    *string
-	Delegate *Delegate
-	terse    bool
+	Flags  Flags
+	Module string
+	// KeptArgs is Args in the form for variables: see action.Call.Kept.
+	Args, KeptArgs *value.Map
+	LoopVars       *value.Map
+	Label          *string
+	Delegate       *Delegate
+	terse          bool
 }
 
 // Flags are the keywords that decide how an outcome is shown and counted.

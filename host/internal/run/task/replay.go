@@ -36,13 +36,18 @@ func (r *Runner) Replay(request *Request, scope *vars.Scope, looped bool, count 
 	return result, nil
 }
 
-// Repeat runs a statement again with the arguments that it had: see action.Outcome.Repeat.
-func (it *Item) Repeat(ctx context.Context, name string, args *value.Map) (action.Outcome, error) {
-	statement, err := it.job.find(name, it.task().Pos)
+// Repeat runs a statement again with the arguments that an outcome has kept, and gives that its Args. See
+// action.Outcome.Repeat.
+func (it *Item) Repeat(ctx context.Context, earlier *Outcome) (action.Outcome, error) {
+	statement, err := it.job.find(earlier.Module, it.task().Pos)
 	if err != nil || !statement.Traits().Local {
 		return action.Outcome{}, errors.New("the journal names a statement that does not exist")
 	}
-	c := it.newCall(&Invocation{Action: statement, Args: args}, schedule{}, &Outcome{}, 1)
+	earlier.Args = earlier.KeptArgs
+	if statement.Traits().Stores {
+		earlier.Args = opened(it.templar, earlier.KeptArgs)
+	}
+	c := it.newCall(&Invocation{Action: statement, Args: earlier.Args, Kept: earlier.KeptArgs}, schedule{}, &Outcome{}, 1)
 	c.Repeated = true
 	return statement.Run(ctx, &c.Call)
 }
