@@ -14,11 +14,13 @@ import (
 	"strconv"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/playwarden/playwarden/internal/testing/testcmd"
 )
 
-// In a script, "trips NAME WORKLOAD [FLAG]" prints how many round trips a playbook takes after the login.
+// In a script, "trips NAME WORKLOAD [FLAG]" prints how many round trips a playbook takes after the login. With
+// $TRIP_TIME, such as 50ms, each takes that long.
 const countTrips = `cat >"$LAB/login.yml" <<END
 - hosts: all
   gather_facts: false
@@ -33,7 +35,7 @@ trips() {
 }
 `
 
-func wantTrips(t *testing.T, output, name string, least, most int) {
+func tripsOf(t *testing.T, output, name string) int {
 	t.Helper()
 	match := regexp.MustCompile("trips of " + name + `: (\d+)`).FindStringSubmatch(output)
 	if match == nil {
@@ -41,12 +43,18 @@ func wantTrips(t *testing.T, output, name string, least, most int) {
 	}
 	trips, _ := strconv.Atoi(match[1])
 	t.Logf("%s takes %d round trips", name, trips)
+	return trips
+}
+
+func wantTrips(t *testing.T, output, name string, least, most int) {
+	t.Helper()
+	trips := tripsOf(t, output, name)
 	if trips < least || trips > most {
 		t.Errorf("%s takes %d round trips, want %d to %d", name, trips, least, most)
 	}
 }
 
-// The least is one trip for each task or loop item that touches the target: none may answer from memory.
+// The least is one trip for each task that touches the target: none may answer from memory.
 func TestRoundTripsOfWorkloads(t *testing.T) {
 	t.Parallel()
 	output, _ := testcmd.OnFleet(t, 1, countTrips+`trips first "$WORKLOADS/converge.yml"
@@ -59,6 +67,34 @@ trips commands "$WORKLOADS/commands.yml"`)
 	wantTrips(t, output, "unchanged", 28, 30)
 	wantTrips(t, output, "undoable", 28, 30)
 	wantTrips(t, output, "commands", 100, 100)
+}
+
+func TestRoundTripsOfLoops(t *testing.T) {
+	t.Parallel()
+	output, _ := testcmd.OnFleet(t, 1, countTrips+`cd "$LAB/root"
+echo 'item {{ item }}' >item.j2
+loop() { echo "[{hosts: all, gather_facts: false, tasks: [{$2, loop: '{{ range(100) | list }}'}]}]" >$1.yml; }
+loop file "file: {path: '$PWD/d{{ item }}', state: directory, mode: '0750'}"
+loop template "template: {src: item.j2, dest: '$PWD/t{{ item }}'}"
+loop home "copy: {src: item.j2, dest: '~/c{{ item }}'}"
+loop lineinfile "lineinfile: {path: '$PWD/t{{ item }}', line: 'item {{ item }}'}"
+loop stat "stat: {path: '$PWD/t{{ item }}'}"
+export TRIP_TIME=20ms
+trips 'all new' template.yml
+(unset TRIP_TIME; trips setup file.yml; trips setup home.yml)
+export TRIP_TIME=50ms
+for name in file template home lineinfile stat; do trips $name $name.yml; done
+trips journalled template.yml "--journal=$LAB/journal --undo-log=$LAB/undo.log"
+rm t17 t40 t41 t88
+trips 'four new' template.yml`)
+	testcmd.WantCount(t, output, `changed: \[h1\] => \(item=`, 304)
+	wantTrips(t, output, "all new", 200, 200)
+	for _, name := range []string{"file", "template", "lineinfile", "journalled"} {
+		wantTrips(t, output, name, 1, 8)
+	}
+	wantTrips(t, output, "stat", 1, 50) // A request takes along as many runs of file(1) as the machine does in a short time.
+	wantTrips(t, output, "home", 2, 15)
+	wantTrips(t, output, "four new", 5, 20)
 }
 
 func TestRoundTripsOfATree(t *testing.T) {
@@ -80,6 +116,7 @@ trips unchanged tree.yml`)
 type tripCounter struct {
 	sync.Mutex
 	tally      io.Writer
+	delay      time.Duration
 	clientTurn bool
 	inTurn     int
 }
@@ -94,6 +131,7 @@ func countTripsMain() {
 		log.Fatal(err)
 	}
 	c := &tripCounter{tally: tally}
+	c.delay, _ = time.ParseDuration(os.Getenv("TRIP_TIME")) // It is mostly not set.
 	ended := make(chan error)
 	go func() { ended <- c.relay(server, os.Stdin, true) }()
 	go func() { ended <- c.relay(os.Stdout, server, false) }()
@@ -139,5 +177,6 @@ func (c *tripCounter) count(length int, fromClient bool) {
 	if c.inTurn += length; turned && fromClient || c.inTurn > window {
 		c.inTurn %= window
 		fmt.Fprint(c.tally, ".")
+		time.Sleep(c.delay)
 	}
 }

@@ -143,7 +143,7 @@ func (s *callState) do(ctx context.Context, ops []abi.Op) ([]abi.Reply, error) {
 		defer s.Watch(abi.Stderr, nil) // A lost connection has not ended them.
 		defer s.Watch(abi.Stdout, nil)
 	}
-	replies, err := s.Target.Do(ctx, batch)
+	replies, err := s.send(ctx, batch)
 	if err == nil && len(replies) != len(ops) {
 		return nil, fmt.Errorf("the target answered %d of %d operations", len(replies), len(ops))
 	}

@@ -120,6 +120,7 @@ func (l witnessedLookups) Lookup(name string) (templar.Lookup, bool) {
 	builtIn, planning := !l.project.functions.Has(abi.KindLookup, name), l.project.options.Planning
 	switch {
 	case !ok || builtIn && (slices.Contains(readingLookups, short) || short == "collection_version" || short == "merge_variables"):
+		lookup.OnlyReads = true
 		return lookup, ok
 	case builtIn && short == "password" && planning != nil:
 		return l.project.plannedPassword(), true

@@ -2,6 +2,7 @@ package value
 
 import (
 	"slices"
+	"strings"
 	"sync/atomic"
 )
 
@@ -68,9 +69,27 @@ func (m *Map) Plus(other *Map) *Map {
 	return sum
 }
 
+// SharesStart reports whether the shorter of two maps is known to be the start of the other, as after Plus.
+func (m *Map) SharesStart(other *Map) bool {
+	return m.Len() > 0 && other.Len() > 0 && &m.entries[0] == &other.entries[0]
+}
+
 // unshare comes before any change to m.
 func (m *Map) unshare() {
 	if m.room != nil {
 		*m = *m.Clone()
 	}
+}
+
+// GrowingText lets the versions of a string that is added to share their memory. It must not be copied.
+type GrowingText struct{ latest strings.Builder }
+
+// Share returns a string that equals text, which is the next version.
+func (g *GrowingText) Share(text string) string {
+	more, grown := strings.CutPrefix(text, g.latest.String())
+	if !grown {
+		g.latest.Reset()
+	}
+	g.latest.WriteString(more)
+	return g.latest.String()
 }

@@ -171,6 +171,11 @@ func (s *state) apply(fn Func, c *Call) (any, error) {
 	if !fn.TakesMarks {
 		c.unmark()
 	}
+	if fn.Foreign {
+		if err := s.admitForeign(); err != nil {
+			return nil, err
+		}
+	}
 	result, err := s.deferred(fn.Do(c))
 	if len(c.Args) > 0 && overgrown(result, c.Args[0]) {
 		return nil, value.ErrTextTooLong

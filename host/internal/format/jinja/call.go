@@ -44,6 +44,31 @@ type Runtime interface {
 // HostOf returns the Host of the template that gave a Func its Runtime.
 func HostOf(runtime Runtime) Host { return runtime.(*state).host }
 
+// Guarded is a Host that has a say in what a template does besides giving a value.
+type Guarded interface {
+	// Guessing says that the template is worked out before its time, and so must have no effect, not even a warning.
+	Guessing() bool
+	// AdmitOpaque comes before each call of a Foreign Func. An error takes the call's place.
+	AdmitOpaque() error
+}
+
+// Guessing is that of the Host that a Func is called for, if it is Guarded.
+func Guessing(runtime Runtime) bool {
+	s, ok := runtime.(*state)
+	if !ok {
+		return false
+	}
+	guarded, ok := s.host.(Guarded)
+	return ok && guarded.Guessing()
+}
+
+func (s *state) admitForeign() error {
+	if guarded, ok := s.host.(Guarded); ok {
+		return guarded.AdmitOpaque()
+	}
+	return nil
+}
+
 // Call is one call of a Func. Its arguments are resolved. For a filter or a test, Args[0] is the subject.
 type Call struct {
 	Name    string

@@ -87,7 +87,9 @@ func (o Options) tolerant(params string, f jinja.Func) jinja.Func {
 		known := *c
 		for name := range c.Kwargs.Named() {
 			if !slices.Contains(names, name) {
-				o.Warn.At(diag.Pos{}, "the filter %s has no argument %q, so it has no effect", c.Name, name)
+				if !jinja.Guessing(c.Runtime) {
+					o.Warn.At(diag.Pos{}, "the filter %s has no argument %q, so it has no effect", c.Name, name)
+				}
 				known.Kwargs = known.Kwargs.Clone()
 				known.Kwargs.Delete(name)
 			}

@@ -45,6 +45,19 @@ func New(o Options) jinja.Library {
 	}
 }
 
+// withEffects is for a function that may warn or make secrets. It does neither while its template is only guessed at.
+func (o Options) withEffects(build func(Options) jinja.Func) jinja.Func {
+	usual, quiet := build(o), build(Options{Dir: o.Dir})
+	f := usual
+	f.Do = func(c *jinja.Call) (any, error) {
+		if jinja.Guessing(c.Runtime) {
+			return quiet.Do(c)
+		}
+		return usual.Do(c)
+	}
+	return f
+}
+
 func index(tables ...table) table {
 	all := table{}
 	for _, t := range tables {

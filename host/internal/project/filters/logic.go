@@ -14,7 +14,7 @@ func (o Options) logicFilters() table {
 		"default d":  {Do: defaultFilter, TakesUndefined: true, TakesMarks: true},
 		"mandatory":  takingMarks(takingUndefined(define(mandatory, "msg", nil))),
 		"ternary":    takingMarks(takingUndefined(define(ternary, "true_val false_val none_val", nil))),
-		"bool":       unary(o.toBool),
+		"bool":       o.withEffects(func(o Options) jinja.Func { return unary(o.toBool) }),
 		"type_debug": takingMarks(takingUndefined(unary(typeDebug))),
 	}
 }

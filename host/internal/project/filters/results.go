@@ -16,8 +16,8 @@ func (o Options) resultTests() table {
 		"reachable":                    flagTest("unreachable", false),
 		"changed change":               onResult(changed),
 		"timedout":                     onResult(timedOut),
-		"started":                      o.jobTest("started"),
-		"finished":                     o.jobTest("finished"),
+		"started":                      o.withEffects(func(o Options) jinja.Func { return o.jobTest("started") }),
+		"finished":                     o.withEffects(func(o Options) jinja.Func { return o.jobTest("finished") }),
 	}
 }
 

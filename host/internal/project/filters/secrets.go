@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/playwarden/playwarden/host/internal/base/value"
+	"github.com/playwarden/playwarden/host/internal/format/jinja"
 	"github.com/playwarden/playwarden/host/internal/format/vault"
 	"github.com/playwarden/playwarden/host/internal/project/passhash"
 )
@@ -13,7 +14,7 @@ func (o Options) secretFilters() table {
 	return table{
 		"password_hash": define(passwordHash, "hashtype salt salt_size rounds ident", "sha512", nil, nil, nil, nil),
 		"vault":         define(encrypt, "secret salt vault_id wrap_object", nil, vaultID, false),
-		"unvault":       takingMarks(define(o.decrypt, "secret vault_id", vaultID)),
+		"unvault":       o.withEffects(func(o Options) jinja.Func { return takingMarks(define(o.decrypt, "secret vault_id", vaultID)) }),
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/value"
+	"github.com/playwarden/playwarden/host/internal/format/jinja"
 	"github.com/playwarden/playwarden/host/internal/format/yaml"
 	"github.com/playwarden/playwarden/internal/python/pycodec"
 )
@@ -19,8 +20,8 @@ func (o Options) yamlFilters() table {
 	return table{
 		"to_yaml":       takingMarks(variadic(toYAML, params, append([]any{nil, nil}, defaults...)...)),
 		"to_nice_yaml":  takingMarks(positional("indent", variadic(toYAML, params, append([]any{4, false}, defaults...)...))),
-		"from_yaml":     unary(o.fromYAML),
-		"from_yaml_all": unary(o.fromYAMLAll),
+		"from_yaml":     o.withEffects(func(o Options) jinja.Func { return unary(o.fromYAML) }),
+		"from_yaml_all": o.withEffects(func(o Options) jinja.Func { return unary(o.fromYAMLAll) }),
 	}
 }
 

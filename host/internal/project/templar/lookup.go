@@ -24,6 +24,8 @@ type Lookup struct {
 	TakesUndefined bool
 	// TakesVaulted lets them hold a value.Vaulted, for a lookup that hands them back.
 	TakesVaulted bool
+	// OnlyReads says that it changes nothing, anywhere.
+	OnlyReads bool
 }
 
 // LookupCall is one use of a lookup.
@@ -84,6 +86,9 @@ func (l Lookup) plain(v any) any {
 }
 
 func (l Lookup) run(c *LookupCall) ([]any, error) {
+	if err := c.Templar.admitLookup(l, c.Name); err != nil {
+		return nil, err
+	}
 	results, err := l.Run(c)
 	switch {
 	case err == nil:

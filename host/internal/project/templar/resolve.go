@@ -147,6 +147,9 @@ func (t *Templar) work(raw any) any {
 		}
 		return t.run.loosely(t.render(parsed, &host{t: t, pos: raw.Pos, source: raw}))
 	case *value.Encrypted:
+		if t.guessing() && !raw.Kept {
+			return &value.Undefined{Broken: errGuessing}
+		}
 		t.run.openedVault = true
 		text, err := raw.Open()
 		if err != nil {

@@ -13,7 +13,7 @@ var errNoLookups = errors.New("lookups are not run here")
 
 // ResolveWithoutLookups is ResolveLoose for a value that nobody has asked for yet: it runs no lookup, and gives no warning.
 func (t *Templar) ResolveWithoutLookups(raw any) any {
-	t = (&Templar{engine: t.engine, scope: t.scope, onRead: t.onRead}).begin()
+	t = (&Templar{engine: t.engine, scope: t.scope, onRead: t.onRead, guard: t.guard}).begin()
 	t.run.noLookups = true
 	return t.ResolveLoose(raw)
 }
@@ -21,7 +21,7 @@ func (t *Templar) ResolveWithoutLookups(raw any) any {
 // Public resolves a value that is to be shown to a plugin. It runs no lookup, since any may fetch a secret. vaulted
 // says that an inline vault went into the value, in whatever form.
 func (t *Templar) Public(raw any) (v any, vaulted bool, err error) {
-	t = (&Templar{engine: t.engine, scope: t.scope, onRead: t.onRead}).begin()
+	t = (&Templar{engine: t.engine, scope: t.scope, onRead: t.onRead, guard: t.guard}).begin()
 	t.run.noLookups = true
 	v, err = t.final(raw, nil)
 	if errors.Is(err, errNoLookups) {
@@ -56,7 +56,7 @@ func (t *Templar) watchPassword(raw any) {
 func (t *Templar) notePassword(v any) {
 	switch v.(type) {
 	case string, int, value.Vaulted, value.Markup:
-		if note := t.engine.options.Secret; note != nil {
+		if note := t.engine.options.Secret; note != nil && !t.guessing() {
 			note(value.Str(v))
 		}
 	}
@@ -69,7 +69,7 @@ func (t *Templar) warn() diag.Warn {
 		scope = t.run.root.scope
 	}
 	switch {
-	case warn == nil || t.run != nil && t.run.noLookups:
+	case warn == nil || t.guessing() || t.run != nil && t.run.noLookups:
 		return nil
 	case !hides(scope):
 		return warn
@@ -78,6 +78,14 @@ func (t *Templar) warn() diag.Warn {
 		w.Msg = "no_log hides a warning about this template"
 		warn(w)
 	}
+}
+
+// plainWarn is for the warnings that quote nothing.
+func (t *Templar) plainWarn() diag.Warn {
+	if t.guessing() {
+		return nil
+	}
+	return t.engine.options.Warn
 }
 
 // hides reports whether a scope is that of a no_log task, which it says through the method Hides.

@@ -91,8 +91,9 @@ type Templar struct {
 	// run is the evaluation under way. It is nil in the Templar that For returns.
 	run    *run
 	onRead func(path string)
-	// witness may be nil.
+	// witness and guard may be nil.
 	witness Witness
+	guard   *Guard
 }
 
 // For returns a Templar that reads its variables from scope, which may be nil.

@@ -21,6 +21,8 @@ type Scope struct {
 	Fallback func(name string) (any, bool)
 	// NoLog says that the task may be no_log.
 	NoLog bool
+	// Guard, if set, is that of the scope's templars.
+	Guard *templar.Guard
 }
 
 // Hides tells a templar to keep values out of its warnings.
@@ -42,7 +44,13 @@ func (s *Scope) With(top *value.Map) *Scope {
 }
 
 // Templar returns a templar for the scope.
-func (s *Scope) Templar() *templar.Templar { return s.play.store.Templar.For(s) }
+func (s *Scope) Templar() *templar.Templar {
+	t := s.play.store.Templar.For(s)
+	if s.Guard != nil {
+		t = t.GuardedBy(s.Guard)
+	}
+	return t
+}
 
 // Lookup returns a variable's raw value.
 func (s *Scope) Lookup(name string) (any, bool) {

@@ -53,15 +53,23 @@ func (p parts) matches(i int, other parts, j, depth int) bool {
 	return same(item, otherItem, depth+1) && same(key, otherKey, depth+1)
 }
 
-// starts reports whether other begins with p.
-func (p parts) starts(other parts, depth int) bool {
-	for i := range p.len() {
-		if !p.matches(i, other, i, depth) {
-			return false
-		}
+// common counts the parts that are the same from two places on.
+func (p parts) common(i int, other parts, j, depth int) (count int) {
+	// A list or a map that has grown mostly shares its memory with the old one.
+	if i < len(p.items) && j < len(other.items) && &p.items[i] == &other.items[j] {
+		return min(len(p.items)-i, len(other.items)-j)
 	}
-	return true
+	if i == j && p.entries.SharesStart(other.entries) {
+		return min(p.len(), other.len()) - i
+	}
+	for p.matches(i+count, other, j+count, depth) {
+		count++
+	}
+	return count
 }
+
+// starts reports whether other begins with p.
+func (p parts) starts(other parts, depth int) bool { return p.common(0, other, 0, depth) == p.len() }
 
 // same reports whether two values are stored alike. Python's equality will not do: it takes 1 for true, and ignores
 // the order of keys.
@@ -146,10 +154,7 @@ func (e *encoder) editText(old, text string) (kept bool) {
 // editParts goes through both once. That finds parts which were added, dropped or changed, but not those that moved.
 func (e *encoder) editParts(old, now parts, depth int) (kept bool) {
 	for i, j := 0, 0; j < now.len(); {
-		run := 0
-		for old.matches(i+run, now, j+run, depth) {
-			run++
-		}
+		run := old.common(i, now, j, depth)
 		surplus := (now.len() - j) - (old.len() - i)
 		switch {
 		case run > 0:

@@ -49,6 +49,8 @@ type decodedValue struct {
 	lacksPassword bool
 	// passwords counts those that were known. One that was lacking may have been found since.
 	passwords int
+	// text holds the versions of a string, all of which a replayed loop keeps.
+	text *value.GrowingText
 }
 
 // EncodeFor returns a host's variables or result as they are stored. Their large values go to records of their own. A
@@ -64,9 +66,45 @@ func (j *Journal) encodeShared(host string, m *value.Map, base string) Value {
 	if m == nil {
 		return nil
 	}
-	e := j.newEncoder(m, base)
+	j.notePasswords(sharedName{host: host, local: base != ""}, m, 0)
+	e := j.newEncoder(base)
 	j.writeEntries(e, host, m, 0)
 	return e.out
+}
+
+// variablesIn returns the variables that a result repeats under one of its keys, or nil.
+func variablesIn(name string, v any, depth int) *value.Map {
+	if depth > 0 || name != "ansible_facts" {
+		return nil
+	}
+	variables, _ := v.(*value.Map)
+	return variables
+}
+
+// notePasswords learns the passwords that a map names. It leaves out what was stored before, or each item of a loop
+// would go through all that the others have added.
+func (j *Journal) notePasswords(in sharedName, m *value.Map, depth int) {
+	note := func(key, v any) {
+		name, _ := key.(string)
+		j.Secrets.AddVariable(name, v)
+		j.Secrets.AddVariablesIn(v)
+	}
+	for key, v := range m.All() {
+		in.name, _ = value.Source(key)
+		if variables := variablesIn(in.name, v, depth); variables != nil {
+			j.notePasswords(in, variables, depth+1)
+			continue
+		}
+		base, _ := j.baseFor(in)
+		before, now, ok := bothParts(base.value, v)
+		if !ok {
+			note(key, v)
+			continue
+		}
+		for i := before.common(0, now, 0, 0); i < now.len(); i++ {
+			note(now.at(i))
+		}
+	}
 }
 
 func (j *Journal) writeEntries(e *encoder, host string, m *value.Map, depth int) {
@@ -74,10 +112,9 @@ func (j *Journal) writeEntries(e *encoder, host string, m *value.Map, depth int)
 	for key, v := range m.All() {
 		e.key(key, depth)
 		name, _ := value.Source(key)
-		facts, isMap := v.(*value.Map)
-		switch {
-		case depth == 0 && name == "ansible_facts" && isMap: // A result repeats there the variables that it sets.
-			j.writeEntries(e, host, facts, depth+1)
+		switch variables := variablesIn(name, v, depth); {
+		case variables != nil:
+			j.writeEntries(e, host, variables, depth+1)
 		case isLarge(v):
 			number := j.share(*e, sharedName{host, name, e.base != ""}, v)
 			e.out = append(strconv.AppendInt(append(e.out, `["value",`...), int64(number), 10), ']')
@@ -88,16 +125,22 @@ func (j *Journal) writeEntries(e *encoder, host string, m *value.Map, depth int)
 	e.out = append(e.out, ']')
 }
 
+func (n sharedName) ofAnyHost() sharedName { return sharedName{name: n.name, local: n.local} }
+
+// baseFor returns what a host has stored last under a name, or else what any other has.
+func (j *Journal) baseFor(name sharedName) (base sharedValue, isOwn bool) {
+	j.writing.Lock()
+	defer j.writing.Unlock()
+	base, isOwn = j.latest[name]
+	if !isOwn {
+		base = j.latest[name.ofAnyHost()]
+	}
+	return base, isOwn
+}
+
 // share returns the number of a record that holds a value, after writing one if need be.
 func (j *Journal) share(e encoder, name sharedName, v any) int {
-	anyHost := sharedName{name: name.name, local: name.local}
-	j.writing.Lock()
-	base, isOwn := j.latest[name]
-	if !isOwn {
-		base = j.latest[anyHost]
-	}
-	j.writing.Unlock()
-
+	base, isOwn := j.baseFor(name)
 	stored := &valueRecord{Base: base.number}
 	unchanged := base.number != 0 && same(base.value, v, 0)
 	if !unchanged {
@@ -123,7 +166,7 @@ func (j *Journal) share(e encoder, name sharedName, v any) int {
 	if j.latest == nil {
 		j.latest = map[sharedName]sharedValue{}
 	}
-	j.latest[name], j.latest[anyHost] = now, now
+	j.latest[name], j.latest[name.ofAnyHost()] = now, now
 	return now.number
 }
 
@@ -160,14 +203,14 @@ func (d *decoder) shared(number int) any {
 	}
 	d.reading.Lock()
 	defer d.reading.Unlock()
-	now := decodedValue{passwords: len(d.Secrets.Passwords())}
+	passwords, now := len(d.Secrets.Passwords()), decodedValue{text: &value.GrowingText{}}
 	var chain []*valueRecord
 	for at := number; at != 0; at = d.values[at-1].Base {
 		known, ok := d.decoded[at]
 		// Keeping them all would take memory with the square of their number.
 		delete(d.decoded, at)
-		if ok && (!known.lacksPassword || known.passwords == now.passwords) {
-			now.value, now.lacksPassword = known.value, known.lacksPassword
+		if ok && (!known.lacksPassword || known.passwords == passwords) {
+			now = known
 			break
 		}
 		chain = append(chain, d.values[at-1])
@@ -181,7 +224,10 @@ func (d *decoder) shared(number int) any {
 			now.value = inner.edited(now.value, tree)
 		}
 	}
-	now.lacksPassword = inner.lacksPassword
+	if text, ok := now.value.(string); ok && d.values[number-1].Base != 0 {
+		now.value = now.text.Share(text)
+	}
+	now.lacksPassword, now.passwords = inner.lacksPassword, passwords
 	if d.decoded == nil {
 		d.decoded = map[int]decodedValue{}
 	}

@@ -34,14 +34,14 @@ type encoder struct {
 
 // Encode returns a final value as it is stored.
 func (j *Journal) Encode(v any) Value {
-	e := j.newEncoder(v, "")
+	j.Secrets.AddVariablesIn(v)
+	e := j.newEncoder("")
 	e.value(v, 0)
 	return e.out
 }
 
-// newEncoder returns an encoder for a value, which knows the passwords that it names.
-func (j *Journal) newEncoder(v any, base string) *encoder {
-	j.Secrets.AddVariablesIn(v)
+// newEncoder returns an encoder that cuts out the passwords that are known by now.
+func (j *Journal) newEncoder(base string) *encoder {
 	return &encoder{base: base, passwords: j.Secrets.Passwords(), tag: j.tagOf, redact: j.Secrets.Redact}
 }
 

@@ -186,11 +186,4 @@ func (c *call) Watch() func(stream int, piece []byte) {
 
 func (c *call) NoteRead(path string) { c.item.job.noteRead(path) }
 
-func (c *call) OperationObservers() (observers []modcall.Observer) {
-	for _, observer := range c.item.job.request.Observers {
-		if ofOperations, ok := observer.(modcall.Observer); ok {
-			observers = append(observers, ofOperations)
-		}
-	}
-	return observers
-}
+func (c *call) OperationObservers() []modcall.Observer { return c.item.job.operationObservers() }

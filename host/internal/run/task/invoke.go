@@ -58,6 +58,7 @@ func (it *Item) invoke(ctx context.Context, invocation *Invocation, outcome *Out
 	if err != nil {
 		return err
 	}
+	it.job.noteSchedule(s)
 	err = it.awaitTurn(ctx, invocation)
 	if _, unreachable := errors.AsType[*conn.UnreachableError](err); unreachable {
 		outcome.lose(err)

@@ -48,6 +48,10 @@ func (j *job) runItems(ctx context.Context, scope *vars.Scope, items *value.List
 	// Each item sees what those before it set and registered.
 	local := value.NewMap(4)
 	scope = scope.With(local)
+	j.ahead = j.newLookahead(control, len(items.Items))
+	if j.ahead != nil {
+		scope.Guard = &templar.Guard{Opaque: j.ahead.answers.Spoil}
+	}
 	passwordsVary := hasTemplatedPassword(scope)
 	var outcomes []*Outcome
 	shown := opened(scope.Templar(), items)
@@ -60,6 +64,9 @@ func (j *job) runItems(ctx context.Context, scope *vars.Scope, items *value.List
 			if err := j.pause(ctx, wait); err != nil {
 				return Result{Items: outcomes, Outcome: Failed(err, j.request.Task.Pos)}
 			}
+		}
+		if j.ahead != nil {
+			j.ahead.beginItem(ctx, j, scope, control, items, i)
 		}
 		loopVars := control.variables(items, i)
 		local.Update(loopVars)

@@ -3,6 +3,7 @@ package task
 import (
 	"context"
 
+	"github.com/playwarden/playwarden/host/internal/action/modcall"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/project/vars"
 )
@@ -36,6 +37,18 @@ func (j *job) noteTried(outcome *Outcome) {
 			ofTries.Tried(outcome)
 		}
 	}
+}
+
+func (j *job) operationObservers() (observers []modcall.Observer) {
+	for _, observer := range j.request.Observers {
+		if ofOperations, ok := observer.(modcall.Observer); ok {
+			observers = append(observers, ofOperations)
+		}
+	}
+	if j.ahead != nil {
+		observers = append(observers, &j.ahead.answers)
+	}
+	return observers
 }
 
 // Unobserved is the Observer that does nothing.

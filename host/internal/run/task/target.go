@@ -17,8 +17,8 @@ type Delegate struct {
 	Host *vars.Host
 	// Facts is the keyword delegate_facts.
 	Facts bool
-	// shown is how events name it, which is empty if it is the task's own host.
-	shown string
+	// name is what delegate_to gave, and shown how events name it, which is empty if it is the task's own host.
+	name, shown string
 	// variables are its own. The scheduler keeps outcomes, so an item drops these when it ends.
 	variables *templar.Templar
 }
@@ -41,12 +41,13 @@ func (it *Item) delegate() (*Delegate, error) {
 		return nil, err
 	}
 	request, k := it.job.request, it.keywords()
-	d := &Delegate{Host: it.job.runner.Vars.Host(name), Facts: k.Flag(request.Task, playbook.DelegateFacts, false)}
+	d := &Delegate{Host: it.job.runner.Vars.Host(name), Facts: k.Flag(request.Task, playbook.DelegateFacts, false), name: name}
 	theirs, err := request.PlayVars.Scope(d.Host, request.TaskVars)
 	// inventory_hostname stays that of the task's own host, as in Ansible.
 	top := it.LoopVars.Clone()
 	top.Set("inventory_hostname", request.Host.Name)
 	theirs = theirs.With(top)
+	theirs.Guard = it.scope.Guard
 	delegated := theirs.Templar()
 	d.variables = delegated
 
@@ -120,6 +121,17 @@ func (it *Item) targetVars(d *Delegate) *templar.Templar {
 
 // target returns the way to the delegate, or with nil to the task's own host.
 func (it *Item) target(d *Delegate) (*conn.Target, error) {
+	keywords, err := it.connectionKeywords(d)
+	if err != nil {
+		return nil, err
+	}
+	if ahead := it.job.ahead; ahead != nil {
+		return ahead.follow(it, d, keywords)
+	}
+	return it.job.runner.Pool.Target(keywords, it.targetVars(d).Var)
+}
+
+func (it *Item) connectionKeywords(d *Delegate) (conn.Keywords, error) {
 	k, task := it.keywords(), it.task()
 	var blank map[string]any
 	text := func(keyword playbook.Keyword) string {
@@ -142,8 +154,5 @@ func (it *Item) target(d *Delegate) (*conn.Target, error) {
 	if v, set := k.lookup("become", task.Get(playbook.Become)); set {
 		keywords.Become = new(value.BoolOr(v, false))
 	}
-	if k.Err() != nil {
-		return nil, k.Err()
-	}
-	return it.job.runner.Pool.Target(keywords, it.targetVars(d).Var)
+	return keywords, k.Err()
 }

@@ -86,6 +86,10 @@ type job struct {
 	// hasTurn says that the request's turn has come, acted that an action has run, and withdrawn that none will.
 	hasTurn, acted, withdrawn bool
 	draft                     *inventory.Draft
+	// ahead is nil unless the task's loop may look ahead.
+	ahead *lookahead
+	// texts has the long strings that the items have stored, by their arguments' names.
+	texts map[string]*value.GrowingText
 }
 
 // Run runs a task. Whatever goes wrong is in the result.

@@ -90,6 +90,8 @@ type slot struct {
 	retryUntil time.Time
 	// rulesHidden says that listing what the user may run needs a password that we do not have.
 	rulesHidden atomic.Bool
+	// distance is Target.Distance.
+	distance atomic.Int64
 }
 
 // NewPool returns a pool that has no connections yet.

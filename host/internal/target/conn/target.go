@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/target/agent/forkserver"
@@ -42,8 +43,9 @@ type Batch struct {
 	Scopes []ops.Scope
 	// Watch, if set, is given the output of each Exec and Raw that is Live, before Do returns.
 	Watch ops.Watcher
-	// Python is as in ops.Batch.
+	// Python and Ahead are as in ops.Batch.
 	Python *forkserver.Call
+	Ahead  *ops.Ahead
 }
 
 // Local reports whether the target is the controller.
@@ -67,6 +69,9 @@ func (t *Target) Key() any {
 func (t *Target) Do(ctx context.Context, batch Batch) ([]abi.Reply, error) {
 	if t.mayResetHosts(batch.Ops) {
 		defer t.pool.noteActivity(true)
+	}
+	if slices.ContainsFunc(batch.Ops, func(op abi.Op) bool { return changes(op) && !ops.MayAskAhead(op) }) {
+		defer t.changeCount().Add(1)
 	}
 	t.dismissUserAgents(batch.Ops)
 	replies, err := ops.InOrder(batch.Ops, func(first int) ([]abi.Reply, error) {
@@ -96,7 +101,7 @@ func (t *Target) operate(ctx context.Context, list []abi.Op, from Batch) (replie
 		}
 		return from.Content(ops.Handle(list[index]))
 	}}
-	batch.Watch, batch.Python, batch.Run = from.Watch, from.Python, t.pool.run
+	batch.Watch, batch.Python, batch.Ahead, batch.Run = from.Watch, from.Python, from.Ahead, t.pool.run
 	mayChange := slices.ContainsFunc(list, changes)
 	// A job needs a process that outlives this one, and the agent is the only program that is surely ours.
 	if t.inProcess() && !slices.ContainsFunc(list, func(op abi.Op) bool { return op.Exec != nil && op.Exec.Job != nil }) {
@@ -119,9 +124,13 @@ func (t *Target) operate(ctx context.Context, list []abi.Op, from Batch) (replie
 			t.task.touched.Store(true)
 		}
 		batch.Origin = a.origin(t.task)
+		began := time.Now()
 		replies, err = a.client.Do(ctx, batch)
 		if err != nil {
 			return err
+		}
+		if !mayChange && !t.Local() {
+			t.slot.noteAnswerTime(time.Since(began))
 		}
 		err = a.retireIfStale(replies[0])
 		if err != nil && mayChange && !touchedBefore {

@@ -58,6 +58,8 @@ type Batch struct {
 	Scopes []Scope `json:"scopes,omitempty"`
 	// Python, if set, is what the batch's Exec runs, in place of its Stdin. That must start an interpreter.
 	Python *forkserver.Call `json:"python,omitempty"`
+	// Ahead, if set, says that the last of Ops are asked for later tasks.
+	Ahead *Ahead `json:"ahead,omitempty"`
 	// Content opens the content of the handle at an index of Ops. It is asked in rising order.
 	Content func(index int) (io.ReadCloser, error) `json:"-"`
 	// Watch, if set, is given the output of each Exec that is Live.
@@ -78,25 +80,32 @@ type batchRun struct {
 
 // Run carries out a batch in order, and returns a reply for each operation.
 func (m Machine) Run(ctx context.Context, batch Batch) []abi.Reply {
+	if batch.Ahead != nil {
+		return m.runWithAhead(ctx, batch)
+	}
 	c := &batchRun{Machine: m, Batch: batch, ctx: ctx}
 	m.Ledger.begin(batch.Run)
 	change := m.Startup.Check(batch.Origin)
 	replies, _ := InOrder(batch.Ops, func(index int) ([]abi.Reply, error) { // Each failure is a reply.
-		var reply abi.Reply
-		err := ctx.Err()
-		switch {
-		case change != "":
-			err = failure(CodeStale, "%s", change)
-		case err == nil:
-			err = c.runWithin(index, batch.Ops[index], &reply)
-			EscapeNames(&reply)
+		if change != "" {
+			return []abi.Reply{{Error: failure(CodeStale, "%s", change)}}, nil
 		}
-		if err != nil {
-			reply.Error = Describe(err)
-		}
-		return []abi.Reply{reply}, nil
+		return []abi.Reply{c.answer(index)}, nil
 	})
 	return replies
+}
+
+// answer carries out the operation at an index.
+func (c *batchRun) answer(index int) (reply abi.Reply) {
+	err := c.ctx.Err()
+	if err == nil {
+		err = c.runWithin(index, c.Ops[index], &reply)
+		EscapeNames(&reply)
+	}
+	if err != nil {
+		reply.Error = Describe(err)
+	}
+	return reply
 }
 
 // Handle returns the handle whose content an operation sends to the target, or 0.
