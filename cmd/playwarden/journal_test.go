@@ -10,9 +10,9 @@ import (
 )
 
 func TestJournal(t *testing.T) {
-	frozen, err := filepath.Abs("../../testdata/frozen/journal-v1")
+	frozen, err := filepath.Abs("../../testdata/frozen")
 	if err != nil {
 		t.Fatal(err)
 	}
-	testscript.Run(t, testcmd.Scripts("testdata/journal", "FROZEN="+frozen, "ANSIBLE_INVENTORY=hosts", "ANSIBLE_TRANSPORT=local"))
+	testscript.Run(t, testcmd.Scripts("testdata/journal", "FROZEN="+frozen+"/journal-v1", "FROZEN_V2="+frozen+"/journal-v2", "ANSIBLE_INVENTORY=hosts", "ANSIBLE_TRANSPORT=local"))
 }

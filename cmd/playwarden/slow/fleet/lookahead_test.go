@@ -146,11 +146,10 @@ func runOutput(t *testing.T, path string) []string {
 	return strings.Split(varying.ReplaceAllString(string(data), ""), "\n")
 }
 
-// Each host sees the file ahead for many items, while the others add to it.
+// Each host sees the file ahead for many items, while the others add to it: at the same address, and then at their own.
 func TestLookingAheadLosesNoEditOfAnotherHost(t *testing.T) {
 	t.Parallel()
 	output, _ := testcmd.OnFleet(t, 3, countTrips+`cd "$LAB/root"
-echo there >shared; chown 4242 shared
 cat >site.yml <<'END'
 - hosts: all
   gather_facts: false
@@ -159,9 +158,12 @@ cat >site.yml <<'END'
         path: "{{ bench_root }}/shared"
         line: "{{ 'there' if (item + 5 * inventory_hostname[1] | int) % 16 else inventory_hostname ~ item }}"
       loop: "{{ range(64) | list }}"
-      delegate_to: h1
+      delegate_to: "{{ editor }}"
 END
-TRIP_TIME=10ms trips shared site.yml
-echo "lines=$(wc -l <shared)"`)
-	testcmd.WantCount(t, output, `lines=13\n`, 1)
+for editor in h1 '{{inventory_hostname}}'; do
+	echo there >shared; chown 4242 shared
+	TRIP_TIME=10ms trips shared site.yml "-e editor=$editor"
+	echo "lines=$(wc -l <shared)"
+done`)
+	testcmd.WantCount(t, output, `lines=13\n`, 2)
 }

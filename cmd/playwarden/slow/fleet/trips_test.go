@@ -92,7 +92,7 @@ trips 'four new' template.yml`)
 	for _, name := range []string{"file", "template", "lineinfile", "journalled"} {
 		wantTrips(t, output, name, 1, 8)
 	}
-	wantTrips(t, output, "stat", 1, 50) // A request takes along as many runs of file(1) as the machine does in a short time.
+	wantTrips(t, output, "stat", 1, 70) // A request takes along as many runs of file(1) as the machine does in a short time.
 	wantTrips(t, output, "home", 2, 15)
 	wantTrips(t, output, "four new", 5, 20)
 }

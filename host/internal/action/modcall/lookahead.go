@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/playwarden/playwarden/abi"
+	"github.com/playwarden/playwarden/host/internal/action/turns"
 	"github.com/playwarden/playwarden/host/internal/target/agent/ops"
 	"github.com/playwarden/playwarden/host/internal/target/conn"
 )
@@ -26,9 +27,10 @@ const (
 // A wrong guess thus costs time, and never changes a result. It is an Observer of the items' calls, and belongs to the
 // loop's goroutine.
 type Lookahead struct {
-	// target is where the answers are from, and changes its count of those from before they were asked for.
-	target  *conn.Target
-	changes uint64
+	// target is where the answers are from, and changes what countChanges gave before they were asked for.
+	target    *conn.Target
+	delegated bool
+	changes   uint64
 	// guesses has those of the running item and of later ones, by their indexes.
 	guesses map[int]*guess
 	item    int
@@ -100,11 +102,11 @@ func (l *Lookahead) BeginItem(index int) {
 func (l *Lookahead) Report() ItemReport { return l.report }
 
 // Use says where the running item works.
-func (l *Lookahead) Use(target *conn.Target) {
-	if l.target != nil && !target.SameAs(l.target) {
+func (l *Lookahead) Use(target *conn.Target, delegated bool) {
+	if l.target != nil && (!target.SameAs(l.target) || delegated != l.delegated) {
 		l.Spoil()
 	}
-	l.target = target
+	l.target, l.delegated = target, delegated
 }
 
 // Distance returns how far away the last item's target is. If only programs have run there, it takes a round trip to tell.
@@ -138,6 +140,11 @@ func (l *Lookahead) Spoil() {
 	l.report.Spoiled = true
 }
 
+// countChanges grows whenever a task of any host may have changed the target.
+func (l *Lookahead) countChanges() uint64 {
+	return l.target.Changes() + turns.WrittenElsewhere(l.delegated)
+}
+
 // dropIfStale keeps an edit from building on what a file held before another host's turn at it.
 func (l *Lookahead) dropIfStale() {
 	if l.Answered(l.item) == 0 {
@@ -145,7 +152,7 @@ func (l *Lookahead) dropIfStale() {
 	}
 	first := l.guesses[l.item].answered[0]
 	switch {
-	case l.target.Changes() != l.changes:
+	case l.countChanges() != l.changes:
 		l.Spoil()
 	case time.Since(first.askedAt) > maxAge+l.target.Distance():
 		clear(l.guesses)
@@ -177,7 +184,7 @@ func (s *callState) send(ctx context.Context, batch conn.Batch) ([]abi.Reply, er
 }
 
 func (l *Lookahead) send(ctx context.Context, call *Call, batch conn.Batch) ([]abi.Reply, error) {
-	l.Use(call.Target)
+	l.Use(call.Target, call.Delegated)
 	asked := questionOf(call, batch)
 	if asked == nil {
 		l.Spoil()
@@ -200,7 +207,7 @@ func (l *Lookahead) send(ctx context.Context, call *Call, batch conn.Batch) ([]a
 
 // askWithOpen sends a batch together with the open questions of later items, and returns the batch's own replies.
 func (l *Lookahead) askWithOpen(ctx context.Context, batch conn.Batch, setting string) ([]abi.Reply, error) {
-	if changes := l.target.Changes(); changes != l.changes {
+	if changes := l.countChanges(); changes != l.changes {
 		maps.DeleteFunc(l.guesses, func(_ int, g *guess) bool { return len(g.answered) > 0 })
 		l.changes = changes
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/target/conn"
@@ -94,7 +95,31 @@ func Take(ctx context.Context, e Edit) (end func(), err error) {
 			return nil, ctx.Err()
 		}
 	}
-	return own.leave, nil
+	return func() {
+		if e.Target.Touched() {
+			noteWritten(e.Delegated)
+		}
+		own.leave()
+	}, nil
+}
+
+// written counts the turns that have ended and may have written something.
+var written struct{ all, delegated atomic.Uint64 }
+
+func noteWritten(delegated bool) {
+	written.all.Add(1)
+	if delegated {
+		written.delegated.Add(1)
+	}
+}
+
+// WrittenElsewhere counts those of them that an edit would have waited for, even at another address. What was read of a
+// file is out of date once that has grown.
+func WrittenElsewhere(delegated bool) uint64 {
+	if delegated {
+		return written.all.Load()
+	}
+	return written.delegated.Load()
 }
 
 // join puts a turn at the end of the queue, and returns those that may be on its machine. Since each waits only for

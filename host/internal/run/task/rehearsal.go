@@ -122,7 +122,7 @@ func (a *lookahead) follow(it *Item, d *Delegate, keywords conn.Keywords) (*conn
 	})
 	if err == nil {
 		a.route = way
-		a.answers.Use(target)
+		a.answers.Use(target, d != nil)
 	}
 	return target, err
 }

@@ -8,18 +8,18 @@ import (
 
 // This file has what a task must know to ask a target something before its time.
 
-// changeCounts has an *atomic.Uint64 for each machine. It belongs to the process, as the turns at a file do.
+// changeCounts has an *atomic.Uint64 for each address. It belongs to the process, as the turns at a file do.
 var changeCounts sync.Map
 
 func (t *Target) changeCount() *atomic.Uint64 {
-	count, ok := changeCounts.Load(t.Machine())
+	count, ok := changeCounts.Load(t.Address())
 	if !ok {
-		count, _ = changeCounts.LoadOrStore(t.Machine(), new(atomic.Uint64))
+		count, _ = changeCounts.LoadOrStore(t.Address(), new(atomic.Uint64))
 	}
 	return count.(*atomic.Uint64)
 }
 
-// Changes counts the batches that may have changed the target's machine and have ended, whichever host sent them.
+// Changes counts the batches to the target's address that have ended and may have changed something, whichever host sent them.
 func (t *Target) Changes() uint64 { return t.changeCount().Load() }
 
 // Distance returns the shortest time in which an agent at this address has answered, or 0 if none has. It is 0 for
