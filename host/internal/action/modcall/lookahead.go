@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/playwarden/playwarden/abi"
@@ -59,8 +60,9 @@ type guess struct {
 // question is a batch that only looks.
 type question struct {
 	ops []abi.Op
-	// text is equal for equal operations, and setting for batches that can share a request.
-	text, setting string
+	// text is equal for equal operations, and setting for batches that can share a request. A loop on a near target
+	// needs neither.
+	text, setting func() string
 	replies       []abi.Reply
 	askedAt       time.Time
 }
@@ -75,9 +77,14 @@ func questionOf(call *Call, batch conn.Batch) *question {
 	if slices.ContainsFunc(batch.Ops, func(op abi.Op) bool { return !ops.MayAskAhead(op) }) {
 		return nil
 	}
-	text, _ := json.Marshal(batch.Ops) // These types always have a JSON form.
-	setting, _ := json.Marshal([]any{batch.Env, batch.Scopes, runsProgram})
-	return &question{ops: batch.Ops, text: string(text), setting: string(setting)}
+	return &question{ops: batch.Ops, text: textOf(batch.Ops), setting: textOf([]any{batch.Env, batch.Scopes, runsProgram})}
+}
+
+func textOf(v any) func() string {
+	return sync.OnceValue(func() string {
+		text, _ := json.Marshal(v) // These types always have a JSON form.
+		return string(text)
+	})
 }
 
 // answer returns the replies to the item's question with an index, if that was guessed right.
@@ -85,7 +92,7 @@ func (g *guess) answer(index int, asked *question) []abi.Reply {
 	if g == nil || index >= len(g.answered) {
 		return nil
 	}
-	if known := g.answered[index]; known.text == asked.text && known.setting == asked.setting {
+	if known := g.answered[index]; known.text() == asked.text() && known.setting() == asked.setting() {
 		return slices.Clone(known.replies)
 	}
 	return nil
@@ -198,7 +205,7 @@ func (l *Lookahead) send(ctx context.Context, call *Call, batch conn.Batch) ([]a
 		return replies, ctx.Err()
 	}
 	delete(l.guesses, l.item) // Its later answers would be older than this one.
-	replies, err := l.askWithOpen(ctx, batch, asked.setting)
+	replies, err := l.askWithOpen(ctx, batch, asked)
 	if err != nil {
 		l.Spoil()
 	}
@@ -206,12 +213,12 @@ func (l *Lookahead) send(ctx context.Context, call *Call, batch conn.Batch) ([]a
 }
 
 // askWithOpen sends a batch together with the open questions of later items, and returns the batch's own replies.
-func (l *Lookahead) askWithOpen(ctx context.Context, batch conn.Batch, setting string) ([]abi.Reply, error) {
+func (l *Lookahead) askWithOpen(ctx context.Context, batch conn.Batch, asked *question) ([]abi.Reply, error) {
 	if changes := l.countChanges(); changes != l.changes {
 		maps.DeleteFunc(l.guesses, func(_ int, g *guess) bool { return len(g.answered) > 0 })
 		l.changes = changes
 	}
-	own, riding := len(batch.Ops), l.openGuesses(setting)
+	own, riding := len(batch.Ops), l.openGuesses(asked)
 	if len(riding) == 0 {
 		return l.target.Do(ctx, batch)
 	}
@@ -238,10 +245,10 @@ func (l *Lookahead) askWithOpen(ctx context.Context, batch conn.Batch, setting s
 	return replies[:own:own], nil
 }
 
-// openGuesses returns those whose open question can ride along with a batch, in the order of their items.
-func (l *Lookahead) openGuesses(setting string) (open []*guess) {
+// openGuesses returns those whose open question can ride along with another, in the order of their items.
+func (l *Lookahead) openGuesses(asked *question) (open []*guess) {
 	for _, item := range slices.Sorted(maps.Keys(l.guesses)) {
-		if g := l.guesses[item]; g.open != nil && g.open.setting == setting {
+		if g := l.guesses[item]; g.open != nil && g.open.setting() == asked.setting() {
 			open = append(open, g)
 		}
 	}

@@ -16,10 +16,11 @@ const maxQuestion = 8 << 10
 var errRehearsed = errors.New("the rehearsal goes no further")
 
 // Rehearsal is the Observer of a call that only finds out what a later item will ask of its target. Nothing that the
-// module asks for is carried out: it gets the answers that have come already, and is stopped at its next question.
+// module asks for is carried out: it gets the answers that have come already, and then a failure.
 type Rehearsal struct {
 	guess *guess
 	asked int
+	over  bool
 }
 
 // Rehearsal returns the observer for an item that is worth rehearsing. Unless the call that has it comes to a new
@@ -48,19 +49,30 @@ func (r *Rehearsal) Observe(ctx context.Context, batch Batch, next Next) ([]abi.
 }
 
 func (r *Rehearsal) send(_ context.Context, call *Call, batch conn.Batch) ([]abi.Reply, error) {
-	asked, g := questionOf(call, batch), r.guess
-	if asked == nil || len(asked.text) > maxQuestion {
+	if r.over {
 		return nil, errRehearsed
 	}
-	if r.asked == len(g.answered) {
+	replies := r.answer(questionOf(call, batch))
+	if replies != nil {
+		return replies, nil
+	}
+	// A module that gives up by itself leaves its instance fit for the next call, which one that is stopped does not.
+	r.over = true
+	failed := abi.Reply{Error: &abi.Error{Code: abi.CodeFailed, Message: errRehearsed.Error()}}
+	return slices.Repeat([]abi.Reply{failed}, len(batch.Ops)), nil
+}
+
+// answer returns nil for a question that has no answer yet, and notes it if it is the item's next.
+func (r *Rehearsal) answer(asked *question) []abi.Reply {
+	if asked == nil || len(asked.text()) > maxQuestion {
+		return nil
+	}
+	g, index := r.guess, r.asked
+	r.asked++
+	if index == len(g.answered) {
 		g.open, g.ended = asked, false
 	}
-	replies := g.answer(r.asked, asked)
-	r.asked++
-	if replies == nil {
-		return nil, errRehearsed
-	}
-	return replies, nil
+	return g.answer(index, asked)
 }
 
 // Rehearse runs a call whose only observer is a Rehearsal. Its result and its errors mean nothing.

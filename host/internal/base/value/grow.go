@@ -69,6 +69,12 @@ func (m *Map) Plus(other *Map) *Map {
 	return sum
 }
 
+// Entry returns the key and the value at a place in a map's order.
+func (m *Map) Entry(i int) (key, v any) {
+	v, _ = m.at(i)
+	return m.entries[i].key, v
+}
+
 // SharesStart reports whether the shorter of two maps is known to be the start of the other, as after Plus.
 func (m *Map) SharesStart(other *Map) bool {
 	return m.Len() > 0 && other.Len() > 0 && &m.entries[0] == &other.entries[0]

@@ -253,9 +253,6 @@ func (m *Map) All() iter.Seq2[any, any] {
 	}
 }
 
-// Entry returns the key and the value at a place in that order.
-func (m *Map) Entry(i int) (key, v any) { return m.entries[i].key, m.entries[i].value }
-
 // Named yields entries in order, with each key as text.
 func (m *Map) Named() iter.Seq2[string, any] {
 	return func(yield func(string, any) bool) {

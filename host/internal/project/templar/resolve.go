@@ -139,6 +139,9 @@ func (t *Templar) loose(raw any) any {
 }
 
 func (t *Templar) work(raw any) any {
+	if sealed, ok := raw.(*value.Encrypted); ok && !sealed.Kept && t.guessing() {
+		return &value.Undefined{Broken: errGuessing}
+	}
 	switch raw := raw.(type) {
 	case *value.Template:
 		parsed, err := t.engine.inline(raw)
@@ -147,9 +150,6 @@ func (t *Templar) work(raw any) any {
 		}
 		return t.run.loosely(t.render(parsed, &host{t: t, pos: raw.Pos, source: raw}))
 	case *value.Encrypted:
-		if t.guessing() && !raw.Kept {
-			return &value.Undefined{Broken: errGuessing}
-		}
 		t.run.openedVault = true
 		text, err := raw.Open()
 		if err != nil {

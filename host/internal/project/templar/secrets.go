@@ -21,7 +21,7 @@ func (t *Templar) ResolveWithoutLookups(raw any) any {
 // Public resolves a value that is to be shown to a plugin. It runs no lookup, since any may fetch a secret. vaulted
 // says that an inline vault went into the value, in whatever form.
 func (t *Templar) Public(raw any) (v any, vaulted bool, err error) {
-	t = (&Templar{engine: t.engine, scope: t.scope, onRead: t.onRead, guard: t.guard}).begin()
+	t = (&Templar{engine: t.engine, scope: t.scope, onRead: t.onRead}).begin()
 	t.run.noLookups = true
 	v, err = t.final(raw, nil)
 	if errors.Is(err, errNoLookups) {
