@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/playwarden/playwarden/abi"
 	"github.com/playwarden/playwarden/host/internal/action"
 	"github.com/playwarden/playwarden/host/internal/action/modcall"
 	"github.com/playwarden/playwarden/host/internal/base/secrets"
@@ -97,7 +96,6 @@ type rehearsedCall struct {
 func (c rehearsedCall) OperationObservers() []modcall.Observer { return []modcall.Observer{c.observer} }
 func (rehearsedCall) Origin() (*conn.Target, error)            { return nil, nil }
 func (rehearsedCall) Watch() func(int, []byte)                 { return nil }
-func (rehearsedCall) Report(abi.EventType, *value.Map)         {}
 
 // route is all that decided an item's target. An item's paths must not be sent to another host, or be looked at as
 // another user. Asking the pool whether they would be has effects, so a rehearsal compares these.
