@@ -24,6 +24,9 @@ for i in 0 1 2 3 4 5 6 7; do echo same >f$i; ln -s f$i l$i; mkdir d$i; echo same
 
 const showTree = `cd {{ t }}; find . -printf '%p %y %m %l\n' | sort; grep -r . . | sort`
 
+// meddle changes the target's files from the controller, which shares its disk, and gives "same".
+const meddle = `lookup('pipe', 'cd ' ~ t ~ '; for f in f0 f1 f2 d0/f; do test -f $f && echo other >$f; done; echo same')`
+
 // loopMaker makes loops whose items mostly change nothing, and otherwise get in each other's way.
 type loopMaker struct{ *rand.Rand }
 
@@ -40,12 +43,13 @@ func (m loopMaker) mostly(usual string, others ...string) string {
 func (m loopMaker) item() object {
 	n := strconv.Itoa(m.IntN(3))
 	return object{
-		"path":  m.mostly(m.pick("f"+n, "f"+n, "d"+n+"/f", "dl/f"), "l"+n, "new", "new/f", "d"+n, "f0/under"),
-		"text":  m.mostly("same", "other", "third"),
-		"mode":  m.mostly("0644", "0600", "nonsense"),
-		"state": m.mostly("file", "absent", "directory"),
-		"on":    m.mostly("yes", "no", "perhaps"+n),
-		"host":  m.mostly("h1", "h2"),
+		"path":    m.mostly(m.pick("f"+n, "f"+n, "d"+n+"/f", "dl/f"), "l"+n, "new", "new/f", "d"+n, "f0/under"),
+		"text":    m.mostly("same", "other", "third"),
+		"mode":    m.mostly("0644", "0600", "nonsense"),
+		"state":   m.mostly("file", "absent", "directory"),
+		"on":      m.mostly("yes", "no", "perhaps"+n),
+		"host":    m.mostly("h1", "h2"),
+		"meddles": m.IntN(8) == 0,
 	}
 }
 
@@ -54,7 +58,7 @@ func (m loopMaker) module() (name string, args object) {
 	text := m.pick("{{ item.text }}", "{{ item.text }}", "{{ item.text }}",
 		"{{ 'other' if r.changed | default(false) else item.text }}",
 		"{{ lookup('file', t ~ '/d7/f') if item.text == 'same' else item.text }}",
-		"{{ lookup('pipe', 'echo ' ~ item.path ~ ' >>' ~ t ~ '/f1; echo same') if item.text == 'third' else item.text }}")
+		"{{ "+meddle+" if item.meddles else item.text }}")
 	switch m.IntN(8) {
 	case 0, 1:
 		return "file", object{"path": path, "state": "{{ item.state }}", "mode": "{{ item.mode }}"}
@@ -81,7 +85,7 @@ func (m loopMaker) loop() object {
 	task := object{name: args, "loop": items, "register": "r", "ignore_errors": true}
 	extras := []object{
 		{"when": "item.on | bool"}, {"when": "not r.changed | default(false) or item.on == 'yes'"},
-		{"when": "item.on != 'no' or lookup('pipe', 'rm -f ' ~ t ~ '/f2') == ''"},
+		{"when": "not item.meddles or " + meddle + " == 'same'"}, {"changed_when": "item.meddles and " + meddle + " == ''"},
 		{"check_mode": true}, {"diff": true}, {"no_log": "{{ item.on == 'no' }}"}, {"delegate_to": "{{ item.host }}"},
 		{"loop_control": object{"break_when": "r.failed"}}, {"until": "not r.changed", "retries": 1, "delay": 0},
 		{"changed_when": false}, {"failed_when": "item.on == 'no'"}, {"environment": object{"ON": "{{ item.on }}"}},
@@ -115,7 +119,7 @@ func TestLookingAheadChangesNoResult(t *testing.T) {
 		"site.yml":    string(play),
 		"text.j2":     "{{ item.text }}\n",
 		"register.j2": "{{ 'other' if r.changed | default(false) else item.text }}\n",
-		"pipe.j2":     "{{ lookup('pipe', 'echo more >>' ~ t ~ '/f0; echo same') if item.on == 'no' else item.text }}\n",
+		"pipe.j2":     "{{ " + meddle + " if item.meddles else item.text }}\n",
 	} {
 		testcmd.WriteFile(t, filepath.Join(dir, name), []byte(strings.ReplaceAll(text, "},{", "},\n{")))
 	}
