@@ -34,12 +34,17 @@ type cache struct {
 }
 
 func (e *Engine) parse(s source) (*jinja.Template, error) {
+	p := e.cached(s)
+	return e.admit(&p)
+}
+
+func (e *Engine) cached(s source) parse {
 	c, env := &e.parsed, e.env.Load()
 	c.mu.RLock()
 	p, ok := c.entries[s]
 	c.mu.RUnlock()
 	if ok && p.env == env {
-		return p.template, p.err
+		return p
 	}
 	p.env = env
 	syntax, _ := s.syntax.(jinja.Syntax)
@@ -51,7 +56,7 @@ func (e *Engine) parse(s source) (*jinja.Template, error) {
 	}
 	c.entries[s] = p
 	c.size += len(s.text) + entryBytes
-	return p.template, p.err
+	return p
 }
 
 // isVault reports whether a file is encrypted on disk.
@@ -67,9 +72,8 @@ func isVault(path string) bool {
 func (e *Engine) inline(t *value.Template) (*jinja.Template, error) {
 	p, ok := t.Compiled.Load().(*parse)
 	if env := e.env.Load(); !ok || p.env != env {
-		p = &parse{env: env}
-		p.template, p.err = e.parse(source{kind: jinja.Inline, text: t.Text})
+		p = new(e.cached(source{kind: jinja.Inline, text: t.Text}))
 		t.Compiled.Store(p)
 	}
-	return p.template, p.err
+	return e.admit(p)
 }

@@ -115,7 +115,7 @@ func (t *Templar) enclosedCondition(template *value.Template, pos diag.Pos) (boo
 	if _, text := v.(string); text || v == nil {
 		return t.Condition(v, pos)
 	}
-	t.plainWarn().Deprecated(pos, "a condition is an expression already; write it without {{ }}")
+	t.engine.options.Warn.Deprecated(pos, "a condition is an expression already; write it without {{ }}")
 	return t.truth(v, pos)
 }
 

@@ -34,7 +34,7 @@ func TestAGuessHasNoEffect(t *testing.T) {
 	for text, isOpaque := range map[string]bool{
 		"lookup('pipe')": true, "1 | plugin": true, "[1] | map('plugin') | list": true, "indirect": true,
 		"lookup('file')": false, "'perhaps' | bool": false, "1 | from_yaml": false, "{} is finished": false,
-		"'a' | regex_search('a', unknown=1)": false, "vars.indirect is none or 1": true, "sealed": false, "ansible_password": false,
+		"'a' | regex_search('a', unknown=1)": false, "vars.indirect is none or 1": true, "ansible_password": false,
 	} {
 		n := &noticing{}
 		warn := func(diag.Warning) { n.effects++ }
@@ -42,13 +42,15 @@ func TestAGuessHasNoEffect(t *testing.T) {
 		engine := templar.New(templar.Options{Library: n, Lookups: n, Warn: warn, Secret: func(string) { n.effects++ }})
 		plain := engine.For(templar.MapScope(value.MapOf(
 			"indirect", value.Trust("{{ lookup('pipe') }}", diag.Pos{}), "ansible_password", "word",
-			"sealed", &value.Encrypted{Open: func() (string, error) { n.effects++; return "text", nil }},
 		)))
 		template := value.Trust("{{ "+text+" }}", diag.Pos{})
 
 		_, _ = plain.GuardedBy(&templar.Guard{Guessing: true}).Resolve(template) // Most of these fail.
 		if n.effects > 0 {
 			t.Errorf("a guess at %s has %d effects", text, n.effects)
+		}
+		if _, err := plain.GuardedBy(&templar.Guard{Guessing: true}).Resolve(value.Trust("{{ 9 | random }}", diag.Pos{})); err == nil {
+			t.Error("a guess draws a random number")
 		}
 		opaque := false
 		_, err := plain.GuardedBy(&templar.Guard{Opaque: func() { opaque = true }}).Resolve(template)

@@ -18,7 +18,7 @@ type host struct {
 func (h *host) Peek(name string) (any, bool) {
 	raw, ok := h.t.peek(name)
 	if _, all := raw.(scopeView); all {
-		h.t.plainWarn().Deprecated(h.pos, "Ansible is going to remove the variable vars; use the lookups vars and varnames")
+		h.t.engine.options.Warn.Deprecated(h.pos, "Ansible is going to remove the variable vars; use the lookups vars and varnames")
 	}
 	return raw, ok
 }

@@ -139,9 +139,6 @@ func (t *Templar) loose(raw any) any {
 }
 
 func (t *Templar) work(raw any) any {
-	if sealed, ok := raw.(*value.Encrypted); ok && !sealed.Kept && t.guessing() {
-		return &value.Undefined{Broken: errGuessing}
-	}
 	switch raw := raw.(type) {
 	case *value.Template:
 		parsed, err := t.engine.inline(raw)

@@ -115,9 +115,6 @@ func (t *Templar) render(parsed *jinja.Template, h *host) (any, error) {
 	if err := r.admit(h); err != nil {
 		return nil, err
 	}
-	if dependence := parsed.Dependence(); t.guessing() && (dependence.Time || dependence.Chance) {
-		return nil, errGuessing
-	}
 	t.noteDependence(parsed)
 	if parsed.Volatile() {
 		r.volatile++

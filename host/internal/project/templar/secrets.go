@@ -13,7 +13,7 @@ var errNoLookups = errors.New("lookups are not run here")
 
 // ResolveWithoutLookups is ResolveLoose for a value that nobody has asked for yet: it runs no lookup, and gives no warning.
 func (t *Templar) ResolveWithoutLookups(raw any) any {
-	t = (&Templar{engine: t.engine, scope: t.scope, onRead: t.onRead, guard: t.guard}).begin()
+	t = (&Templar{engine: t.engine, scope: t.scope, onRead: t.onRead}).begin()
 	t.run.noLookups = true
 	return t.ResolveLoose(raw)
 }
@@ -56,7 +56,7 @@ func (t *Templar) watchPassword(raw any) {
 func (t *Templar) notePassword(v any) {
 	switch v.(type) {
 	case string, int, value.Vaulted, value.Markup:
-		if note := t.engine.options.Secret; note != nil && !t.guessing() {
+		if note := t.engine.options.Secret; note != nil {
 			note(value.Str(v))
 		}
 	}
@@ -69,7 +69,7 @@ func (t *Templar) warn() diag.Warn {
 		scope = t.run.root.scope
 	}
 	switch {
-	case warn == nil || t.guessing() || t.run != nil && t.run.noLookups:
+	case warn == nil || t.run != nil && t.run.noLookups:
 		return nil
 	case !hides(scope):
 		return warn
@@ -78,14 +78,6 @@ func (t *Templar) warn() diag.Warn {
 		w.Msg = "no_log hides a warning about this template"
 		warn(w)
 	}
-}
-
-// plainWarn is for the warnings that quote nothing.
-func (t *Templar) plainWarn() diag.Warn {
-	if t.guessing() {
-		return nil
-	}
-	return t.engine.options.Warn
 }
 
 // hides reports whether a scope is that of a no_log task, which it says through the method Hides.

@@ -7,6 +7,7 @@ package templar
 import (
 	"cmp"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/playwarden/playwarden/host/internal/base/bounded"
@@ -42,6 +43,10 @@ type Engine struct {
 	options Options
 	env     atomic.Pointer[jinja.Env]
 	parsed  cache
+	// guesses is made by forGuesses, and has guessing set.
+	guesses     *Engine
+	guessesOnce sync.Once
+	guessing    bool
 }
 
 // New returns an Engine.
@@ -91,9 +96,9 @@ type Templar struct {
 	// run is the evaluation under way. It is nil in the Templar that For returns.
 	run    *run
 	onRead func(path string)
-	// witness and guard may be nil.
+	// witness may be nil, and so may opaque, which is that of a Guard.
 	witness Witness
-	guard   *Guard
+	opaque  func()
 }
 
 // For returns a Templar that reads its variables from scope, which may be nil.
