@@ -29,6 +29,8 @@ type Loader struct {
 	warn    diag.Warn
 
 	decryptions atomic.Int64
+	// encrypted has the paths of the files that were vaults.
+	encrypted sync.Map
 
 	filesMu sync.Mutex
 	files   map[string]*loaded
@@ -77,7 +79,7 @@ func (l *Loader) open(name string, data []byte) (plain []byte, secret bool, err 
 	if !vault.IsVault(data) {
 		return data, false, nil
 	}
-	l.decryptions.Add(1)
+	l.NoteEncrypted(name)
 	if plain, err = l.keyring.Decrypt(data); err != nil {
 		return nil, true, diag.At(diag.In(name), err)
 	}
@@ -145,14 +147,6 @@ func (l *Loader) file(path string) *loaded {
 
 // Decryptions counts how often a file has been decrypted.
 func (l *Loader) Decryptions() int64 { return l.decryptions.Load() }
-
-// WasEncrypted reports whether a file that has been loaded is a vault.
-func (l *Loader) WasEncrypted(path string) bool {
-	file := l.file(path)
-	file.mu.Lock()
-	defer file.mu.Unlock()
-	return file.secret
-}
 
 // LoadVars is Load for a file of variables. An empty file gives an empty map, and so does a placeholder such as [].
 func (l *Loader) LoadVars(path string) (*value.Map, error) {

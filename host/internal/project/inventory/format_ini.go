@@ -78,6 +78,7 @@ func (s *source) text() (text string, file *diag.File, err error) {
 		file.Text = strings.TrimPrefix(string(data), byteOrderMark)
 		return file.Text, file, nil
 	}
+	s.Loader.NoteEncrypted(s.path)
 	text, err = s.Loader.Decrypt(string(data))
 	s.Loader.Vaulted.AddDocument([]byte(text))
 	return strings.TrimPrefix(text, byteOrderMark), file, err

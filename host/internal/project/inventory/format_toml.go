@@ -30,7 +30,7 @@ func (s *source) readTOML() error {
 	} else if err != nil {
 		return err
 	}
-	c := tomlConverter{source: s, rank: map[string]int{}}
+	c := tomlConverter{source: s, rank: map[string]int{}, pos: diag.In(s.path)}
 	for _, key := range meta.Keys() {
 		for i := range key {
 			if path := "\x00" + strings.Join(key[:i+1], "\x00"); c.rank[path] == 0 {
@@ -72,6 +72,8 @@ type tomlConverter struct {
 	*source
 	// rank orders keys by their paths.
 	rank map[string]int
+	// pos is the whole file, since the parser gives no lines.
+	pos diag.Pos
 }
 
 func (c tomlConverter) table(table map[string]any, path string) *value.Map {
@@ -80,7 +82,7 @@ func (c tomlConverter) table(table map[string]any, path string) *value.Map {
 		return cmp.Or(cmp.Compare(c.rank[path+"\x00"+a], c.rank[path+"\x00"+b]), cmp.Compare(a, b))
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(table), byRank) {
-		m.Set(key, c.convert(table[key], path+"\x00"+key))
+		m.SetAt(key, c.convert(table[key], path+"\x00"+key), c.pos, c.pos)
 	}
 	return m
 }

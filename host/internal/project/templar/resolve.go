@@ -147,7 +147,7 @@ func (t *Templar) work(raw any) any {
 		}
 		return t.run.loosely(t.render(parsed, &host{t: t, pos: raw.Pos, source: raw}))
 	case *value.Encrypted:
-		t.run.openedVault = true
+		t.run.origin = Vaulted
 		text, err := raw.Open()
 		if err != nil {
 			return &value.Undefined{Broken: diag.At(raw.Pos, err)}

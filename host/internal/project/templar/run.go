@@ -34,8 +34,9 @@ type run struct {
 	passwords []any
 	// noLookups keeps lookups from running.
 	noLookups bool
-	// openedVault says that an inline vault has been read.
-	openedVault bool
+	// origin is the greatest of what has been read. Variables count towards it only while tracing is set.
+	origin  Origin
+	tracing bool
 	// origins says where undefined values were first needed.
 	origins map[*value.Undefined]diag.Pos
 }

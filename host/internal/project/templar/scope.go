@@ -54,6 +54,9 @@ func (t *Templar) peek(name string) (any, bool) {
 	if set, isSet := raw.(ScopeSet); isSet {
 		return t.setView(name, set), true
 	}
+	if ok && t.run.tracing {
+		t.trace(name)
+	}
 	if ok && secrets.IsVariable(name) {
 		t.watchPassword(raw)
 	}

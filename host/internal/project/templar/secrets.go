@@ -18,18 +18,6 @@ func (t *Templar) ResolveWithoutLookups(raw any) any {
 	return t.ResolveLoose(raw)
 }
 
-// Public resolves a value that is to be shown to a plugin. It runs no lookup, since any may fetch a secret. vaulted
-// says that an inline vault went into the value, in whatever form.
-func (t *Templar) Public(raw any) (v any, vaulted bool, err error) {
-	t = (&Templar{engine: t.engine, scope: t.scope, onRead: t.onRead}).begin()
-	t.run.noLookups = true
-	v, err = t.final(raw, nil)
-	if errors.Is(err, errNoLookups) {
-		err = errors.New("it needs a lookup, which may fetch a secret")
-	}
-	return v, t.run.openedVault, err
-}
-
 // NotePasswords makes the scope's login and become passwords secrets before they are needed, as far as that needs no
 // lookup. An inline vault waits until it is used, because opening one is slow.
 func (t *Templar) NotePasswords() {

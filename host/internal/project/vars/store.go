@@ -39,6 +39,8 @@ type Store struct {
 	Options
 	merge, inject bool
 	hosts         sync.Map // a name → *Host
+	// storedOrigins has a templar.Origin for the names of the variables that tasks have stored.
+	storedOrigins sync.Map
 }
 
 // NewStore returns an empty store.

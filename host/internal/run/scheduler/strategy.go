@@ -10,6 +10,7 @@ import (
 	"github.com/playwarden/playwarden/host/internal/action/actions"
 	"github.com/playwarden/playwarden/host/internal/base/diag"
 	"github.com/playwarden/playwarden/host/internal/base/fqcn"
+	"github.com/playwarden/playwarden/host/internal/base/secrets"
 	"github.com/playwarden/playwarden/host/internal/base/terminal"
 	"github.com/playwarden/playwarden/host/internal/base/value"
 	"github.com/playwarden/playwarden/host/internal/format/config"
@@ -27,6 +28,8 @@ type strategyLink struct {
 	// moved says that the news tell of a host.
 	moved bool
 	clock strategyClock
+	// vaulted holds the values of the vaults, once a variable has had to be compared with them.
+	vaulted *secrets.Set
 }
 
 func (l *strategyLink) tell(record abi.Record) { l.news = record.Append(l.news) }

@@ -22,14 +22,10 @@ func (b *Batch) introduceHosts(sight plugin.Sight) error {
 	if err != nil {
 		return err
 	}
-	var vaulted *secrets.Set
-	if len(sight.Variables) > 0 {
-		vaulted = b.scheduler.Env.Files.VaultedValues()
-	}
 	for i, c := range b.Cursors {
 		b.strategy.tell(abi.Record{Type: abi.RecordHost, Host: c.Number, Text: c.Host().Name})
 		for _, name := range sight.Variables {
-			text, err := b.publicVariable(scopes[i], name, vaulted)
+			text, err := b.publicVariable(scopes[i], name)
 			if err != nil {
 				return diag.At(b.play.source.Pos, fmt.Errorf("the strategy %s cannot have the variable %s of %s: %w",
 					b.play.strategy.Name(), name, c.Host().Name, err))
@@ -63,7 +59,7 @@ func (b *Batch) scopesInSight(sight plugin.Sight) ([]*vars.Scope, error) {
 }
 
 // publicVariable returns a variable as JSON, or "" if the host does not have it.
-func (b *Batch) publicVariable(scope *vars.Scope, name string, vaulted *secrets.Set) (string, error) {
+func (b *Batch) publicVariable(scope *vars.Scope, name string) (string, error) {
 	raw, found := scope.Lookup(name)
 	_, allVariables := raw.(templar.ScopeSet)
 	switch {
@@ -74,24 +70,40 @@ func (b *Batch) publicVariable(scope *vars.Scope, name string, vaulted *secrets.
 	case !found:
 		return "", nil
 	}
-	v, fromVault, err := scope.Templar().Public(raw)
-	if fromVault {
+	v, origin, err := scope.Templar().Public(name)
+	if b.isSecret(v, origin) {
 		return "", errSecret
 	}
 	if err != nil || v == value.Omit {
 		return "", err
 	}
 	data, err := value.AppendJSON(nil, v, value.JSONOptions{})
-	if err != nil {
-		return "", err
-	}
+	return string(data), err
+}
+
+// isSecret reports whether a strategy may not see a value. What comes from a vault is a secret, whatever its text.
+// Only a value that cannot be followed back is compared with the vaults' values.
+func (b *Batch) isSecret(v any, origin templar.Origin) bool {
 	known := b.scheduler.Events.Secrets()
 	known.AddVariablesIn(v)
-	masked, err := value.AppendJSON(nil, vaulted.RedactValue(known.RedactValue(v)), value.JSONOptions{})
-	if text := string(data); err != nil || string(masked) != text || known.Redact(text) != text {
-		return "", errSecret
+	if origin == templar.Vaulted || holdsAny(v, known) {
+		return true
 	}
-	return string(data), nil
+	if origin == templar.Written {
+		return false
+	}
+	if b.strategy.vaulted == nil {
+		b.strategy.vaulted = b.scheduler.Env.Files.VaultedValues()
+	}
+	return holdsAny(v, b.strategy.vaulted)
+}
+
+// holdsAny reports whether a value has one of these secrets in it. One that JSON cannot show fails later.
+func holdsAny(v any, set *secrets.Set) bool {
+	plain, _ := value.AppendJSON(nil, v, value.JSONOptions{})
+	masked, _ := value.AppendJSON(nil, set.RedactValue(v), value.JSONOptions{})
+	text := string(plain)
+	return string(masked) != text || set.Redact(text) != text
 }
 
 func (b *Batch) tellGroups(c *Cursor, scope *vars.Scope, sight plugin.Sight) {

@@ -3,6 +3,7 @@ package scheduler
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/playwarden/playwarden/abi"
@@ -42,7 +43,7 @@ func (b *Batch) optionOfHost(option *abi.Option, host *vars.Host) (string, error
 	if err != nil {
 		return "", err
 	}
-	v, found, err := scope.Templar().Var(option.Name)
+	v, found, err := b.optionVariable(scope, option.Name)
 	switch {
 	case err != nil:
 		return "", err
@@ -57,10 +58,19 @@ func (b *Batch) optionOfHost(option *abi.Option, host *vars.Host) (string, error
 		return "", err
 	}
 	data, err := value.AppendJSON(nil, v, value.JSONOptions{})
-	raw, _ := scope.Lookup(option.Name)
-	_, encrypted := raw.(*value.Encrypted)
-	if text := string(data); encrypted || b.scheduler.Events.Redact(text) != text {
-		return "", fmt.Errorf("%s holds a secret, which a strategy may not see", option.Name)
-	}
 	return string(data), err
+}
+
+// optionVariable returns a variable unless it is a secret. Unlike one that a strategy sees of each host, it may use lookups.
+func (b *Batch) optionVariable(scope *vars.Scope, name string) (v any, found bool, err error) {
+	_, found = scope.Lookup(name)
+	if !found {
+		return nil, false, nil
+	}
+	var read []string
+	v, origin, err := scope.Templar().OnRead(func(path string) { read = append(read, path) }).Traced(name)
+	if slices.ContainsFunc(read, b.scheduler.Env.Files.WasEncrypted) || b.isSecret(v, origin) {
+		return nil, false, fmt.Errorf("%s holds a secret, which a strategy may not see", name)
+	}
+	return v, true, err
 }

@@ -24,7 +24,7 @@ func (it *Item) resolveArgs(module string, traits action.Traits) (args, kept *va
 		args, err = it.mergeArgs(layers, traits.Lazy, it.templar.Resolve)
 		return args, nil, err
 	}
-	kept, err = it.mergeArgs(layers, nil, it.templar.Keep)
+	kept, err = it.mergeByName(layers, nil, it.templar.KeepAs)
 	if it.LoopVars != nil {
 		it.job.shareTexts(kept)
 	}
@@ -59,6 +59,13 @@ func opened[T any](t *templar.Templar, kept T) T {
 // mergeArgs resolves layers of arguments, of which the last is the strongest. One that is given as omit also sets
 // aside its value in the weaker layers. With an error, it returns those that it had resolved before.
 func (it *Item) mergeArgs(layers []any, lazy []string, resolve func(any) (any, error)) (*value.Map, error) {
+	return it.mergeByName(layers, lazy, func(_ string, raw any) (any, error) { return resolve(raw) })
+}
+
+// resolver works out the argument with a name, or with "" all of them.
+type resolver func(name string, raw any) (any, error)
+
+func (it *Item) mergeByName(layers []any, lazy []string, resolve resolver) (*value.Map, error) {
 	if len(layers) == 0 {
 		return value.NewMap(0), nil
 	}
@@ -77,7 +84,7 @@ func (it *Item) mergeArgs(layers []any, lazy []string, resolve func(any) (any, e
 				continue
 			}
 			if !slices.Contains(lazy, key) {
-				v, err = resolve(v)
+				v, err = resolve(key, v)
 			}
 			switch {
 			case err != nil:
@@ -93,11 +100,11 @@ func (it *Item) mergeArgs(layers []any, lazy []string, resolve func(any) (any, e
 }
 
 // layer returns arguments that may be one template.
-func (it *Item) layer(raw any, resolve func(any) (any, error)) (*value.Map, error) {
+func (it *Item) layer(raw any, resolve resolver) (*value.Map, error) {
 	if written, ok := raw.(*value.Map); ok {
 		return written, nil
 	}
-	v, err := resolve(raw)
+	v, err := resolve("", raw)
 	if err != nil {
 		return nil, err
 	}
