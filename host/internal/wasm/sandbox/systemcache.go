@@ -68,20 +68,28 @@ func (s systemCache) create() (*cache, error) {
 	if !wazeroIsTested() {
 		return nil, errors.New("this program was built with a version of wazero that the system cache does not work with")
 	}
-	for _, dir := range []string{filepath.Dir(s.dir), s.dir} {
-		err := os.Mkdir(dir, 0o700)
-		if err == nil {
-			err = os.Chmod(dir, 0o755) // The umask must not hide it from other users.
-		}
-		if err != nil && !errors.Is(err, fs.ErrExist) {
-			return nil, err
-		}
+	if err := makePublic(s.dir); err != nil {
+		return nil, err
 	}
 	dir, err := filepath.EvalSymlinks(s.dir)
 	if err != nil {
 		return nil, err
 	}
 	return &cache{dir: dir, shared: true}, s.checkAbove(dir)
+}
+
+// makePublic is os.MkdirAll, except that the umask cannot hide a new folder from other users.
+func makePublic(dir string) error {
+	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := makePublic(filepath.Dir(dir)); err != nil {
+		return err
+	}
+	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return os.Chmod(dir, 0o755)
 }
 
 // publish lets all users read a draft of an entry.

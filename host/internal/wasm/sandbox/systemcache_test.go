@@ -19,7 +19,7 @@ func newSystemTest(t *testing.T) *systemTest {
 	top, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
 	must(t, os.Chmod(top, 0o755))
-	return &systemTest{T: t, system: systemCache{dir: filepath.Join(top, "cache", "playwarden"), owner: os.Geteuid(), top: top}}
+	return &systemTest{T: t, system: systemCache{dir: filepath.Join(top, "var", "cache", "playwarden"), owner: os.Geteuid(), top: top}}
 }
 
 func (t *systemTest) sandbox() *Sandbox {
