@@ -1,6 +1,4 @@
-// Command core is the Wasm file that every run needs: the strategies, and the callbacks that print to a terminal.
-//
-// They share a file because two thirds of each would be Go's runtime, which is so compiled and loaded only once.
+// Command core holds what every run needs: the strategies, and the callbacks that print to a terminal.
 package main
 
 import (

@@ -32,6 +32,10 @@ type field struct {
 func NewObject() *Object { return new(Object) }
 
 // Set gives a key its value, and returns o. A key that is already there keeps its place.
+//
+// It is not inlined, since a copy at each call would be hundreds of kilobytes for the engine to compile.
+//
+//go:noinline
 func (o *Object) Set(key string, value any) *Object {
 	if i := o.index(key); i >= 0 {
 		o.fields[i].value = value

@@ -17,9 +17,6 @@
     - {name: told, debug: {}}
 
 - hosts: all
-  tags: [setup]
-
-- hosts: all
   tags: [ping]
   gather_facts: false
   tasks: [ping: ]
@@ -28,9 +25,13 @@
   tags: [command]
   gather_facts: false
   tasks:
-    - command: mkdir -p /srv/usual
+    - command: mkdir -p /srv/usual /srv/disk
+    - command: mount -t tmpfs /dev/disk /srv/disk # Facts list it as one.
     - command: {cmd: touch 'made', chdir: /srv/usual, creates: /srv/usual/made}
     - {command: {argv: [ls, /srv/usual, /missing]}, ignore_errors: true, environment: {A: b}}
+
+- hosts: all
+  tags: [setup]
 
 - hosts: all
   tags: [shell]
@@ -68,7 +69,7 @@
   tags: [stat]
   gather_facts: false
   tasks:
-    - {stat: {path: "/srv/usual/{{ item }}"}, loop: [content, a, link, missing]}
+    - {stat: {path: "/srv/usual/{{ item }}"}, loop: [content, a, link, missing, ../../usr/bin/env]}
 
 - hosts: all
   tags: [lineinfile]

@@ -2,38 +2,17 @@ package sandbox
 
 import "sync"
 
-// backgroundWorkers keeps the processors busy: each piece is compiled on all of them, but unpacked and validated on one,
-// and wazero then waits until its machine code is on the disk.
-const backgroundWorkers = 4
-
-// background does, in order, the work that a run will probably need.
+// background does the work that a run will probably need, and that which it need not wait for.
 type background struct {
 	mu      sync.Mutex
-	waiting []func()
-	workers int
 	closed  bool
 	running sync.WaitGroup
+	// last is closed when all jobs of the queue have ended. It is nil before the first.
+	last chan struct{}
 }
 
-func (b *background) add(job func()) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.closed {
-		return
-	}
-	b.waiting = append(b.waiting, job)
-	if b.workers < backgroundWorkers {
-		b.workers++
-		b.running.Go(func() {
-			for job := b.next(); job != nil; job = b.next() {
-				job()
-			}
-		})
-	}
-}
-
-// finish starts a job at once, which close does not drop.
-func (b *background) finish(job func()) {
+// start runs a job at once, and close waits for it. After close, the caller does.
+func (b *background) start(job func()) {
 	b.mu.Lock()
 	closed := b.closed
 	if !closed {
@@ -45,23 +24,37 @@ func (b *background) finish(job func()) {
 	}
 }
 
-// next returns nil to a worker that must end.
-func (b *background) next() func() {
+// queue runs a job after those that were queued before it, unless close comes first. What a run needs first so has all
+// the processors, and the rest is done while it waits for its hosts.
+func (b *background) queue(job func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if len(b.waiting) == 0 {
-		b.workers--
-		return nil
+	if b.closed {
+		return
 	}
-	job := b.waiting[0]
-	b.waiting = b.waiting[1:]
-	return job
+	before, done := b.last, make(chan struct{})
+	b.last = done
+	b.running.Go(func() {
+		defer close(done)
+		if before != nil {
+			<-before
+		}
+		if !b.isClosed() {
+			job()
+		}
+	})
 }
 
-// close drops the jobs that have not begun. It waits for the others, which are short, so that the next run has their result.
+func (b *background) isClosed() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.closed
+}
+
+// close waits for the jobs that have begun, so that the next run has their result.
 func (b *background) close() {
 	b.mu.Lock()
-	b.waiting, b.closed = nil, true
+	b.closed = true
 	b.mu.Unlock()
 	b.running.Wait()
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/playwarden/playwarden/host/internal/base/fqcn"
 	"github.com/playwarden/playwarden/host/internal/wasm/sandbox/pieces"
@@ -19,6 +20,10 @@ import (
 
 // A cut program comes from an archive of pieces. Its machines start with only the main piece, and link another when
 // their code first calls into it. Each piece is compiled and cached like a file of its own.
+
+// piecesAtOnce keeps the processors busy: a piece is compiled on all of them, but unpacked and validated on one, and wazero
+// then waits until its machine code is on the disk.
+const piecesAtOnce = 4
 
 // CutProgram returns the program of an archive that this build has made.
 func (s *Sandbox) CutProgram(name string, archive *pieces.Archive) *Program {
@@ -97,17 +102,19 @@ func (p *Program) expectPieces(plugin string) {
 	// An error is kept for whoever needs the result.
 	ctx, background := context.Background(), &p.sandbox.background
 	p.warm.Do(func() {
-		background.add(func() { _ = p.load(ctx) })
-		background.add(func() { _ = p.ensureSnapshot(ctx) })
+		background.start(func() { _ = p.ensureSnapshot(ctx) })
+		background.queue(func() { _ = p.load(ctx) })
 	})
-	for _, index := range p.archive.Needs[fqcn.Last(plugin)] {
-		background.add(func() {
-			// The main piece has the processors first, since no host is contacted before the strategy has started.
-			if p.load(ctx) == nil {
-				_ = p.pieces[index].load(ctx)
+	background.queue(func() {
+		var workers errgroup.Group
+		workers.SetLimit(piecesAtOnce)
+		for _, index := range p.archive.Needs[fqcn.Last(plugin)] {
+			if !background.isClosed() {
+				workers.Go(func() error { return p.pieces[index].load(ctx) })
 			}
-		})
-	}
+		}
+		_ = workers.Wait()
+	})
 }
 
 // serveLink fills a slot of the table. The time that this takes is the engine's.

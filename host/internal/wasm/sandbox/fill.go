@@ -37,7 +37,7 @@ func (s *Sandbox) FillSystem(ctx context.Context, sources []Source) (string, err
 // fill works on several sources at once, since most are small and each waits for the disk.
 func (c *cache) fill(ctx context.Context, sources []Source) error {
 	workers, ctx := errgroup.WithContext(ctx)
-	workers.SetLimit(backgroundWorkers)
+	workers.SetLimit(piecesAtOnce)
 	for _, source := range sources {
 		workers.Go(func() error {
 			if err := source.ensureIn(ctx, c.entry(source.Sum)); err != nil {

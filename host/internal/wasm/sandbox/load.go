@@ -169,7 +169,7 @@ func (u *unit) fromSource() (*executable, error) {
 		}
 		e, store, err := entry.fill(ctx, code, binary)
 		if err == nil {
-			u.sandbox.background.finish(func() { report(store()) })
+			u.sandbox.background.start(func() { report(store()) })
 			return e, nil
 		}
 		report(err)

@@ -72,7 +72,7 @@ func (p *Program) Warm(plugin string) {
 		p.expectPieces(plugin)
 		return
 	}
-	p.warm.Do(func() { p.sandbox.background.add(func() { p.cached() }) })
+	p.warm.Do(func() { p.sandbox.background.start(func() { p.cached() }) })
 }
 
 // Start returns an instance with fresh state, to be called as a plugin of the given kind. Errors, and those of its

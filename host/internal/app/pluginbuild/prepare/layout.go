@@ -36,7 +36,10 @@ type group struct {
 func (p Profile) LayOut(functions []wasmfile.FunctionInfo) Layout {
 	used, unused := p.groups(functions)
 	layout := Layout{PieceOf: make([]int, len(functions)), Needs: map[string][]int{}}
-	for index, g := range slices.Concat(mergeSmall(used), unused) {
+	used = mergeSmall(used)
+	// A run begins with the largest, so that the small ones fill the processors at the end.
+	slices.SortStableFunc(used, func(a, b *group) int { return cmp.Compare(b.size, a.size) })
+	for index, g := range slices.Concat(used, unused) {
 		for _, function := range g.functions {
 			layout.PieceOf[function] = index + 1
 		}

@@ -285,7 +285,7 @@ func (s *splitter) fillSlots(members []uint32, renumbered map[uint32]uint32) []b
 		}
 		run.add(appendU32(nil, renumbered[function]))
 		if at+1 == len(members) || s.slotOf[members[at+1]] != slot+1 {
-			elements.add(slices.Concat(appendI32([]byte{0, opI32Const}, slot+1-run.count), []byte{opEnd}, run.bytes()))
+			elements.add(append(segmentAt(slot+1-run.count), run.bytes()...))
 			run = vector{}
 		}
 	}
