@@ -1,7 +1,6 @@
 package task
 
 import (
-	"context"
 	"slices"
 	"sync"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/playwarden/playwarden/host/internal/project/inventory"
 	"github.com/playwarden/playwarden/host/internal/project/playbook"
 	"github.com/playwarden/playwarden/host/internal/project/templar"
-	"github.com/playwarden/playwarden/host/internal/project/vars"
 	"github.com/playwarden/playwarden/host/internal/target/conn"
 )
 
@@ -126,39 +124,6 @@ func (c *call) CallOf(other action.Action, args *value.Map) (*action.Call, error
 	otherCall := c.Call
 	otherCall.Name, otherCall.Args = other.Name(), merged
 	return &otherCall, err
-}
-
-type sharedKey struct {
-	target *vars.Host
-	key    any
-}
-
-type sharedResult struct {
-	once   sync.Once
-	values *value.Map
-	err    error
-	// timedOut says that the first caller's own timeout stopped the work, which says nothing about the others.
-	timedOut bool
-}
-
-func (c *call) Share(ctx context.Context, key any, work func() (*value.Map, error)) (*value.Map, error) {
-	shared := c.item.job.request.Shared
-	if c.try > 1 || shared == nil {
-		return work()
-	}
-	entry, _ := shared.LoadOrStore(sharedKey{c.item.targetHost(c.invocation.Delegate), key}, &sharedResult{})
-	result := entry.(*sharedResult)
-	result.once.Do(func() {
-		result.values, result.err = work()
-		result.timedOut = ctx.Err() != nil
-	})
-	switch {
-	case result.timedOut:
-		return work()
-	case result.err != nil:
-		return nil, result.err
-	}
-	return result.values.Clone(), nil
 }
 
 func (c *call) Draft() *inventory.Draft {

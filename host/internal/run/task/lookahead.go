@@ -38,7 +38,7 @@ func (j *job) newLookahead(control loopControl, items int) *lookahead {
 	_, canRehearse := task.Module.(action.Rehearser)
 	// The items after a break may name what must not even be looked at.
 	mayBreak := len(task.Loop.Option("break_when").Items()) > 0
-	if !canRehearse || mayBreak || control.pause > 0 || items < 3 || j.request.EditedArgs != nil || !modcall.MayLookAhead(j.operationObservers()) {
+	if !canRehearse || j.gatherer != nil || mayBreak || control.pause > 0 || items < 3 || j.request.EditedArgs != nil || !modcall.MayLookAhead(j.operationObservers()) {
 		return nil
 	}
 	return &lookahead{}

@@ -48,6 +48,7 @@ func (j *job) runItems(ctx context.Context, scope *vars.Scope, items *value.List
 	// Each item sees what those before it set and registered.
 	local := value.NewMap(4)
 	scope = scope.With(local)
+	j.gatherer = j.newGatherer(scope, control, items)
 	j.ahead = j.newLookahead(control, len(items.Items))
 	if j.ahead != nil {
 		scope.Guard = &templar.Guard{Opaque: j.ahead.answers.Spoil}
@@ -68,6 +69,7 @@ func (j *job) runItems(ctx context.Context, scope *vars.Scope, items *value.List
 		if j.ahead != nil {
 			j.ahead.beginItem(ctx, j, scope, control, items, i)
 		}
+		j.gatherer.beginItem(i)
 		loopVars := control.variables(items, i)
 		local.Update(loopVars)
 		item := j.newItem(scope, local)

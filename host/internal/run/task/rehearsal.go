@@ -29,12 +29,14 @@ func (j *job) rehearse(ctx context.Context, scope *vars.Scope, loopVars *value.M
 	it.noteValue()
 	it.noteArgs(invocation.Args, invocation.Action.Traits())
 	it.job.runner.NoteSecretArgs(it.task(), it.templar)
-	// A module may log its arguments, and a secret must not be masked before its item has come.
-	isNew := func(text string) bool { return j.runner.Env.Secrets.Redact(text) != secrets.Mask }
-	if err == nil && !slices.ContainsFunc(c.Env.Secrets.Added(), isNew) {
+	if err == nil && !slices.ContainsFunc(c.Env.Secrets.Added(), j.isNewSecret) {
 		invocation.Action.(action.Rehearser).Rehearse(ctx, &c.Call)
 	}
 }
+
+// isNewSecret reports whether a guess has met a secret that keeps its call from being made. A module may log its
+// arguments, and a secret must not be masked before its item has come.
+func (j *job) isNewSecret(text string) bool { return j.runner.Env.Secrets.Redact(text) != secrets.Mask }
 
 // guessedItem returns an item of a job of its own, of which no observer, warning or secret gets out.
 func (j *job) guessedItem(scope *vars.Scope, loopVars *value.Map) *Item {

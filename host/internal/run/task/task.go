@@ -88,6 +88,8 @@ type job struct {
 	draft                     *inventory.Draft
 	// ahead is nil unless the task's loop may look ahead.
 	ahead *lookahead
+	// gatherer is nil unless the task's loop may gather facts early.
+	gatherer *gatherer
 	// texts has the long strings that the items have stored, by their arguments' names.
 	texts map[string]*value.GrowingText
 }
