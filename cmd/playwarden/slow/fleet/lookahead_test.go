@@ -19,10 +19,10 @@ import (
 type object = map[string]any
 
 // resetTree makes the files that the random loops start from. l0 to l7 are links to f0 to f7, and dl one to d0.
-const resetTree = `rm -rf {{ t }}; mkdir {{ t }}; cd {{ t }}; umask 022
+const resetTree = `chmod -fR u+rwx {{ t }}; rm -rf {{ t }}; mkdir {{ t }}; cd {{ t }}; umask 022
 for i in 0 1 2 3 4 5 6 7; do echo same >f$i; ln -s f$i l$i; mkdir d$i; echo same >d$i/f; done; ln -s d0 dl`
 
-const showTree = `cd {{ t }}; find . -printf '%p %y %m %l\n' | sort; grep -r . . | sort`
+const showTree = `cd {{ t }}; (find . -printf '%p %y %m %l\n'; grep -r . .) 2>&1 | sort`
 
 // meddle changes the target's files from the controller, which shares its disk, and gives "same".
 const meddle = `lookup('pipe', 'cd ' ~ t ~ '; for f in f0 f1 f2 d0/f; do test -f $f && echo other >$f; done; echo same')`
@@ -104,11 +104,7 @@ var varying = regexp.MustCompile(`"([acm]time|inode)": [\d.]+|"(start|end|delta)
 // A task with a time limit never looks ahead, which gives the run to compare with.
 func TestLookingAheadChangesNoResult(t *testing.T) {
 	t.Parallel()
-	seed, err := strconv.ParseUint(os.Getenv("LOOP_SEED"), 10, 64)
-	if err != nil {
-		seed = rand.Uint64()
-	}
-	t.Logf("LOOP_SEED=%d", seed)
+	seed, _ := strconv.ParseUint(os.Getenv("LOOP_SEED"), 10, 64) // Set it to try other loops.
 	maker, dir := loopMaker{rand.New(rand.NewPCG(seed, 0))}, t.TempDir()
 	var tasks []object
 	for range 50 {

@@ -15,15 +15,15 @@ func (s *Set) AddPassword(text string) {
 	s.mu.RLock()
 	known := s.isPassword[text]
 	s.mu.RUnlock()
-	if known {
-		return
+	if !known {
+		s.mu.Lock()
+		if s.isPassword == nil {
+			s.isPassword = map[string]bool{}
+		}
+		s.isPassword[text], s.passwords = true, append(s.passwords, text)
+		s.mu.Unlock()
 	}
-	s.mu.Lock()
-	if s.isPassword == nil {
-		s.isPassword = map[string]bool{}
-	}
-	s.isPassword[text], s.passwords = true, append(s.passwords, text)
-	s.mu.Unlock()
+	// Even a known one may not be masked yet: whoever named it first may still be between the two steps.
 	s.Add(text)
 }
 
