@@ -19,7 +19,7 @@ var mayImport = map[string][]string{
 	"plugins":  {"abi", "sdk", "internal"},
 	"host":     {"abi", "internal"},
 	"cmd":      {"host"},
-	"internal": {},
+	"internal": {"abi"},
 	"examples": {"abi", "sdk", "host"},
 }
 

@@ -21,8 +21,11 @@ func TestThePaceFollowsTheHeap(t *testing.T) {
 		}
 		t.Fatalf("%s heap may grow by %d%%", what, percent[0].Value.Uint64())
 	}
-	large := make([]byte, 200<<20)
+	pointers := make([]*int, 10<<20)
 	await("a large", func(percent uint64) bool { return percent == 50 })
-	runtime.KeepAlive(large)
+	runtime.KeepAlive(pointers)
+	text := make([]byte, 200<<20)
+	await("a mostly plain", func(percent uint64) bool { return percent < 20 })
+	runtime.KeepAlive(text)
 	await("a small", func(percent uint64) bool { return percent > 100 })
 }

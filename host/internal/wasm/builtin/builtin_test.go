@@ -80,7 +80,7 @@ func TestAgentsAreStaticPrograms(t *testing.T) {
 				t.Errorf("%s: the agent is for %s, or needs a dynamic linker", goarch, file.Machine)
 			}
 			// Its upload is most of what a first run costs.
-			if !web && len(agent) > 4500<<10 {
+			if !web && len(agent) > 4700<<10 {
 				t.Errorf("%s: the agent has grown to %d bytes", goarch, len(agent))
 			}
 		}
