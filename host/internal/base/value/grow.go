@@ -51,6 +51,10 @@ func (m *Map) Plus(other *Map) *Map {
 	replaces := func(e entry) bool { return m.find(e.key) >= 0 }
 	if m.Len() < shareFrom || other.Len() == 0 || slices.ContainsFunc(other.entries, replaces) {
 		sum := m.Clone()
+		if other.Len() >= max(m.Len(), shareFrom) { // or the index would be made again each time it doubles
+			sum.entries = slices.Grow(sum.entries, other.Len())
+			sum.reindex()
+		}
 		for key, item := range other.All() {
 			sum.Set(key, item)
 		}

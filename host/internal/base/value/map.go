@@ -217,6 +217,10 @@ func (m *Map) Delete(key any) {
 
 // Update stores each of other's entries, with its position.
 func (m *Map) Update(other *Map) {
+	if other.Len() >= shareFrom && m.Len() == 0 { // copying an index is much faster than making one
+		*m = *other.Clone()
+		return
+	}
 	for i := range other.Len() {
 		e, pos := other.entries[i], other.posAt(i)
 		if pos.key.Known() || m.pos != nil {

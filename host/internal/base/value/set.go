@@ -88,24 +88,33 @@ type Set struct {
 
 // NewSet returns a set of the distinct items.
 func NewSet(items ...any) *Set {
-	s := &Set{hashed: make(map[any]struct{}, len(items))}
+	s := EmptySet(len(items))
 	for _, item := range items {
 		s.Add(item)
 	}
 	return s
 }
 
+// EmptySet returns a set with room for size items.
+func EmptySet(size int) *Set {
+	return &Set{items: make([]any, 0, size), hashed: make(map[any]struct{}, size)}
+}
+
 // Add adds an item, and reports whether it is new.
 func (s *Set) Add(item any) bool {
-	if s.Has(item) {
-		return false
-	}
 	if key, ok := hashKey(item); ok {
 		if s.hashed == nil {
 			s.hashed = map[any]struct{}{}
 		}
+		size := len(s.hashed)
 		s.hashed[key] = struct{}{}
+		if len(s.hashed) == size {
+			return false
+		}
 	} else {
+		if s.Has(item) {
+			return false
+		}
 		s.others = append(s.others, item)
 	}
 	s.items = append(s.items, item)

@@ -78,6 +78,9 @@ func (w *walk) visit(v any, depth int) *Undefined {
 	if depth > maxDepth {
 		return &Undefined{Broken: errTooDeep}
 	}
+	if pending, isLater := v.(*later); isLater && pending.contents != nil {
+		v = pending.contents()
+	}
 	// Whatever is inside a container prints with a separator of two bytes, and at least one of its own.
 	w.values, w.room = w.values+1, w.room-3
 	switch v := v.(type) {

@@ -136,6 +136,8 @@ func IsRaw(v any) bool {
 		return v != nil && v.raw
 	case *Map:
 		return v != nil && v.raw
+	case *later:
+		return v.raw
 	}
 	return false
 }

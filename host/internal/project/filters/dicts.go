@@ -84,6 +84,10 @@ func combine(a *args) (any, error) {
 		if err != nil {
 			return nil, err
 		}
+		if result == nil && len(terms) > 1 {
+			result = base // The next round copies it.
+			continue
+		}
 		result = how.maps(base, result)
 	}
 	return result, nil

@@ -110,7 +110,7 @@ func extreme(sign int) jinja.Func {
 func unique(a *args) (any, error) {
 	items := a.items(0)
 	exact := a.truth(1) || !a.given(1) && !a.given(2) && !allHashable(items)
-	var seen value.Set
+	seen := value.EmptySet(len(items))
 	pairs := a.withKeys(items, exact, nil, parseKeyPath(a.values[2]))
 	return withoutKeys(slices.DeleteFunc(pairs, func(pair keyed) bool { return !seen.Add(pair.key) })), nil
 }

@@ -28,6 +28,9 @@ func setFilter(onInts func(left, right intSet) intSet, keep func(inLeft, inRight
 		if len(all) > 1 {
 			a.note(complete(all...))
 		}
+		if keep(true, false) && keep(false, true) && keep(true, true) { // a union need not ask where an item is
+			return value.NewList(value.NewSet(all...).Items()...), nil
+		}
 		leftSet, rightSet := value.NewSet(left...), value.NewSet(right...)
 		var kept value.Set
 		for _, item := range all {

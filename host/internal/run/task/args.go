@@ -25,29 +25,7 @@ func (it *Item) resolveArgs(module string, traits action.Traits) (args, kept *va
 		return args, nil, err
 	}
 	kept, err = it.mergeByName(layers, nil, it.templar.KeepAs)
-	if it.LoopVars != nil {
-		it.job.shareTexts(kept)
-	}
 	return opened(it.templar, kept), kept, err
-}
-
-// shareTexts keeps a loop that builds up a string from taking memory with the square of its items, whose results
-// hold every version.
-func (j *job) shareTexts(args *value.Map) {
-	const large = 1 << 10
-	for name, v := range args.Named() {
-		text, _ := v.(string)
-		if len(text) < large || !args.Has(name) {
-			continue
-		}
-		if j.texts == nil {
-			j.texts = map[string]*value.GrowingText{}
-		}
-		if j.texts[name] == nil {
-			j.texts[name] = &value.GrowingText{}
-		}
-		args.Set(name, j.texts[name].Share(text))
-	}
 }
 
 // opened returns a list or a map from templar.Keep as plain data.

@@ -96,6 +96,7 @@ func (j *job) runItems(ctx context.Context, scope *vars.Scope, items *value.List
 // runInLoop runs one item, unless an earlier run finished it, and reports whether break_when ends the loop.
 func (it *Item) runInLoop(ctx context.Context) (outcome *Outcome, stop bool) {
 	if recalled := it.recall(ctx); recalled != nil {
+		it.job.history.compact(recalled)
 		return recalled, value.Truth(recalled.Values.Value("break_when_result"))
 	}
 	outcome = it.run(ctx)
@@ -117,6 +118,7 @@ func (it *Item) runInLoop(ctx context.Context) (outcome *Outcome, stop bool) {
 	for _, observer := range request.Observers {
 		observer.EndItem(ctx, outcome)
 	}
+	it.job.history.compact(outcome) // before the event, which may be held with the values that it has
 	request.Output.Emit(request.Event(abi.EventItem, outcome))
 	return outcome, stop
 }

@@ -27,6 +27,7 @@ func (r *Runner) Replay(request *Request, scope *vars.Scope, looped bool, count 
 		result.Items = append(result.Items, outcome)
 		if looped {
 			item.publish(outcome)
+			j.history.compact(outcome)
 		}
 	}
 	result.Outcome = result.Items[0]

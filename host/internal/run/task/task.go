@@ -90,8 +90,7 @@ type job struct {
 	ahead *lookahead
 	// gatherer is nil unless the task's loop may gather facts early.
 	gatherer *gatherer
-	// texts has the long strings that the items have stored, by their arguments' names.
-	texts map[string]*value.GrowingText
+	history  history
 }
 
 // Run runs a task. Whatever goes wrong is in the result.

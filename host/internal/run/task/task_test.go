@@ -3,6 +3,7 @@ package task_test
 import (
 	"context"
 	"errors"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -89,6 +90,26 @@ func TestAnItemSeesTheEffectsOfThoseBeforeIt(t *testing.T) {
 	}, nil)
 	if got := result.Items[2].Effects.Set.Value("sum"); got != 6 {
 		t.Errorf("the sum is %v", got)
+	}
+}
+
+func TestALoopKeepsNoCopyOfAVariableForEachItem(t *testing.T) {
+	liveBytes := func() int {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc)
+	}
+	before := liveBytes()
+	result := run(t, `{act: {l: "{{ [item] + l | default([]) }}"}, loop: "{{ range(2000) | list }}", register: r}`, func(_ context.Context, call *action.Call) (action.Outcome, error) {
+		return action.Outcome{Values: value.MapOf("ansible_facts", call.Args), Effects: action.Effects{Set: call.Args}}, nil
+	}, nil)
+	if taken := liveBytes() - before; taken > 10<<20 { // the copies take 32 MiB
+		t.Errorf("the result takes %d MiB", taken>>20)
+	}
+	facts := result.Items[999].Values.Value("ansible_facts").(*value.Map)
+	if items, _ := value.Seq(facts.Value("l")); len(items) != 1000 || items[0] != 999 {
+		t.Errorf("item 999 has %s", value.Repr(facts))
 	}
 }
 
