@@ -9,10 +9,14 @@ import re
 import sys
 import warnings
 
-ATOMS = r"""a a b b ab x A k s i é É 1 _ \n \x20 . . \s \S \w \W \d \D [ab] [^a] [^\n] [a-k] [^\sb] [\d_é] [^é] [A-Z] [à-ü] (.|\n) (?:a|é) (\w) \1 \2""".split()
-ANCHORS = r"^ $ \A \Z \b \B".split()
-REPEATS = "* * + + ? {2} {0} {1,2} {2,} {,3}".split()
-OPENERS = "( ( ( (?: (?: (?> (?= (?! (?<= (?<! (?i: (?s: (?m: (?-i:".split()
+ATOMS = [
+    r"a", r"a", r"b", r"b", r"ab", r"x", r"A", r"k", r"s", r"i", r"é", r"É", r"1", r"_", r"\n", r"\x20", r".", r".",
+    r"\s", r"\S", r"\w", r"\W", r"\d", r"\D", r"[ab]", r"[^a]", r"[^\n]", r"[a-k]", r"[^\sb]", r"[\d_é]", r"[^é]",
+    r"[A-Z]", r"[à-ü]", r"(.|\n)", r"(?:a|é)", r"(\w)", r"\1", r"\2",
+]
+ANCHORS = [r"^", r"$", r"\A", r"\Z", r"\b", r"\B"]
+REPEATS = ["*", "*", "+", "+", "?", "{2}", "{0}", "{1,2}", "{2,}", "{,3}"]
+OPENERS = ["(", "(", "(", "(?:", "(?:", "(?>", "(?=", "(?!", "(?<=", "(?<!", "(?i:", "(?s:", "(?m:", "(?-i:"]
 LETTERS = list("aaaabbbx  \n\n\nABkK1_éÉ") + ["ab", "\u212a", "\u017f", "\u0131", "\u0130", "\u0663", "\u00a0", "\x1c", "\r", "😀"]
 
 
