@@ -191,7 +191,17 @@ func (l *lab) can(e engine) bool { return l.wants(e) && l.missing[e] == "" }
 func (l *lab) usualRuns(e engine) int { return *l.runs[e] }
 func (l *lab) fewRuns(e engine) int   { return min(*l.runs[e], 3) }
 
-// warm runs a play untimed, which compiles the Wasm that it needs and leaves the agent on its hosts.
+// fillCache compiles the built-in plugins, so that only the rows that say so pay for that.
+func (l *lab) fillCache() error {
+	if !l.can(playwarden) {
+		return nil
+	}
+	fill := exec.Command(l.binary, "cache", "fill")
+	fill.Env, fill.Stderr = l.environment, os.Stderr
+	return fill.Run()
+}
+
+// warm runs a play untimed, which leaves the agent on its hosts, and its files in the system's memory.
 func (l *lab) warm(p play) error {
 	if !l.can(playwarden) {
 		return nil

@@ -170,6 +170,9 @@ func measureAll(o *options, chosen []benchmark, repository, scratch string) erro
 	for e, why := range l.missing {
 		fmt.Fprintf(os.Stderr, "%s will not be run: %s\n", e.title(), why)
 	}
+	if err := l.fillCache(); err != nil {
+		return err
+	}
 	var failures []error
 	for _, b := range chosen {
 		if err := b.run(l); err != nil {

@@ -17,13 +17,6 @@ func (l *lab) publicRoles() error {
 	if err != nil {
 		return err
 	}
-	if l.can(playwarden) {
-		fill := attached(l.binary, "cache", "fill")
-		fill.Env, fill.Stdout = l.environment, os.Stderr
-		if err := fill.Run(); err != nil {
-			return err
-		}
-	}
 	onOwnHost := func(r row) measurement {
 		firstRecap := &recap{} // It depends on the roles' versions, and on what this machine has installed.
 		return measurement{r, func(e engine) (sample, error) {

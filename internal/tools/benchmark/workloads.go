@@ -86,7 +86,7 @@ func (l *lab) playingCold(r row, p play) measurement {
 
 const systemCache = "/var/cache/playwarden"
 
-// controllerOn returns controller.yml for so many hosts. It leaves the Wasm cache warm.
+// controllerOn returns controller.yml for so many hosts.
 func (l *lab) controllerOn(id string, hosts int) (measurement, error) {
 	on := func(hosts int) play {
 		return play{playbook: l.workload("controller"), inventory: filepath.Join(l.scratch, fmt.Sprint(hosts, ".ini")), hosts: hosts, recap: recap{ok: 10}}
@@ -152,7 +152,7 @@ func (l *lab) python() error {
 		l.playing(row{"python", "`python.yml`, 1 host, nothing to change"}, again))
 }
 
-// convergeOn returns the first run of converge.yml and a later one. It leaves the Wasm cache warm, and the hosts empty.
+// convergeOn returns the first run of converge.yml and a later one. It leaves the hosts empty.
 func (l *lab) convergeOn(hosts int, variables ...string) (first, again play, err error) {
 	first = play{playbook: l.workload("converge"), hosts: 1, recap: recap{ok: 32, changed: 23, skipped: 1}}
 	if first.inventory, err = l.fleetInventory("one", 1); err != nil {

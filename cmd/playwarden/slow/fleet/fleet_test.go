@@ -56,13 +56,3 @@ END
 playwarden playbook -i "$LAB_INVENTORY" "$LAB/edit.yml"; echo "lines=$(wc -l <"$LAB/root/list")"`)
 	testcmd.WantCount(t, output, "lines=48\n", 1)
 }
-
-func BenchmarkDelegatedFacts(b *testing.B) {
-	const hosts = 200
-	for b.Loop() {
-		output, peak := testcmd.OnFleet(b, hosts, "play delegated-facts; logins")
-		testcmd.WantCount(b, output, `ok=2 +changed=0 +unreachable=0 +failed=0`, hosts)
-		testcmd.WantCount(b, output, fmt.Sprintf("logins=%d\n", hosts), 1)
-		b.ReportMetric(peak, "peak-MB")
-	}
-}

@@ -65,7 +65,8 @@ func TestAnEditOfEveryLineAllocatesOnlyTheText(t *testing.T) {
 	reply := replyTo(t, abi.Op{Write: &abi.Write{Path: path, Join: &abi.Content{Parts: []abi.Part{{From: path, Edit: edit}}}}})
 	runtime.ReadMemStats(&after)
 	count, size := after.Mallocs-before.Mallocs, int(after.TotalAlloc-before.TotalAlloc)
-	if reply.Count != 100_000 || count > 2000 || size > 2*len(content) {
+	// Under the race detector, a buffer that grows is allocated twice.
+	if reply.Count != 100_000 || count > 2000 || size > 3*len(content) {
 		t.Errorf("%d replacements took %d allocations of %d bytes: %v", reply.Count, count, size, reply.Error)
 	}
 }
